@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.18...3.30)
+project(chuviet LANGUAGES CXX)
+
+option(CHUVIET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+find_package(nanobind CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+set(tables ${CMAKE_CURRENT_BINARY_DIR}/unicode_tables.inc)
+set(table_maker ${CMAKE_CURRENT_SOURCE_DIR}/native/text/make_unicode_tables.py)
+add_custom_command(OUTPUT ${tables} COMMAND Python::Interpreter ${table_maker} ${tables} DEPENDS ${table_maker})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(_native STABLE_ABI NOMINSIZE ${sources} ${tables})
+target_include_directories(_native PRIVATE native ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(_native PRIVATE Threads::Threads)
+
+if(MSVC)
+  target_compile_options(_native PRIVATE /utf-8)
+else()
+  # Without contraction, a model has the same bytes whichever processor estimated it.
+  target_compile_options(_native PRIVATE -Wall -Wextra -ffp-contract=off)
+endif()
+if(CHUVIET_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(_native PRIVATE ${sanitizers} -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+  target_link_options(_native PRIVATE ${sanitizers})
+endif()
+
+install(TARGETS _native LIBRARY DESTINATION chuviet)

@@ -1,0 +1,106 @@
+#include "text/sentences.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace chuviet {
+namespace {
+
+bool is_terminator(std::string_view sign) {
+  return sign[0] == '.' || sign[0] == '!' || sign[0] == '?' || sign == "…";
+}
+
+bool is_closer(std::string_view sign) {
+  return sign == "\"" || sign == "'" || sign == ")" || sign == "]" || sign == "”" || sign == "’" || sign == "»";
+}
+
+// TP., Q., ThS. and initials. Marks play no part, so bare and accented text split alike.
+bool is_abbreviation(const Token& token, bool after_number) {
+  if (token.kind != TokenKind::word || after_number) return false;
+  const Word& word = token.word;
+  if (word.size == 1 && word.letters[0].upper) return true;
+  return word.size <= 3 && std::none_of(word.letters, word.letters + word.size,
+                                        [](Letter letter) { return letter.vowel(); });
+}
+
+bool ends_before(std::string_view text, const std::vector<Token>& sentence, const Token& next) {
+  if (next.starts_line) return true;
+  if (sentence.back().kind != TokenKind::punctuation || sentence.back().end == next.begin) return false;
+  size_t last = sentence.size() - 1;
+  while (last > 0 && is_closer(sentence[last].in(text))) --last;
+  const std::string_view sign = sentence[last].in(text);
+  if (last == 0 || !is_terminator(sign)) return false;
+  if (next.kind == TokenKind::punctuation && is_terminator(next.in(text))) return false;
+
+  const bool plain_stop = last + 1 == sentence.size() && sign.size() == 1;
+  if (!plain_stop) return next.kind != TokenKind::word || next.word.letters[0].upper;
+  if (sign != ".") return true;
+  const bool list_number = last == 1 && sentence[0].kind == TokenKind::number;
+  const bool after_number = last > 1 && sentence[last - 2].kind == TokenKind::number;
+  return !list_number && !is_abbreviation(sentence[last - 1], after_number);
+}
+
+}  // namespace
+
+SentenceReader::SentenceReader(std::string_view text, size_t max_tokens)
+    : text_(text), max_tokens_(max_tokens), tokenizer_(text), has_ahead_(tokenizer_.next(ahead_)) {}
+
+bool SentenceReader::next(std::vector<Token>& sentence) {
+  sentence.clear();
+  while (has_ahead_) {
+    sentence.push_back(ahead_);
+    has_ahead_ = tokenizer_.next(ahead_);
+    if (has_ahead_ && (sentence.size() == max_tokens_ || ends_before(text_, sentence, ahead_))) break;
+  }
+  return !sentence.empty();
+}
+
+size_t modelled_size(std::string_view text, const std::vector<Token>& sentence) {
+  return sentence.size() - (sentence.back().in(text) == ".");
+}
+
+std::string_view token_key(std::string_view text, const Token& token) {
+  const std::string_view sign = token.in(text);
+  switch (token.kind) {
+    case TokenKind::number:
+      if (sign.size() == 4 && (sign.substr(0, 2) == "19" || sign.substr(0, 2) == "20")) return "<year>";
+      return sign.find('/') != sign.npos ? "<date>" : "<num>";
+    case TokenKind::code:
+      return is_ascii_digit(sign[0]) ? "<amount>" : "<code>";
+    case TokenKind::url:
+    case TokenKind::email:
+      return "<link>";
+    case TokenKind::punctuation:
+    case TokenKind::symbol:
+      if (sign == "…" || sign.substr(0, 2) == "..") return "...";
+      if (sign == "“" || sign == "”") return "\"";
+      if (sign == "‘" || sign == "’") return "'";
+      if (sign == "–" || sign == "—") return "-";
+      return sign[0] & 0x80 ? "<symbol>" : sign.substr(0, 1);
+    default:
+      return "<foreign>";
+  }
+}
+
+std::string model_text(std::string_view text, bool keep_case) {
+  std::string out;
+  out.reserve(text.size() + text.size() / 8);
+  std::vector<Token> sentence;
+  for (SentenceReader reader(text, std::numeric_limits<size_t>::max()); reader.next(sentence);) {
+    const size_t size = modelled_size(text, sentence);
+    for (size_t i = 0; i < size; ++i) {
+      Token& token = sentence[i];
+      if (token.kind == TokenKind::word) {
+        if (keep_case) token.word.place_tone(TonePlacement::traditional);
+        else token.word.fold();
+        token.word.append_to(out);
+      } else {
+        out += token_key(text, token);
+      }
+      out += i + 1 < size ? ' ' : '\n';
+    }
+  }
+  return out;
+}
+
+}  // namespace chuviet

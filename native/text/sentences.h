@@ -1,0 +1,38 @@
+// Sentences of tokens, and the form in which Vietnamese models see them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "text/tokenizer.h"
+
+namespace chuviet {
+
+class SentenceReader {
+ public:
+  // A sentence never crosses a line, and one of more than `max_tokens` comes in pieces.
+  SentenceReader(std::string_view text, size_t max_tokens);
+
+  // False at the end of the text.
+  bool next(std::vector<Token>& sentence);
+
+ private:
+  std::string_view text_;
+  size_t max_tokens_;
+  Tokenizer tokenizer_;
+  Token ahead_;
+  bool has_ahead_;
+};
+
+// How many of the sentence's tokens a model sees: a closing full stop is the end marker itself,
+// so text with and without it reads alike.
+size_t modelled_size(std::string_view text, const std::vector<Token>& sentence);
+
+// What a model sees for a token that is not a word: its class, such as <num>, or the sign itself.
+std::string_view token_key(std::string_view text, const Token& token);
+
+// A sentence a line, as space-separated keys. Words get the traditional tone placement, and lower
+// case unless `keep_case`.
+std::string model_text(std::string_view text, bool keep_case);
+
+}  // namespace chuviet

@@ -1,0 +1,1 @@
+"""Vietnamese as people really type it."""
