@@ -1,0 +1,220 @@
+#include "lm/model.h"
+
+namespace chuviet {
+namespace {
+
+// An interpolation search in progress: the word, if present, is in [begin, end), whose words are
+// in [low, high).
+struct Search {
+  uint32_t begin, end;
+  WordId low, high, word;
+  uint32_t guess, position;
+
+  void aim() {
+    const float share = (float(int32_t(word - low)) + 0.5f) / float(int32_t(high - low) | 1);
+    const auto ahead = static_cast<uint32_t>(static_cast<int64_t>(share * float(int32_t(end - begin))));
+    guess = begin + std::min(ahead, end - begin - 1);
+  }
+
+  // Written with masks, as the outcome cannot be predicted. A hit leaves begin == end == guess.
+  void narrow(WordId seen) {
+    const uint32_t below = -uint32_t(seen < word), hit = -uint32_t(seen == word);
+    begin = ((guess + 1) & below) | (guess & hit) | (begin & ~(below | hit));
+    end = (end & below) | (guess & ~below);
+    low = ((seen + 1) & below) | (low & ~below);
+    high = (high & below) | (std::min(seen, high) & ~below);
+  }
+};
+
+template <class Level>
+class Trie final : public Model {
+ public:
+  Trie(std::shared_ptr<const Vocabulary> vocabulary, const std::vector<std::string_view>& levels,
+       bool top_has_leaves, bool suffix_closed)
+      : words_(vocabulary->size()), suffix_closed_(suffix_closed) {
+    vocabulary_ = std::move(vocabulary);
+    order_ = static_cast<int>(levels.size());
+    if (order_ < 1 || order_ > kMaxOrder) throw InputError("its order is out of range");
+    for (int level = 0; level < order_; ++level) {
+      levels_.emplace_back(levels[level], top_has_leaves && level == order_ - 1);
+    }
+    if (size(0) != words_) throw InputError("its unigrams do not match its vocabulary");
+  }
+
+  uint32_t size(int level) const override { return levels_[level].size(); }
+  WordId word(int level, uint32_t node) const override { return std::min(levels_[level].word(node), words_ - 1); }
+  float prob(int level, uint32_t node) const override { return levels_[level].prob(node); }
+
+  Context context(int level, uint32_t node, WordId likely_next) const override {
+    if (level + 1 >= order_) return {};
+    const Range range = children(level, node);
+    if (likely_next != kNone && range.size()) {
+      prefetch(levels_[level + 1].address(start_search(range, likely_next).guess));
+    }
+    return {range, levels_[level].backoff(node)};
+  }
+
+  void find(int level, Range range, const WordId* words, size_t count, Match* matches) const override {
+    const Level& nodes = levels_[level];
+    const bool top = level + 1 == order_;
+    WordId seen = 0;  // the word at range.begin, once the first search has been made
+    for (size_t i = 0; i < count; ++i) {
+      const WordId word = words[i];
+      if (!level) {
+        range.begin = seen = word;
+      } else if (!i || seen < word) {
+        if (!i || word - seen > kStride) range.begin = approach(nodes, range, word, seen);
+        while ((seen = range.begin < range.end ? nodes.word(range.begin) : kNone) < word) ++range.begin;
+      }
+      if (seen != word) matches[i] = {kNone, 0, true};
+      else matches[i] = {range.begin, nodes.prob(range.begin), top || is_dead_end(nodes.backoff(range.begin))};
+    }
+  }
+
+  void score(const WordId* words, size_t count, Scored* scores, uint32_t* nodes) const override {
+    for (size_t done = 0; done < count;) {
+      const size_t overlap = std::min<size_t>(done, order_ - 1), start = done - overlap;
+      const size_t size = std::min(kWindow, count - start);
+      score_window(words + start, size, overlap, scores + start, nodes ? nodes + start : nullptr, count);
+      done = start + size;
+    }
+  }
+
+ private:
+  static constexpr size_t kWindow = 256;
+  static constexpr uint32_t kStride = 6;  // nodes that are quicker to step over than to search
+
+  // Clamped, so that no file can send a search out of bounds.
+  Range children(int level, uint32_t node) const {
+    const uint32_t end = std::min(levels_[level].first_child(node + 1), levels_[level + 1].size());
+    return {std::min(levels_[level].first_child(node), end), end};
+  }
+
+  Search start_search(Range range, WordId word, WordId low = 0) const {
+    Search search{range.begin, range.end, low, words_, word, 0, 0};
+    search.aim();
+    return search;
+  }
+
+  // A place at most a few nodes before the first one whose word is not below `word`.
+  uint32_t approach(const Level& nodes, Range range, WordId word, WordId low) const {
+    if (range.size() <= kStride) return range.begin;
+    for (Search search = start_search(range, word, low);; search.aim()) {
+      const WordId seen = nodes.word(search.guess);
+      search.narrow(seen);
+      if (search.end - search.begin <= kStride || word - seen <= kStride) return search.begin;
+    }
+  }
+
+  // One level at a time for all positions, so the cache misses of many searches overlap.
+  void score_window(const WordId* words, size_t count, size_t skipped, Scored* out, uint32_t* all_nodes,
+                    size_t stride) const {
+    uint32_t nodes[kWindow], contexts[kWindow], ends[kWindow];
+    Scored scores[kWindow];
+    Search searches[kWindow];
+    size_t matched = 0;  // ends[:matched] are the positions at which an n-gram of this level ends
+    for (size_t i = 0; i < count; ++i) {
+      nodes[i] = words[i];
+      scores[i] = {words[i] == kNone ? 0 : levels_[0].prob(words[i]), 1};
+      ends[matched] = static_cast<uint32_t>(i);
+      matched += words[i] != kNone;
+    }
+    for (int level = 1;; ++level) {
+      if (all_nodes) std::copy(nodes + skipped, nodes + count, all_nodes + (level - 1) * stride + skipped);
+      if (level == order_) break;
+      const Level& children_level = levels_[level];
+      std::copy_n(nodes, count, contexts);
+      std::fill_n(nodes, count, kNone);
+      const uint32_t* suffixes = suffix_closed_ ? contexts : words;
+
+      size_t open = 0;
+      for (size_t m = 0; m < matched && ends[m] + 1 < count; ++m) {
+        const uint32_t position = ends[m] + 1, context = contexts[ends[m]];
+        scores[position].prob += levels_[level - 1].backoff(context);
+        const Range range = children(level - 1, context);
+        searches[open] = {range.begin, range.end, 0, words_, words[position], 0, position};
+        open += (range.size() != 0) & (suffixes[position] != kNone);
+      }
+      while (open) {
+        for (size_t s = 0; s < open; ++s) {
+          searches[s].aim();
+          prefetch(children_level.address(searches[s].guess));
+        }
+        size_t still_open = 0;
+        for (size_t s = 0; s < open; ++s) {
+          Search search = searches[s];
+          const WordId seen = children_level.word(search.guess);
+          nodes[search.position] = search.guess | -uint32_t(seen != search.word);
+          search.narrow(seen);
+          searches[still_open] = search;
+          still_open += search.begin < search.end;
+        }
+        open = still_open;
+      }
+
+      matched = 0;
+      for (size_t i = 0; i < count; ++i) {
+        ends[matched] = static_cast<uint32_t>(i);
+        matched += nodes[i] != kNone;
+      }
+      for (size_t m = 0; m < matched; ++m) scores[ends[m]] = {children_level.prob(nodes[ends[m]]), level + 1};
+    }
+    std::copy(scores + skipped, scores + count, out + skipped);
+  }
+
+  std::vector<Level> levels_;
+  uint32_t words_;
+  bool suffix_closed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Model> Model::view(std::shared_ptr<const Vocabulary> vocabulary,
+                                   const std::vector<std::string_view>& levels, Layout layout,
+                                   bool suffix_closed) {
+  if (layout == Layout::compact) {
+    return std::make_unique<Trie<CompactLevel>>(std::move(vocabulary), levels, true, suffix_closed);
+  }
+  return std::make_unique<Trie<FlatLevel>>(std::move(vocabulary), levels, layout == Layout::flat, suffix_closed);
+}
+
+Scored Model::step(const State& before, WordId word, State& after) const {
+  const int known = std::min(before.length, order_ - 1);
+  Context contexts[kMaxOrder - 1];
+  for (int level = 0; level < known; ++level) {
+    if (before.nodes[level] < size(level)) contexts[level] = context(level, before.nodes[level], word);
+  }
+  Scored scored{0, 0};
+  after.length = 0;
+  for (int level = 0; level <= known; ++level) {
+    Match match;
+    find(level, level ? contexts[level - 1].children : Range{}, &word, 1, &match);
+    if (match.node != kNone) scored = {match.prob, level + 1};
+    else scored.prob += contexts[level - 1].backoff;
+    if (level + 1 < order_) after.nodes[level] = match.node;
+    if (!match.dead_end) after.length = level + 1;
+  }
+  return scored;
+}
+
+State Model::state_after(const std::vector<WordId>& words) const {
+  State state;
+  for (WordId word : words) step(state, word, state);
+  return state;
+}
+
+std::vector<float> Model::distribution(const State& state) const {
+  std::vector<float> probs(size(0));
+  for (WordId id = 0; id < size(0); ++id) probs[id] = prob(0, id);
+  for (int level = 0; level < std::min(state.length, order_ - 1); ++level) {
+    if (state.nodes[level] >= size(level)) continue;
+    const auto [children, backoff] = context(level, state.nodes[level]);
+    for (float& value : probs) value += backoff;
+    for (uint32_t node = children.begin; node < children.end; ++node) {
+      probs[word(level + 1, node)] = prob(level + 1, node);
+    }
+  }
+  return probs;
+}
+
+}  // namespace chuviet

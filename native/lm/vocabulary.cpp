@@ -1,0 +1,74 @@
+#include "lm/vocabulary.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "text/letters.h"
+#include "util/error.h"
+
+namespace chuviet {
+
+Vocabulary::Vocabulary() : Vocabulary("<unk>\n<s>\n</s>\n") {}
+
+Vocabulary::Vocabulary(std::string_view text) : text_(text) {
+  for (size_t at = 0; (at = text.find('\n', at)) != text.npos;) starts_.push_back(++at);
+  if (size() < kMarkers) throw InputError("its vocabulary lacks the markers");
+  slots_.resize(size_t{1} << bit_width(size_t{size()} * 3 / 2));
+  for (WordId id = 0; id < size(); ++id) index(id);
+}
+
+uint64_t Vocabulary::hash_word(std::string_view word) {
+  uint64_t hash = word.size();
+  for (; word.size() >= 8; word.remove_prefix(8)) hash = scramble(hash ^ load<uint64_t>(word.data()));
+  uint64_t rest = 0;
+  for (char byte : word) rest = rest << 8 | uint8_t(byte);
+  return scramble(hash ^ rest);
+}
+
+void Vocabulary::index(WordId id) {
+  Slot key = key_of(word(id));
+  key.id = id;
+  slots_[locate(word(id), key)] = key;
+}
+
+WordId Vocabulary::insert(std::string_view word) {
+  const WordId id = size();
+  if (id >= 1u << 30) throw InputError("more than a billion different words");
+  text_.append(word) += '\n';
+  starts_.push_back(text_.size());
+  if (size_t{size()} * 3 / 2 >= slots_.size()) {
+    const size_t capacity = slots_.size() * 2;
+    slots_ = std::vector<Slot>();
+    slots_.resize(capacity);
+    for (WordId old = 0; old < id; ++old) index(old);
+  }
+  index(id);
+  return id;
+}
+
+void sort_for_search(std::vector<WordId>& ids, const Vocabulary& vocabulary, bool by_bare_form) {
+  std::vector<std::pair<uint64_t, WordId>> hashed;
+  hashed.reserve(ids.size());
+  for (WordId id : ids) {
+    const std::string_view word = vocabulary.word(id);
+    hashed.emplace_back(by_bare_form ? Vocabulary::hash_word(strip_marks(word)) : Vocabulary::hash_word(word), id);
+  }
+  std::sort(hashed.begin(), hashed.end(), [&](const auto& left, const auto& right) {
+    if (left.first != right.first) return left.first < right.first;
+    return vocabulary.word(left.second) < vocabulary.word(right.second);
+  });
+  for (size_t i = 0; i < ids.size(); ++i) ids[i] = hashed[i].second;
+}
+
+Vocabulary in_search_order(const Vocabulary& words, bool by_bare_form, std::vector<WordId>& new_ids) {
+  std::vector<WordId> ids(words.size() - kMarkers);
+  std::iota(ids.begin(), ids.end(), kMarkers);
+  sort_for_search(ids, words, by_bare_form);
+  new_ids.resize(words.size());
+  std::iota(new_ids.begin(), new_ids.begin() + kMarkers, 0);
+  Vocabulary sorted;
+  for (WordId id : ids) new_ids[id] = sorted.add(words.word(id));
+  return sorted;
+}
+
+}  // namespace chuviet
