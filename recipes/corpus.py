@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from chuviet import _native
+from chuviet.text import strip, syllable
 
 OPENLY_LICENSED = ("legal", "literature", "wiki")
 # Edited text shows which bare spellings are words at all.
@@ -32,12 +33,12 @@ def find_slips(counts: Counter[str]) -> set[str]:
     """Bare spellings, such as "khong", that are nearly always a word whose marks were left off."""
     with_marks: Counter[str] = Counter()
     for word, count in counts.items():
-        if not word.isascii() and _native.is_syllable(word):
-            with_marks[_native.strip(word)] += count
+        if not word.isascii() and syllable(word):
+            with_marks[strip(word)] += count
     return {
         bare
         for bare, count in with_marks.items()
-        if count >= 100 and count >= SLIP_SHARE * (count + counts[bare]) and not _native.is_syllable(bare)
+        if count >= 100 and count >= SLIP_SHARE * (count + counts[bare]) and not syllable(bare)
     }
 
 

@@ -197,12 +197,6 @@ Scored Model::step(const State& before, WordId word, State& after) const {
   return scored;
 }
 
-State Model::state_after(const std::vector<WordId>& words) const {
-  State state;
-  for (WordId word : words) step(state, word, state);
-  return state;
-}
-
 std::vector<float> Model::distribution(const State& state) const {
   std::vector<float> probs(size(0));
   for (WordId id = 0; id < size(0); ++id) probs[id] = prob(0, id);

@@ -59,7 +59,6 @@ class Model {
 
   // `after` may be `before`.
   Scored step(const State& before, WordId word, State& after) const;
-  State state_after(const std::vector<WordId>& words) const;
   // The log probability of every word.
   std::vector<float> distribution(const State& state) const;
 

@@ -46,13 +46,10 @@ WordId Vocabulary::insert(std::string_view word) {
   return id;
 }
 
-void sort_for_search(std::vector<WordId>& ids, const Vocabulary& vocabulary, bool by_bare_form) {
+void sort_for_search(std::vector<WordId>& ids, const Vocabulary& vocabulary) {
   std::vector<std::pair<uint64_t, WordId>> hashed;
   hashed.reserve(ids.size());
-  for (WordId id : ids) {
-    const std::string_view word = vocabulary.word(id);
-    hashed.emplace_back(by_bare_form ? Vocabulary::hash_word(strip_marks(word)) : Vocabulary::hash_word(word), id);
-  }
+  for (WordId id : ids) hashed.emplace_back(Vocabulary::hash_word(strip_marks(vocabulary.word(id))), id);
   std::sort(hashed.begin(), hashed.end(), [&](const auto& left, const auto& right) {
     if (left.first != right.first) return left.first < right.first;
     return vocabulary.word(left.second) < vocabulary.word(right.second);
@@ -60,10 +57,10 @@ void sort_for_search(std::vector<WordId>& ids, const Vocabulary& vocabulary, boo
   for (size_t i = 0; i < ids.size(); ++i) ids[i] = hashed[i].second;
 }
 
-Vocabulary in_search_order(const Vocabulary& words, bool by_bare_form, std::vector<WordId>& new_ids) {
+Vocabulary in_search_order(const Vocabulary& words, std::vector<WordId>& new_ids) {
   std::vector<WordId> ids(words.size() - kMarkers);
   std::iota(ids.begin(), ids.end(), kMarkers);
-  sort_for_search(ids, words, by_bare_form);
+  sort_for_search(ids, words);
   new_ids.resize(words.size());
   std::iota(new_ids.begin(), new_ids.begin() + kMarkers, 0);
   Vocabulary sorted;

@@ -105,7 +105,7 @@ class Vocabulary {
   WordId insert(std::string_view word);
   void index(WordId id);
 
-  friend void sort_for_search(std::vector<WordId>&, const Vocabulary&, bool);
+  friend void sort_for_search(std::vector<WordId>&, const Vocabulary&);
 
   std::string text_;
   std::vector<size_t> starts_{0};
@@ -113,11 +113,11 @@ class Vocabulary {
 };
 
 // Puts words in the order of their hashes. Ids given in this order spread any context's followers
-// evenly, which is what interpolation search needs. With `by_bare_form`, words that differ only
-// in Vietnamese marks become neighbours, so one search finds all of a syllable's candidates.
-void sort_for_search(std::vector<WordId>& ids, const Vocabulary& vocabulary, bool by_bare_form);
+// evenly, which is what interpolation search needs. Words that differ only in Vietnamese marks
+// become neighbours, so one search finds all of a syllable's candidates.
+void sort_for_search(std::vector<WordId>& ids, const Vocabulary& vocabulary);
 
 // The same words in search order. new_ids[old id] is filled in.
-Vocabulary in_search_order(const Vocabulary& words, bool by_bare_form, std::vector<WordId>& new_ids);
+Vocabulary in_search_order(const Vocabulary& words, std::vector<WordId>& new_ids);
 
 }  // namespace chuviet

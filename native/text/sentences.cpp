@@ -103,4 +103,19 @@ std::string model_text(std::string_view text, bool keep_case) {
   return out;
 }
 
+std::string model_lines(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const size_t size = std::min(text.find('\n'), text.size() - 1) + 1;
+    const std::string sentences = model_text(text.substr(0, size), true);
+    for (size_t i = 0; i + 1 < sentences.size(); ++i) {
+      if (sentences[i] == '\n') out += " . ";
+      else out += sentences[i];
+    }
+    out += '\n';
+    text.remove_prefix(size);
+  }
+  return out;
+}
+
 }  // namespace chuviet

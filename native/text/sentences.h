@@ -35,4 +35,7 @@ std::string_view token_key(std::string_view text, const Token& token);
 // case unless `keep_case`.
 std::string model_text(std::string_view text, bool keep_case);
 
+// The same in the original case, but a line stays one line, however many sentences it holds.
+std::string model_lines(std::string_view text);
+
 }  // namespace chuviet

@@ -89,7 +89,7 @@ CorpusVocabulary::CorpusVocabulary(std::deque<CorpusPart>& parts, const Vocabula
     });
     chosen.resize(options.max_size);
   }
-  sort_for_search(chosen, words, options.by_bare_form);
+  sort_for_search(chosen, words);
   const auto pruned = std::stable_partition(chosen.begin(), chosen.end(),
                                             [&](WordId id) { return frequency(id) > options.prune_count; });
   kept = kMarkers + static_cast<uint32_t>(pruned - chosen.begin());

@@ -15,7 +15,6 @@ struct VocabularyOptions {
   uint64_t max_size = kNone;           // so do all but the commonest, markers aside
   std::optional<std::string> allowed;  // and any that are not among these
   uint64_t prune_count = 0;            // words this rare are counted, then left out of the model
-  bool by_bare_form = false;
 };
 
 // One thread's share of the input, under ids of its own.

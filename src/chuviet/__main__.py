@@ -1,0 +1,3 @@
+from chuviet.cli import main
+
+main()

@@ -1,0 +1,185 @@
+"""Reading text in blocks of whole lines, and writing files atomically."""
+
+import codecs
+import io
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import BinaryIO, TypeAlias, cast
+
+from chuviet.errors import InputError
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+STDIN = Path("-")
+MAX_LINE_BYTES = 64 << 20
+# Suffix, module, first bytes. bzip2's include its block header, as "BZh" could start a text.
+_COMPRESSIONS = (
+    (".gz", "gzip", (b"\x1f\x8b",)),
+    (".bz2", "bz2", tuple(b"BZh%d1AY&SY" % level for level in range(1, 10))),
+    (".xz", "lzma", (b"\xfd7zXZ\0",)),
+)
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
+
+
+def content_suffix(path: Path) -> str:
+    """The suffix under any compression: ".arpa" for "model.ARPA.gz"."""
+    compressed = any(path.suffix.lower() == suffix for suffix, _, _ in _COMPRESSIONS)
+    return (Path(path.stem) if compressed else path).suffix.lower()
+
+
+def read_blocks(
+    path: Path,
+    encoding: str = "utf-8",
+    *,
+    size: int = 1 << 20,
+    keep_bom: bool = False,
+    on_read: Callable[[int], None] | None = None,
+) -> Iterator[bytes]:
+    """Whole lines as UTF-8, decompressed. A block is empty when a read ends no line."""
+    line, unfinished, first = 1, bytearray(), True
+    for piece in _read_utf8(path, encoding, size, on_read, lambda: line):
+        cut = piece.rfind(b"\n") + 1
+        if len(unfinished) + (piece.find(b"\n") if cut else len(piece)) > MAX_LINE_BYTES:
+            raise InputError(f"{name_of(path)}, line {line}: longer than the limit of 64 MiB")
+        block = b"".join((unfinished, memoryview(piece)[:cut])) if cut else b""
+        if cut:
+            unfinished.clear()
+        unfinished += memoryview(piece)[cut:]
+        line += block.count(b"\n")
+        yield block.removeprefix(codecs.BOM_UTF8) if first and not keep_bom else block
+        first = first and not block
+    yield bytes(unfinished.removeprefix(codecs.BOM_UTF8) if first and not keep_bom else unfinished)
+
+
+def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """Each line without its ending."""
+    for block in read_blocks(path, encoding):
+        yield from split_lines(block.decode())
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike str.splitlines, this breaks at line feeds only."""
+    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+def _read_utf8(
+    path: Path, encoding: str, size: int, on_read: Callable[[int], None] | None, line: Callable[[], int]
+) -> Iterator[bytes]:
+    try:
+        "".encode(encoding)  # also refuses codecs that are not text encodings
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}") from None
+    decoder = codecs.getincrementaldecoder(encoding)()
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    for index, raw in enumerate(_read_bytes(path, size, on_read)):
+        if index == 0 and is_utf8 and _looks_like_utf16(raw[:2000]):
+            raise InputError(f"{name_of(path)}: this is UTF-16, not UTF-8; pass --encoding {_utf16_name(raw)}")
+        try:
+            text = decoder.decode(raw, final=not raw)
+            yield raw if is_utf8 else text.encode()
+        except UnicodeError as error:
+            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            number = line() + before.decode(encoding, "ignore").count("\n")
+            raise InputError(
+                f"{name_of(path)}, line {number}: not valid {encoding}; name the right encoding with --encoding"
+            ) from None
+
+
+def _looks_like_utf16(head: bytes) -> bool:
+    # Unaccented UTF-16 is also valid UTF-8, and would give nonsense without an error.
+    zeros = max(head[0::2].count(0), head[1::2].count(0))
+    return head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or zeros > max(2, len(head) * 0.3)
+
+
+def _utf16_name(head: bytes) -> str:
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return "utf-16-be" if head[0::2].count(0) > head[1::2].count(0) else "utf-16-le"
+
+
+def _read_bytes(path: Path, size: int, on_read: Callable[[int], None] | None) -> Iterator[bytes]:
+    """What each read gives, and last b""."""
+    with ExitStack() as stack:
+        try:
+            file = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+        head = cast(io.BufferedReader, file).peek(10)
+        read, failures = cast(io.BufferedReader, file).read1, cast(tuple[type[Exception], ...], (OSError,))
+        for _, module, signatures in _COMPRESSIONS:
+            if head.startswith(signatures):
+                read = stack.enter_context(import_module(module).open(file)).read
+                failures += (EOFError, import_module("zlib").error, import_module("lzma").LZMAError)
+        position = 0
+        while True:
+            try:
+                raw = read(size)
+            except failures as error:
+                raise InputError(f"cannot read {name_of(path)}: {error}") from None
+            if on_read and file.seekable():
+                on_read(file.tell() - position)
+                position = file.tell()
+            yield raw
+            if not raw:
+                return
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends well."""
+    if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+        with _writing(path), path.open("wb") as device:
+            yield device
+        return
+    target = path.resolve()
+    partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
+    try:
+        with _writing(path):
+            with partial.open("x+b") as file:
+                if target.exists():
+                    partial.chmod(stat.S_IMODE(target.stat().st_mode))
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+    finally:
+        if os.path.lexists(partial):
+            partial.unlink()
+
+
+@contextmanager
+def atomic_stream(path: Path) -> Iterator[BinaryIO]:
+    """An atomic_file that compresses as its suffix says."""
+    with atomic_file(path) as file:
+        for suffix, module, _ in _COMPRESSIONS:
+            if path.suffix.lower() == suffix:
+                level = {"compresslevel": 6} if module == "gzip" else {}
+                with import_module(module).open(_Nameless(file), "wb", **level) as compressed:
+                    yield compressed
+                return
+        yield file
+
+
+class _Nameless:
+    """Hides a temporary file's name, which gzip would record."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.write, self.flush = file.write, file.flush
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,33 @@
+"""Language models for any language: train, score, generate, prune, mix and convert."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from chuviet.lm._compare import Comparison, compare
+    from chuviet.lm._corpus import split_corpus
+    from chuviet.lm._counts import NgramCounts
+    from chuviet.lm._model import LanguageModel
+    from chuviet.lm._results import NextWord, Perplexity, WordScore
+
+__all__ = [
+    "Comparison",
+    "LanguageModel",
+    "NextWord",
+    "NgramCounts",
+    "Perplexity",
+    "WordScore",
+    "compare",
+    "split_corpus",
+]
+
+# Searched in this order on first use. The later ones import NumPy, which restoring does without.
+_HOMES = ("_results", "_corpus", "_model", "_counts", "_compare")
+
+
+def __getattr__(name: str) -> Any:
+    for home in _HOMES if name in __all__ else ():
+        module = import_module(f"chuviet.lm.{home}")
+        if hasattr(module, name):
+            return getattr(module, name)
+    raise AttributeError(f"module 'chuviet.lm' has no attribute {name!r}")

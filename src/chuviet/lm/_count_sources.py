@@ -1,0 +1,98 @@
+"""Ready-made counts, binary or JSON Lines, as input to the native counter."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from chuviet import _native
+from chuviet.errors import InputError
+from chuviet.formats._count_lines import read_count_lines
+from chuviet.lm._count_trie import CountTrie
+from chuviet.lm._preparation import AS_WRITTEN, Preparation
+from chuviet.store._container import Container, is_container
+
+_BATCH = 1 << 16
+
+
+class CountSources:
+    def __init__(self, files: Sequence[Path], loaded: Sequence[Container], encoding: str) -> None:
+        self._tries = [CountTrie(container) for container in loaded]
+        self._tries += [CountTrie(Container.open(file)) for file in files if is_container(file)]
+        for trie in self._tries:
+            trie.container.release_pages()
+        self._line_files = [file for file in files if not is_container(file)]
+        self._encoding = encoding
+
+    def order(self, wanted: int | None) -> int:
+        """The highest order that every source can serve, unless a lower one is wanted."""
+        orders = {trie.container.name: trie.order for trie in self._tries}
+        for file in self._line_files:
+            orders[str(file)] = 1
+            for line in read_count_lines(file, self._encoding):
+                orders[str(file)] = max(orders[str(file)], len(line.context) + 1)
+                if wanted and orders[str(file)] >= wanted:
+                    break
+        name, order = min(orders.items(), key=lambda item: item[1])
+        if wanted and wanted > order:
+            raise InputError(f"{name} holds counts up to order {order}, which cannot give order {wanted}")
+        return order if wanted is None else wanted
+
+    def preparation(self, wanted: Preparation) -> Preparation:
+        recorded = {trie.preparation for trie in self._tries}
+        if len(recorded | ({wanted} - {AS_WRITTEN})) > 1:
+            raise InputError("these counts were made with other units or normalisation, so they cannot be combined")
+        return recorded.pop() if recorded else wanted
+
+    def feed(self, native: _native.Counts, order: int, preparation: Preparation) -> None:
+        for trie in self._tries:
+            for level in range(order):
+                for ngrams, counts in trie.rows(level):
+                    used, places = np.unique(ngrams, return_inverse=True)
+                    words = [trie.words[word] for word in used.tolist()]
+                    native.add_counts(words, level + 1, places.astype(np.uint32), counts, False)
+        batch = _Batch(native, preparation._replace(units="words"))
+        for file in self._line_files:
+            for line in read_count_lines(file, self._encoding):
+                context = line.context
+                if context[:2] == ["<s>", "<s>"]:  # padding: the same event as with one <s>
+                    raise InputError(f"{file}: start a context with one <s>, not with {' '.join(context)!r}")
+                if 0 < len(context) <= order:
+                    batch.add(context[:-1], {context[-1]: max(line.total, sum(line.followers.values()))}, totals=True)
+                if len(context) < order:
+                    batch.add(context, line.followers, totals=False)
+        batch.flush()
+
+
+class _Batch:
+    def __init__(self, native: _native.Counts, spelling: Preparation) -> None:
+        self._native = native
+        self._spelling = spelling
+        self._start()
+
+    def _start(self) -> None:
+        self._places: dict[str, int] = {}
+        self._groups: defaultdict[tuple[int, bool], tuple[array[int], array[int]]] = defaultdict(
+            lambda: (array("I"), array("Q"))
+        )
+        self._size = 0
+
+    def add(self, context: list[str], followers: dict[str, int], *, totals: bool) -> None:
+        places = self._places
+        ngrams, counts = self._groups[len(context) + 1, totals]
+        prefix = [places.setdefault(word, len(places)) for word in context]
+        for word in followers:
+            ngrams.extend(prefix)
+            ngrams.append(places.setdefault(word, len(places)))
+        counts.extend(followers.values())
+        self._size += len(followers)
+        if self._size >= _BATCH:
+            self.flush()
+
+    def flush(self) -> None:
+        words = self._spelling.apply("\n".join(self._places).encode()).decode().split("\n") if self._places else []
+        for (length, totals), (ngrams, counts) in self._groups.items():
+            self._native.add_counts(words, length, ngrams, counts, totals)
+        self._start()

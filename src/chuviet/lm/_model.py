@@ -1,0 +1,289 @@
+"""The public face of a language model."""
+
+import copy
+import math
+import os
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from chuviet import _native
+from chuviet._files import AnyPath
+from chuviet._parallel import ordered_map, thread_count
+from chuviet.errors import InputError
+from chuviet.lm._corpus import Corpus, CorpusLike
+from chuviet.lm._counting import CountingOptions, parse_size
+from chuviet.lm._ngram import Ngram, build
+from chuviet.lm._preparation import AS_WRITTEN, Preparation, Units, encode_line, split_words
+from chuviet.lm._results import NextWord, Perplexity, WordScore
+from chuviet.lm._smoothing import Smoothing, check_weights
+from chuviet.lm._storage import open_ngram, save_ngram
+from chuviet.lm._training import train
+from chuviet.store._container import Container
+
+if TYPE_CHECKING:
+    from chuviet.lm._counts import NgramCounts
+
+_MAX_GENERATED_WORDS = 100_000
+_MAX_BEAM = 10_000
+_SCORED_BLOCK = 1 << 17
+
+
+class LanguageModel:
+    """An n-gram model. It never changes, so threads may share it. Scores are log10 probabilities."""
+
+    def __init__(self, path: AnyPath, *, encoding: str = "utf-8") -> None:
+        """Open a chuviet model, or an ARPA file in `encoding`, compressed or not."""
+        self._attach(open_ngram(Path(path), encoding))
+        self._origin: tuple[Path, str] | None = Path(path).absolute(), encoding
+
+    def _attach(self, ngram: Ngram) -> None:
+        self._ngram = ngram
+        self._scorer = _native.Scorer(ngram.native, True)
+        self._as_written = ngram.preparation == AS_WRITTEN
+        self._origin = None
+
+    @classmethod
+    def _of(cls, ngram: Ngram) -> "LanguageModel":
+        model = cls.__new__(cls)
+        model._attach(ngram)
+        return model
+
+    @classmethod
+    def train(
+        cls,
+        corpus: "CorpusLike | NgramCounts",
+        order: int | None = None,
+        *,
+        smoothing: Smoothing = "kneser-ney",
+        k: float | None = None,
+        weights: Sequence[float] | None = None,
+        gamma: float | None = None,
+        beta: float | None = None,
+        dev: CorpusLike | None = None,
+        prune: Sequence[int] = (),
+        units: Units = "words",
+        vietnamese: bool = False,
+        lowercase: bool = False,
+        min_count: int = 1,
+        vocabulary_size: int | None = None,
+        vocabulary: AnyPath | Iterable[str] | None = None,
+        encoding: str = "utf-8",
+        output: AnyPath | None = None,
+        compact: bool = False,
+        memory: int | str | None = None,
+        temp_dir: AnyPath | None = None,
+        threads: int | None = None,
+        progress: bool = False,
+    ) -> "LanguageModel":
+        """Train on text or on saved counts. docs/language-models.md explains each option.
+
+        `corpus` is a path to a file or folder, or an iterable of Paths, of sentences or of lists of words.
+        `order` defaults to 3 for text. `dev` tunes k, weights, gamma or beta, unless that is given.
+        """
+        options = CountingOptions(
+            order, Preparation(units, vietnamese, lowercase), prune, min_count, vocabulary_size, vocabulary,
+            memory, temp_dir, threads, progress,
+        )  # fmt: skip
+        container: Container | None = getattr(corpus, "_container", None)
+        ngram = train(
+            Corpus(() if container else corpus, encoding),  # type: ignore[arg-type]
+            options,
+            smoothing,
+            {"k": k, "weights": weights, "gamma": gamma, "beta": beta},
+            loaded=[container] if container else [],
+            dev=None if dev is None else read_dev(dev, encoding),
+            output=None if output is None else Path(output),
+            compact=compact,
+        )
+        return cls._of(ngram)
+
+    @classmethod
+    def mix(
+        cls,
+        models: Sequence["LanguageModel | AnyPath"],
+        weights: Sequence[float] | None = None,
+        *,
+        dev: CorpusLike | None = None,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> "LanguageModel":
+        """One model that interpolates several, with weights given, tuned on `dev`, or else equal."""
+        from chuviet.lm import _editing
+
+        if weights is not None and dev is not None:
+            raise InputError("give weights or dev text to tune them on, not both")
+        if len(models) < 2 or len(models if weights is None else weights) != len(models):
+            raise InputError("mixing needs two or more models, and one weight for each")
+        parts = [(cls(model) if isinstance(model, str | os.PathLike) else model)._ngram for model in models]
+        if len({part.preparation for part in parts}) > 1:
+            raise InputError("these models differ in units or normalisation, so they cannot be mixed")
+        if dev is not None:
+            weights = _editing.tune_weights(parts, read_dev(dev, encoding))
+        shares = check_weights([1] * len(parts) if weights is None else weights)
+        return cls._of(_editing.mix(parts, shares, thread_count(threads)))
+
+    def prune(
+        self,
+        *,
+        size: int | str | None = None,
+        ngrams: int | None = None,
+        threshold: float | None = None,
+        compact: bool = False,
+        threads: int | None = None,
+    ) -> "LanguageModel":
+        """A smaller model, by relative entropy: to a file `size`, a number of `ngrams`, or a `threshold`."""
+        from chuviet.lm import _editing
+
+        if [size, ngrams, threshold].count(None) != 2:
+            raise InputError("give exactly one of size, ngrams and threshold")
+        unigrams = len(self.vocabulary)
+        if ngrams is not None and ngrams < unigrams:
+            raise InputError(f"the model has {unigrams:,} unigrams, and pruning keeps them all")
+        if threshold is not None and not 0 <= threshold < math.inf:
+            raise InputError("the threshold must be at least 0")
+        limit, workers = None if size is None else parse_size(size), thread_count(threads)
+        pruner = _editing.Pruner(self._ngram, _editing.entropy_importance(self._ngram, workers), workers)
+        finish = _editing.compacted if compact else lambda model: model
+        if limit is not None:
+            return self._of(pruner.within(limit, finish))
+        return self._of(finish(pruner.above(threshold or 0) if ngrams is None else pruner.keeping(ngrams - unigrams)))
+
+    def save(
+        self, path: AnyPath, *, compact: bool | None = None, threads: int | None = None, progress: bool = False
+    ) -> None:
+        """Write the model atomically: as ARPA if the name ends in .arpa, perhaps with .gz, .bz2 or .xz.
+
+        `compact` True quantises a binary model, False unpacks it, and None keeps its form.
+        """
+        save_ngram(self._ngram, Path(path), compact=compact, threads=thread_count(threads), progress=progress)
+
+    @property
+    def order(self) -> int:
+        return self._ngram.order
+
+    @property
+    def vocabulary(self) -> Sequence[str]:
+        """Every word, starting with <unk>, <s> and </s>."""
+        return self._ngram.words
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """The numbers of n-grams, the size, and how the model was made."""
+        facts = {"ngrams": self._ngram.native.sizes(), "bytes": len(self._ngram.container.bytes)}
+        manifest = {key: value for key, value in self._ngram.manifest.items() if key != "suffix_closed"}
+        return copy.deepcopy({"kind": "ngram", "order": self.order} | facts | manifest)
+
+    def __contains__(self, word: str) -> bool:
+        return self._ngram.preparation._replace(units="words").apply(word.encode()) in self._scorer
+
+    def score(self, sentence: str, *, bos: bool = True, eos: bool = True) -> float:
+        """`bos` starts the sentence with <s>, and `eos` ends it with </s>, which is scored."""
+        if self._as_written:
+            return self._scorer.score(sentence, bos, eos)
+        return self._scorer.score(self._ngram.preparation.apply(encode_line(sentence)), bos, eos)
+
+    def score_words(self, sentence: str, *, bos: bool = True, eos: bool = True) -> list[WordScore]:
+        return self._score_words(encode_line(sentence), bos, eos)[0]
+
+    def _score_words(self, lines: bytes, bos: bool, eos: bool) -> list[list[WordScore]]:
+        text = self._ngram.preparation.apply(lines)
+        scored = self._ngram.native.score_lines(text, bos, eos, True).by_word()
+        return [
+            [WordScore(word, *score) for word, score in zip([*split_words(line), "</s>"], scores, strict=False)]
+            for line, scores in zip(text.split(b"\n"), scored, strict=False)
+        ]
+
+    def _score_lines(self, lines: bytes, bos: bool = True, eos: bool = True) -> _native.TextScores:
+        return self._ngram.native.score_lines(self._ngram.preparation.apply(lines), bos, eos, True)
+
+    def score_all(
+        self,
+        corpus: CorpusLike,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> Iterator[float]:
+        """The score of each sentence, much faster than one call each."""
+        blocks = Corpus(corpus, encoding).blocks(_SCORED_BLOCK)
+        scored = ordered_map(lambda block: self._score_lines(block, bos, eos), blocks, thread_count(threads))
+        return (score for scores in scored for score in scores.sentence_probs())
+
+    def perplexity(self, corpus: CorpusLike, *, encoding: str = "utf-8", threads: int | None = None) -> Perplexity:
+        """`corpus` is as for train, so a single sentence goes in a list."""
+        text = Corpus(corpus, encoding)
+        totals = ordered_map(
+            lambda block: Perplexity(*self._score_lines(block).totals()),
+            text.blocks(_SCORED_BLOCK),
+            thread_count(threads),
+        )
+        result = sum(totals, Perplexity())
+        if not result.tokens:
+            raise InputError(f"{text.name} is empty, so it has no perplexity")
+        return result
+
+    def next(self, context: str = "", k: int | None = 10, *, bos: bool = True) -> list[NextWord]:
+        """The `k` likeliest next words, </s> and <unk> among them. With None, all that are possible."""
+        from chuviet.lm import _generation
+
+        if k is not None and k < 1:
+            raise InputError("k must be at least 1")
+        state = self._ngram.state_after(self._ngram.preparation.words(context), bos=bos)
+        values = _generation.log_probs(self._ngram, state, unknown=True)
+        chosen = _generation.best(values, k or len(values))
+        return [NextWord(self.vocabulary[word], 10 ** float(values[word])) for word in chosen]
+
+    def generate(
+        self,
+        prompt: str = "",
+        *,
+        search: Literal["greedy", "beam", "sample"] = "sample",
+        max_words: int = 50,
+        beam: int = 5,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        seed: int | None = None,
+    ) -> str:
+        """The prompt, continued to the end of its sentence or by `max_words`."""
+        from chuviet.lm import _generation
+
+        if search not in ("greedy", "beam", "sample"):
+            raise InputError(f"search must be greedy, beam or sample, not {search!r}")
+        if not (0 <= max_words <= _MAX_GENERATED_WORDS and 1 <= beam <= _MAX_BEAM):
+            raise InputError(f"at most {_MAX_GENERATED_WORDS:,} words, with a beam from 1 to {_MAX_BEAM:,}")
+        if not 0 < temperature < math.inf or (top_k is not None and top_k < 1):
+            raise InputError("the temperature must be above 0, and top-k at least 1")
+        preparation = self._ngram.preparation
+        state = self._ngram.state_after(preparation.words(prompt))
+        if search == "sample":
+            ids = _generation.sample(self._ngram, state, max_words, random.Random(seed), temperature, top_k)
+        else:
+            ids = _generation.beam_search(self._ngram, state, max_words, beam if search == "beam" else 1)
+        ending = preparation.join([self.vocabulary[word] for word in ids])
+        spaced = prompt.strip() and ending and preparation.units != "characters" and not prompt[-1].isspace()
+        return f"{prompt} {ending}" if spaced else prompt + ending
+
+    def __getstate__(self) -> tuple[Path, str] | bytes:
+        # An opened model pickles by path, so worker processes share its memory.
+        return self._origin or bytes(self._ngram.container.bytes)
+
+    def __setstate__(self, state: tuple[Path, str] | bytes) -> None:
+        if isinstance(state, bytes):
+            self._attach(Ngram(build(lambda file: (file.write(state), file.flush())[1])))
+        else:
+            self._attach(open_ngram(*state))
+            self._origin = state
+
+    def __repr__(self) -> str:
+        return f"<LanguageModel of order {self.order}, {sum(self._ngram.native.sizes()):,} n-grams>"
+
+
+def read_dev(dev: CorpusLike, encoding: str) -> list[bytes]:
+    text = Corpus(dev, encoding)
+    blocks = list(text.blocks())
+    if not any(map(bytes.strip, blocks)):
+        raise InputError(f"the dev text is empty ({text.name})")
+    return blocks

@@ -1,0 +1,103 @@
+"""An n-gram model in its container: opening it, and writing it flat or compact."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from chuviet import _native
+from chuviet._files import atomic_file
+from chuviet.errors import InputError, ModelError
+from chuviet.lm._preparation import Preparation
+from chuviet.store._container import Container, ContainerWriter
+
+UNKNOWN, BEGIN, END = range(3)
+NO_WORD = 0xFFFFFFFF
+
+
+class Ngram:
+    def __init__(self, container: Container) -> None:
+        self.container = container
+        self.manifest = manifest = container.manifest
+        if manifest.get("kind") != "ngram":
+            raise ModelError(f"{container.name} holds {manifest.get('kind')}, not an n-gram model")
+        try:
+            self.order: int = manifest["order"]
+            self.preparation = Preparation(**manifest["preparation"]).check()
+            levels = [container.arrays[f"level{level}"] for level in range(self.order)]
+            self.native = _native.Model(
+                container.arrays["words"], levels, manifest["compact"], manifest["suffix_closed"]
+            )
+        except (KeyError, TypeError, InputError) as error:
+            raise ModelError(f"{container.name} is corrupt: {error}") from None
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """By id."""
+        return tuple(str(self.container.arrays["words"], "utf-8").split("\n")[:-1])
+
+    @property
+    def extras(self) -> dict[str, memoryview]:
+        """Arrays that a task keeps beside the n-grams."""
+        return {name: data for name, data in self.container.arrays.items() if "." in name}
+
+    def state_after(self, words: list[str], *, bos: bool = True) -> _native.State:
+        state = _native.State()
+        for word in ["<s>"] * bos + words:
+            self.native.step(state, self.native.word_id(word.encode()), state)
+        return state
+
+    def write_compact(
+        self,
+        file: BinaryIO,
+        prob_bits: int = 8,
+        backoff_bits: int = 6,
+        extras: Mapping[str, bytes | memoryview] | None = None,
+    ) -> None:
+        writer = ContainerWriter(file)
+        for name, data in {"words": self.container.arrays["words"], **self.extras, **(extras or {})}.items():
+            writer.add(name, data)
+        for level in range(self.order):
+
+            def emit(piece: bytes, name: str = f"level{level}") -> None:
+                writer.add(name, piece)
+                self.container.release_pages()
+
+            self.native.write_compact(level, prob_bits, backoff_bits, emit)
+        writer.finish(self.manifest | {"compact": True})
+
+
+def write_flat(
+    file: BinaryIO,
+    words: bytes,
+    sizes: list[int],
+    write_levels: Callable[[int, list[int]], None],
+    manifest: dict[str, Any],
+    extras: Mapping[str, bytes | memoryview] | None = None,
+) -> None:
+    """`write_levels` gets the file's descriptor and the offset of each level."""
+    writer = ContainerWriter(file)
+    for name, data in {"words": words, **(extras or {})}.items():
+        writer.add(name, data)
+    file.flush()
+    offsets = [
+        writer.reserve(f"level{level}", (size + 1) * (8 if level == len(sizes) - 1 else 16))
+        for level, size in enumerate(sizes)
+    ]
+    write_levels(file.fileno(), offsets)
+    writer.finish(manifest | {"kind": "ngram", "order": len(sizes), "compact": False})
+
+
+def from_tables(
+    tables: _native.Tables, manifest: dict[str, Any], extras: Mapping[str, bytes | memoryview] | None = None
+) -> Ngram:
+    return Ngram(build(lambda file: write_flat(file, tables.words(), tables.sizes(), tables.write, manifest, extras)))
+
+
+def build(write: Callable[[BinaryIO], None], path: Path | None = None, folder: Path | None = None) -> Container:
+    """Write a container and open it. Without a path, it lives in a nameless file in `folder`."""
+    import tempfile
+
+    with atomic_file(path) if path else tempfile.TemporaryFile(dir=folder) as file:
+        write(file)
+        return Container(file, str(path or "the model"), verify=False)

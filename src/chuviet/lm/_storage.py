@@ -1,0 +1,76 @@
+"""Opening and saving an n-gram model in whichever form its file has."""
+
+from pathlib import Path
+
+from chuviet._files import atomic_file, atomic_stream
+from chuviet._parallel import thread_count
+from chuviet._progress import stage
+from chuviet.errors import InputError, ModelError
+from chuviet.lm._arpa import is_arpa_name, read_arpa, write_arpa
+from chuviet.lm._ngram import Ngram, build, write_flat
+from chuviet.store._container import Container, is_container
+
+
+def open_ngram(path: Path, encoding: str = "utf-8") -> Ngram:
+    try:
+        if is_container(path):
+            container = Container.open(path)
+            if container.manifest.get("kind") == "counts":
+                raise ModelError(f"{path} holds counts; make a model of them with `chuviet lm train`")
+            return Ngram(container)
+        _refuse_other_binaries(path)
+        return read_arpa(path, encoding, thread_count(None))
+    except ModelError:
+        raise
+    except InputError as error:
+        raise ModelError(str(error)) from None
+    except OSError as error:
+        raise ModelError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _refuse_other_binaries(path: Path) -> None:
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        head = file.read(64)
+    if head.startswith(b"mmap lm http://kheafield.com/code"):
+        raise ModelError(
+            f"{path} is a KenLM binary, which only KenLM can read. Give chuviet the ARPA file that it was "
+            "built from (`chuviet lm convert model.arpa model.lm`), or train again with `chuviet lm train`"
+        )
+    if not head:
+        raise ModelError(f"{path} is empty")
+    if head.endswith(bytes(24)):
+        raise ModelError(f"{path} is corrupt, unfinished or not a chuviet model: it lacks the right header")
+
+
+def check_destination(path: Path, *, compact: bool) -> None:
+    """Refuse now what would otherwise fail only after the work."""
+    if is_arpa_name(path) and compact:
+        raise InputError("ARPA is text and has no compact form; choose another name for the output")
+    if not is_arpa_name(path) and path.suffix.lower() in (".gz", ".bz2", ".xz"):
+        raise InputError(f"{path}: only ARPA can be compressed, as in model.arpa.gz; --compact makes a small binary")
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not path.resolve().parent.is_dir():
+        raise InputError(f"cannot write {path}: its folder does not exist")
+
+
+def save_ngram(model: Ngram, path: Path, *, compact: bool | None, threads: int, progress: bool = False) -> Ngram:
+    """`compact` None keeps the model's form. Returns the model as saved, if that can be mapped."""
+    check_destination(path, compact=bool(compact))
+    if is_arpa_name(path):
+        with stage("Writing ARPA", sum(model.native.sizes()), shown=progress) as advance, atomic_stream(path) as file:
+            write_arpa(model, file, threads, advance)
+        return model
+    if compact is None or compact == model.manifest["compact"]:
+        with atomic_file(path) as file:
+            model.container.copy_to(file)
+        return model
+    if compact:
+        with stage("Compacting", shown=progress):
+            return Ngram(build(model.write_compact, path))
+    tables = model.native.unpack()
+    return Ngram(
+        build(lambda file: write_flat(file, tables.words(), tables.sizes(), tables.write, model.manifest, model.extras), path)
+    )

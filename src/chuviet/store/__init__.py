@@ -1,0 +1,1 @@
+"""The one file format of every model."""

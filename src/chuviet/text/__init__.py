@@ -1,0 +1,74 @@
+"""Vietnamese text: marks, syllables, and tokens that keep their place in the caller's string."""
+
+import unicodedata
+from typing import Literal, NamedTuple
+
+from chuviet import _native
+from chuviet.errors import InputError
+
+__all__ = ["Syllable", "Token", "normalize", "sentences", "strip", "syllable", "tokens"]
+
+_TONES = ("ngang", "huyền", "sắc", "hỏi", "ngã", "nặng")
+_KINDS = ("word", "foreign", "number", "code", "url", "email", "punctuation", "symbol")
+
+
+class Syllable(NamedTuple):
+    """The parts of a syllable in lower case. The nucleus includes any glide: th + uyê + n."""
+
+    onset: str
+    nucleus: str
+    coda: str
+    tone: str
+
+
+class Token(NamedTuple):
+    """`text[start:end]` of the string that it came from."""
+
+    text: str
+    start: int
+    end: int
+    kind: str
+
+
+def _encode(text: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"expected str, not {type(text).__name__}")
+    return text.encode("utf-8", "surrogatepass")
+
+
+def _decode(text: bytes) -> str:
+    return text.decode("utf-8", "surrogatepass")
+
+
+def strip(text: str) -> str:
+    """Remove Vietnamese marks, composed or not, and change nothing else."""
+    return _decode(_native.strip(_encode(text)))
+
+
+def normalize(
+    text: str, *, form: Literal["NFC", "NFD"] = "NFC", tones: Literal["traditional", "modern"] = "traditional"
+) -> str:
+    """Give text one Unicode form, Đ for Ð, and one tone placement: traditional hòa or modern hoà."""
+    if form not in ("NFC", "NFD") or tones not in ("traditional", "modern"):
+        raise InputError("form must be 'NFC' or 'NFD', and tones 'traditional' or 'modern'")
+    composed = _encode(unicodedata.normalize("NFC", text))
+    return unicodedata.normalize(form, _decode(_native.respell(composed, tones == "modern")))
+
+
+def syllable(text: str) -> Syllable | None:
+    """The structure of one syllable, or None if Vietnamese spelling does not allow it."""
+    parts = _native.syllable(_encode(text))
+    return Syllable(parts[0], parts[1], parts[2], _TONES[parts[3]]) if parts else None
+
+
+def sentences(text: str) -> list[list[Token]]:
+    """The tokens of each sentence. No sentence crosses a line."""
+    return [
+        [Token(text[start:end], start, end, _KINDS[kind]) for start, end, kind in sentence]
+        for sentence in _native.sentences(_encode(text))
+    ]
+
+
+def tokens(text: str) -> list[Token]:
+    """Everything but white space. A link, a code or an emoji sequence is one token."""
+    return [token for sentence in sentences(text) for token in sentence]
