@@ -81,7 +81,9 @@ def _read_utf8(
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     for index, raw in enumerate(_read_bytes(path, size, on_read)):
         if index == 0 and is_utf8 and _looks_like_utf16(raw[:2000]):
-            raise InputError(f"{name_of(path)}: this is UTF-16, not UTF-8; pass --encoding {_utf16_name(raw)}")
+            raise InputError(
+                f"{name_of(path)}: this is UTF-16, not UTF-8; pass --encoding {_utf16_name(raw)}"
+            )
         try:
             text = decoder.decode(raw, final=not raw)
             yield raw if is_utf8 else text.encode()

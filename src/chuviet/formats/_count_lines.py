@@ -47,10 +47,17 @@ def read_count_lines(path: Path, encoding: str = "utf-8") -> Iterator[CountLine]
 
 def _parse(line: str) -> CountLine:
     entry = json.loads(line)
-    if not isinstance(entry, dict) or not isinstance(entry.get("s"), str) or not isinstance(entry.get("next"), dict):
+    if (
+        not isinstance(entry, dict)
+        or not isinstance(entry.get("s"), str)
+        or not isinstance(entry.get("next"), dict)
+    ):
         raise InputError('it needs a text "s" and an object "next"')
     followers, total = entry["next"], entry.get("sum", 0)
-    if not all(type(count) in (int, float) and 0 <= count < _MAX_COUNT and count % 1 == 0 for count in (total, *followers.values())):
+    if not all(
+        type(count) in (int, float) and 0 <= count < _MAX_COUNT and count % 1 == 0
+        for count in (total, *followers.values())
+    ):
         raise InputError("counts must be whole numbers from 0 to 2^53")
     joined = "".join(followers)
     if "" in followers or _SEPARATORS.search(joined):

@@ -35,7 +35,9 @@ class Corpus:
             self.name = ", ".join(map(name_of, paths))
             return
         if isinstance(source, list | tuple) and source and all(map(_names_a_file, source)):
-            raise InputError("strings in a list are sentences, but these name files; pass pathlib.Path objects")
+            raise InputError(
+                "strings in a list are sentences, but these name files; pass pathlib.Path objects"
+            )
         self._sentences = cast(Iterator[str | Sequence[str]], chain(first, items))
         self.name = "the corpus"
 

@@ -43,7 +43,9 @@ class CountSources:
     def preparation(self, wanted: Preparation) -> Preparation:
         recorded = {trie.preparation for trie in self._tries}
         if len(recorded | ({wanted} - {AS_WRITTEN})) > 1:
-            raise InputError("these counts were made with other units or normalisation, so they cannot be combined")
+            raise InputError(
+                "these counts were made with other units or normalisation, so they cannot be combined"
+            )
         return recorded.pop() if recorded else wanted
 
     def feed(self, native: _native.Counts, order: int, preparation: Preparation) -> None:
@@ -53,23 +55,27 @@ class CountSources:
                     used, places = np.unique(ngrams, return_inverse=True)
                     words = [trie.words[word] for word in used.tolist()]
                     native.add_counts(words, level + 1, places.astype(np.uint32), counts, False)
-        batch = _Batch(native, preparation._replace(units="words"))
+        batch = _Batch(native, preparation)
         for file in self._line_files:
             for line in read_count_lines(file, self._encoding):
                 context = line.context
                 if context[:2] == ["<s>", "<s>"]:  # padding: the same event as with one <s>
                     raise InputError(f"{file}: start a context with one <s>, not with {' '.join(context)!r}")
                 if 0 < len(context) <= order:
-                    batch.add(context[:-1], {context[-1]: max(line.total, sum(line.followers.values()))}, totals=True)
+                    batch.add(
+                        context[:-1],
+                        {context[-1]: max(line.total, sum(line.followers.values()))},
+                        totals=True,
+                    )
                 if len(context) < order:
                     batch.add(context, line.followers, totals=False)
         batch.flush()
 
 
 class _Batch:
-    def __init__(self, native: _native.Counts, spelling: Preparation) -> None:
+    def __init__(self, native: _native.Counts, preparation: Preparation) -> None:
         self._native = native
-        self._spelling = spelling
+        self._preparation = preparation
         self._start()
 
     def _start(self) -> None:
@@ -92,7 +98,11 @@ class _Batch:
             self.flush()
 
     def flush(self) -> None:
-        words = self._spelling.apply("\n".join(self._places).encode()).decode().split("\n") if self._places else []
+        words = (
+            self._preparation.spell("\n".join(self._places).encode()).decode().split("\n")
+            if self._places
+            else []
+        )
         for (length, totals), (ngrams, counts) in self._groups.items():
             self._native.add_counts(words, length, ngrams, counts, totals)
         self._start()

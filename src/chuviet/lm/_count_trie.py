@@ -18,12 +18,16 @@ _ENTRY = np.dtype([("word", "<u4"), ("first_child", "<u4"), ("count", "<u8")])
 class CountTrie:
     def __init__(self, container: Container) -> None:
         if container.manifest.get("kind") != "counts":
-            raise ModelError(f"{container.name} is a model, which keeps no counts; to combine models, use `chuviet lm mix`")
+            raise ModelError(
+                f"{container.name} is a model, which keeps no counts; to combine models, use `chuviet lm mix`"
+            )
         self.container = container
         self.order: int = container.manifest["order"]
         self.preparation = Preparation(**container.manifest["preparation"])
         # Each ends with a closing entry of count 0, so node -1 can stand for "absent".
-        self.levels = [np.frombuffer(container.arrays[f"level{level}"], _ENTRY) for level in range(self.order)]
+        self.levels = [
+            np.frombuffer(container.arrays[f"level{level}"], _ENTRY) for level in range(self.order)
+        ]
 
     @cached_property
     def words(self) -> list[str]:

@@ -79,7 +79,9 @@ def count(
     """Count `corpus` and `loaded` counts. With `prepared`, the text is already in the preparation's form."""
     count_files = [file for file in corpus.files if holds_counts(file)]
     if count_files and len(count_files) < len(corpus.files):
-        raise InputError("text and counts cannot be given together; count the text first with `chuviet lm counts`")
+        raise InputError(
+            "text and counts cannot be given together; count the text first with `chuviet lm counts`"
+        )
     from_text = not (count_files or loaded)
     if not from_text:
         from chuviet.lm._count_sources import CountSources  # NumPy is slow to import
@@ -125,8 +127,12 @@ def _check(order: int, options: CountingOptions) -> None:
     if len(prune) > order:
         raise InputError(f"{len(prune)} pruning thresholds were given for an order of {order}")
     if prune != sorted(prune) or not all(0 <= threshold < 2**53 for threshold in prune):
-        raise InputError("pruning thresholds must be counts that do not decrease with the order, such as 0 1 2")
-    if not 1 <= options.min_count < 2**53 or (options.vocabulary_size is not None and options.vocabulary_size < 1):
+        raise InputError(
+            "pruning thresholds must be counts that do not decrease with the order, such as 0 1 2"
+        )
+    if not 1 <= options.min_count < 2**53 or (
+        options.vocabulary_size is not None and options.vocabulary_size < 1
+    ):
         raise InputError("the minimum count and the vocabulary size must be at least 1")
 
 
@@ -135,8 +141,7 @@ def _allowed_words(options: CountingOptions) -> str | None:
     if words is None:
         return None
     lines = read_lines(Path(words)) if isinstance(words, str | os.PathLike) else words
-    spelling = options.preparation._replace(units="words")
-    allowed = " ".join(split_words(spelling.apply(encode_line(" ".join(lines)))))
+    allowed = " ".join(split_words(options.preparation.spell(encode_line(" ".join(lines)))))
     if not allowed:
         raise InputError("the vocabulary is empty")
     return allowed
@@ -151,7 +156,9 @@ def _native_memory(cap: int | str | None) -> int:
     size = min(parse_size(cap), 1 << 50)
     if size < _SMALLEST_CAP:
         warnings.warn(
-            f"a memory cap of {cap} cannot be met, as Python itself needs about 40M", ChuvietWarning, stacklevel=2
+            f"a memory cap of {cap} cannot be met, as Python itself needs about 40M",
+            ChuvietWarning,
+            stacklevel=2,
         )
     return max(size - _INTERPRETER_BYTES, size // 3)
 

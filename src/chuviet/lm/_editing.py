@@ -26,7 +26,9 @@ class Pruner:
 
     def above(self, threshold: float) -> Ngram:
         tables = _native.keep_above(self._model.native, self._importance, threshold, self._threads)
-        return from_tables(tables, self._model.manifest | {"entropy_threshold": threshold}, self._model.extras)
+        return from_tables(
+            tables, self._model.manifest | {"entropy_threshold": threshold}, self._model.extras
+        )
 
     def keeping(self, ngrams: int) -> Ngram:
         """At most this many beyond the unigrams."""

@@ -26,7 +26,12 @@ def best(values: Array, count: int) -> Array:
 
 
 def sample(
-    model: Ngram, state: _native.State, max_words: int, rng: random.Random, temperature: float, top_k: int | None
+    model: Ngram,
+    state: _native.State,
+    max_words: int,
+    rng: random.Random,
+    temperature: float,
+    top_k: int | None,
 ) -> list[int]:
     words: list[int] = []
     while len(words) < max_words:
@@ -58,7 +63,9 @@ def beam_search(model: Ngram, state: _native.State, max_words: int, width: int) 
         extensions = []
         for partial in beam:
             values = log_probs(model, partial.state, unknown=False)
-            extensions += [(partial.score + float(values[word]), int(word), partial) for word in best(values, width)]
+            extensions += [
+                (partial.score + float(values[word]), int(word), partial) for word in best(values, width)
+            ]
         extensions.sort(key=lambda extension: -extension[0])
         by_state: dict[bytes, _Partial] = {}
         for score, word, partial in extensions:

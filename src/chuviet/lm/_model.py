@@ -93,7 +93,7 @@ class LanguageModel:
             smoothing,
             {"k": k, "weights": weights, "gamma": gamma, "beta": beta},
             loaded=[container] if container else [],
-            dev=None if dev is None else read_dev(dev, encoding),
+            dev=None if dev is None else read_held_out(dev, encoding),
             output=None if output is None else Path(output),
             compact=compact,
         )
@@ -120,7 +120,7 @@ class LanguageModel:
         if len({part.preparation for part in parts}) > 1:
             raise InputError("these models differ in units or normalisation, so they cannot be mixed")
         if dev is not None:
-            weights = _editing.tune_weights(parts, read_dev(dev, encoding))
+            weights = _editing.tune_weights(parts, read_held_out(dev, encoding))
         shares = check_weights([1] * len(parts) if weights is None else weights)
         return cls._of(_editing.mix(parts, shares, thread_count(threads)))
 
@@ -148,10 +148,17 @@ class LanguageModel:
         finish = _editing.compacted if compact else lambda model: model
         if limit is not None:
             return self._of(pruner.within(limit, finish))
-        return self._of(finish(pruner.above(threshold or 0) if ngrams is None else pruner.keeping(ngrams - unigrams)))
+        return self._of(
+            finish(pruner.above(threshold or 0) if ngrams is None else pruner.keeping(ngrams - unigrams))
+        )
 
     def save(
-        self, path: AnyPath, *, compact: bool | None = None, threads: int | None = None, progress: bool = False
+        self,
+        path: AnyPath,
+        *,
+        compact: bool | None = None,
+        threads: int | None = None,
+        progress: bool = False,
     ) -> None:
         """Write the model atomically: as ARPA if the name ends in .arpa, perhaps with .gz, .bz2 or .xz.
 
@@ -176,7 +183,7 @@ class LanguageModel:
         return copy.deepcopy({"kind": "ngram", "order": self.order} | facts | manifest)
 
     def __contains__(self, word: str) -> bool:
-        return self._ngram.preparation._replace(units="words").apply(word.encode()) in self._scorer
+        return self._ngram.preparation.spell(word.encode()) in self._scorer
 
     def score(self, sentence: str, *, bos: bool = True, eos: bool = True) -> float:
         """`bos` starts the sentence with <s>, and `eos` ends it with </s>, which is scored."""
@@ -191,7 +198,10 @@ class LanguageModel:
         text = self._ngram.preparation.apply(lines)
         scored = self._ngram.native.score_lines(text, bos, eos, True).by_word()
         return [
-            [WordScore(word, *score) for word, score in zip([*split_words(line), "</s>"], scores, strict=False)]
+            [
+                WordScore(word, *score)
+                for word, score in zip([*split_words(line), "</s>"], scores, strict=False)
+            ]
             for line, scores in zip(text.split(b"\n"), scored, strict=False)
         ]
 
@@ -212,7 +222,9 @@ class LanguageModel:
         scored = ordered_map(lambda block: self._score_lines(block, bos, eos), blocks, thread_count(threads))
         return (score for scores in scored for score in scores.sentence_probs())
 
-    def perplexity(self, corpus: CorpusLike, *, encoding: str = "utf-8", threads: int | None = None) -> Perplexity:
+    def perplexity(
+        self, corpus: CorpusLike, *, encoding: str = "utf-8", threads: int | None = None
+    ) -> Perplexity:
         """`corpus` is as for train, so a single sentence goes in a list."""
         text = Corpus(corpus, encoding)
         totals = ordered_map(
@@ -281,9 +293,9 @@ class LanguageModel:
         return f"<LanguageModel of order {self.order}, {sum(self._ngram.native.sizes()):,} n-grams>"
 
 
-def read_dev(dev: CorpusLike, encoding: str) -> list[bytes]:
-    text = Corpus(dev, encoding)
+def read_held_out(corpus: CorpusLike, encoding: str) -> list[bytes]:
+    text = Corpus(corpus, encoding)
     blocks = list(text.blocks())
     if not any(map(bytes.strip, blocks)):
-        raise InputError(f"the dev text is empty ({text.name})")
+        raise InputError(f"the held-out text is empty ({text.name})")
     return blocks

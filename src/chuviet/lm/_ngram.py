@@ -91,10 +91,14 @@ def write_flat(
 def from_tables(
     tables: _native.Tables, manifest: dict[str, Any], extras: Mapping[str, bytes | memoryview] | None = None
 ) -> Ngram:
-    return Ngram(build(lambda file: write_flat(file, tables.words(), tables.sizes(), tables.write, manifest, extras)))
+    return Ngram(
+        build(lambda file: write_flat(file, tables.words(), tables.sizes(), tables.write, manifest, extras))
+    )
 
 
-def build(write: Callable[[BinaryIO], None], path: Path | None = None, folder: Path | None = None) -> Container:
+def build(
+    write: Callable[[BinaryIO], None], path: Path | None = None, folder: Path | None = None
+) -> Container:
     """Write a container and open it. Without a path, it lives in a nameless file in `folder`."""
     import tempfile
 

@@ -35,6 +35,10 @@ class Preparation(NamedTuple):
             text = "\n".join(" ".join(SPACE.join(line.split())) or line for line in text.split("\n"))
         return text.encode()
 
+    def spell(self, words: bytes) -> bytes:
+        """Words that are split already, spelled as the model spells them."""
+        return self._replace(units="words").apply(words) if self.vietnamese or self.lowercase else words
+
     def words(self, sentence: str) -> list[str]:
         """A space at the end of a prompt is kept among characters, where it is something to continue."""
         words = split_words(self.apply(encode_line(sentence)))

@@ -48,7 +48,11 @@ def complete_parameters(smoothing: str, given: dict[str, Any], counted: Counted)
         if len(weights) != counted.order:
             raise InputError(f"{len(weights)} weights were given for an order of {counted.order}")
         return {"weights": weights}
-    return {name: given.get(name, default) for name, default in _DEFAULTS.items() if name == PARAMETER.get(smoothing)}
+    return {
+        name: given.get(name, default)
+        for name, default in _DEFAULTS.items()
+        if name == PARAMETER.get(smoothing)
+    }
 
 
 def native_parameters(parameters: dict[str, Any]) -> list[float]:
@@ -58,7 +62,9 @@ def native_parameters(parameters: dict[str, Any]) -> list[float]:
 
 
 def _kneser_ney_discounts(counted: Counted) -> list[list[float]]:
-    estimates = [_estimate_discounts(counted.native.counts_of_counts(level)) for level in range(counted.order)]
+    estimates = [
+        _estimate_discounts(counted.native.counts_of_counts(level)) for level in range(counted.order)
+    ]
     if failed := [str(order) for order, discounts in enumerate(estimates, 1) if not discounts]:
         warnings.warn(
             f"the text is too small or too repetitive to estimate Kneser-Ney discounts for order "

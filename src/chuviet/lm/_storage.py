@@ -6,6 +6,7 @@ from chuviet._files import atomic_file, atomic_stream
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.errors import InputError, ModelError
+from chuviet.formats._count_lines import is_count_lines
 from chuviet.lm._arpa import is_arpa_name, read_arpa, write_arpa
 from chuviet.lm._ngram import Ngram, build, write_flat
 from chuviet.store._container import Container, is_container
@@ -13,11 +14,10 @@ from chuviet.store._container import Container, is_container
 
 def open_ngram(path: Path, encoding: str = "utf-8") -> Ngram:
     try:
+        if path.is_file() and is_counts_file(path):
+            raise ModelError(f"{path} holds counts; make a model of them with `chuviet lm train`")
         if is_container(path):
-            container = Container.open(path)
-            if container.manifest.get("kind") == "counts":
-                raise ModelError(f"{path} holds counts; make a model of them with `chuviet lm train`")
-            return Ngram(container)
+            return Ngram(Container.open(path))
         _refuse_other_binaries(path)
         return read_arpa(path, encoding, thread_count(None))
     except ModelError:
@@ -26,6 +26,12 @@ def open_ngram(path: Path, encoding: str = "utf-8") -> Ngram:
         raise ModelError(str(error)) from None
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}") from None
+
+
+def is_counts_file(path: Path) -> bool:
+    if is_container(path):
+        return Container.open(path, verify=False).manifest.get("kind") == "counts"
+    return is_count_lines(path)
 
 
 def _refuse_other_binaries(path: Path) -> None:
@@ -49,18 +55,25 @@ def check_destination(path: Path, *, compact: bool) -> None:
     if is_arpa_name(path) and compact:
         raise InputError("ARPA is text and has no compact form; choose another name for the output")
     if not is_arpa_name(path) and path.suffix.lower() in (".gz", ".bz2", ".xz"):
-        raise InputError(f"{path}: only ARPA can be compressed, as in model.arpa.gz; --compact makes a small binary")
+        raise InputError(
+            f"{path}: only ARPA can be compressed, as in model.arpa.gz; --compact makes a small binary"
+        )
     if path.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
     if not path.resolve().parent.is_dir():
         raise InputError(f"cannot write {path}: its folder does not exist")
 
 
-def save_ngram(model: Ngram, path: Path, *, compact: bool | None, threads: int, progress: bool = False) -> Ngram:
+def save_ngram(
+    model: Ngram, path: Path, *, compact: bool | None, threads: int, progress: bool = False
+) -> Ngram:
     """`compact` None keeps the model's form. Returns the model as saved, if that can be mapped."""
     check_destination(path, compact=bool(compact))
     if is_arpa_name(path):
-        with stage("Writing ARPA", sum(model.native.sizes()), shown=progress) as advance, atomic_stream(path) as file:
+        with (
+            stage("Writing ARPA", sum(model.native.sizes()), shown=progress) as advance,
+            atomic_stream(path) as file,
+        ):
             write_arpa(model, file, threads, advance)
         return model
     if compact is None or compact == model.manifest["compact"]:
@@ -72,5 +85,10 @@ def save_ngram(model: Ngram, path: Path, *, compact: bool | None, threads: int, 
             return Ngram(build(model.write_compact, path))
     tables = model.native.unpack()
     return Ngram(
-        build(lambda file: write_flat(file, tables.words(), tables.sizes(), tables.write, model.manifest, model.extras), path)
+        build(
+            lambda file: write_flat(
+                file, tables.words(), tables.sizes(), tables.write, model.manifest, model.extras
+            ),
+            path,
+        )
     )

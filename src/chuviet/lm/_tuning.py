@@ -25,7 +25,9 @@ def tune(smoothing: str, counts: Container, dev: list[bytes]) -> dict[str, Any]:
     if smoothing == "linear":
         return {"weights": tokens.linear_weights()}
     katz = tokens.katz()
-    return {"beta": max((tenths / 10 for tenths in range(1, 10)), key=lambda beta: _log_likelihood(katz(beta)))}
+    return {
+        "beta": max((tenths / 10 for tenths in range(1, 10)), key=lambda beta: _log_likelihood(katz(beta)))
+    }
 
 
 def _log_likelihood(probs: Array) -> float:
@@ -37,7 +39,9 @@ def _maximise(probs: Callable[[float], Array], low: float, high: float) -> float
     ratio = (math.sqrt(5) - 1) / 2
     while high / low > 1.001:
         left, right = high * (low / high) ** ratio, low * (high / low) ** ratio
-        low, high = (low, right) if _log_likelihood(probs(left)) >= _log_likelihood(probs(right)) else (left, high)
+        low, high = (
+            (low, right) if _log_likelihood(probs(left)) >= _log_likelihood(probs(right)) else (left, high)
+        )
     return float(f"{low:.3g}")
 
 
@@ -118,9 +122,13 @@ class _DevTokens:
         owner = np.repeat(np.arange(len(contexts)), end - begin)
         followers = np.arange(len(owner)) + (end - np.cumsum(end - begin))[owner]
         words = trie.levels[level]["word"][followers]
-        suffixes = words if level == 1 else trie.find(level - 1, self.contexts[level - 1][example][owner], words)
+        suffixes = (
+            words if level == 1 else trie.find(level - 1, self.contexts[level - 1][example][owner], words)
+        )
         columns = (np.ones(len(owner)), trie.counts(level, followers), trie.counts(level - 1, suffixes))
-        return np.array([np.bincount(owner, column.astype(float), len(contexts))[by_token] for column in columns])
+        return np.array(
+            [np.bincount(owner, column.astype(float), len(contexts))[by_token] for column in columns]
+        )
 
 
 def _weights(shares: Array) -> Array:

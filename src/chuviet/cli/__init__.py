@@ -1,0 +1,82 @@
+"""The `chuviet` command. Each group of commands is imported only when it is used."""
+
+import os
+import signal
+import sys
+import warnings
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+import chuviet
+from chuviet.errors import ChuvietError
+
+_GROUPS = {"lm": "chuviet.cli._lm", "eval": "chuviet.cli._eval"}
+_TEXT_COMMANDS = ("restore", "strip", "normalize")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"chuviet {chuviet.__version__}")
+        raise typer.Exit
+
+
+def _build(first_argument: str) -> typer.Typer:
+    from chuviet.cli._common import new_group
+
+    app = new_group("Vietnamese as people really type it: restore diacritics, and build language models.")
+
+    @app.callback()
+    def options(
+        version: Annotated[
+            bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+        ] = False,
+    ) -> None:
+        pass
+
+    if first_argument not in _GROUPS:
+        for name in _TEXT_COMMANDS:
+            app.command(name)(getattr(import_module("chuviet.cli._text"), name))
+    for name, module in _GROUPS.items():
+        if first_argument == name or first_argument not in (*_GROUPS, *_TEXT_COMMANDS):
+            app.add_typer(import_module(module).app, name=name)
+    return app
+
+
+def _fail(message: object) -> NoReturn:
+    print(f"chuviet: error: {message}", file=sys.stderr)
+    sys.exit(1)
+
+
+def _show_warning(message: Warning | str, *details: object) -> None:
+    print(f"chuviet: warning: {message}", file=sys.stderr)
+
+
+def _stop(number: int, frame: object) -> NoReturn:
+    sys.exit(128 + number)  # by an exception, so that unfinished files are removed
+
+
+def main() -> None:
+    from chuviet.cli._common import join_lists
+
+    arguments = join_lists(sys.argv[1:])
+    warnings.showwarning = _show_warning  # type: ignore[assignment]
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a closed pipe ends us quietly, like any filter
+    signal.signal(signal.SIGTERM, _stop)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        try:
+            _build(arguments[0] if arguments else "")(arguments, prog_name="chuviet")
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except ChuvietError as error:
+        _fail(error)
+    except MemoryError:
+        _fail("out of memory; `lm train --memory` can cap what training uses")
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would retry a failed write
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)

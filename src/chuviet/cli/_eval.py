@@ -1,0 +1,74 @@
+"""eval: measure a task against gold text."""
+
+import unicodedata
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chuviet._extras import require
+from chuviet._files import read_lines
+from chuviet.cli._common import Encoding, Json, Threads, aligned, new_group, to_json
+from chuviet.cli._text import Beam, Fast, Model, SearchOption
+from chuviet.errors import InputError
+from chuviet.tasks._restoration import Restorer
+from chuviet.tasks._restoration_metric import evaluate_restoration
+from chuviet.text import normalize, strip
+
+app = new_group("Measure accuracy against gold text.")
+
+
+@app.callback()
+def group() -> None:
+    pass
+
+
+@app.command()
+def restore(
+    gold: Annotated[Path, typer.Argument(help="Accented text, a sentence a line.")],
+    restored: Annotated[
+        Path | None,
+        typer.Argument(help="Any tool's output to score. Without it, GOLD is stripped and restored."),
+    ] = None,
+    model: Model = None,
+    fast: Fast = False,
+    search: SearchOption = "beam",
+    beam: Beam = None,
+    confusions: Annotated[int, typer.Option(min=0, help="How many of the commonest to list.")] = 10,
+    bleu: Annotated[bool, typer.Option("--bleu", help="Add BLEU, from sacreBLEU.")] = False,
+    json: Json = False,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Syllable and sentence accuracy of diacritic restoration, and the commonest confusions."""
+    metric = require("sacrebleu", "bleu").BLEU(force=True) if bleu else None
+    expected = list(read_lines(gold, encoding))
+    if restored:
+        found = list(read_lines(restored, encoding))
+    else:
+        bare = [strip(unicodedata.normalize("NFC", line)) for line in expected]
+        found = Restorer(model, fast=fast, search=search, beam=beam).restore(bare, threads=threads)
+    try:
+        score = evaluate_restoration(expected, found)
+    except InputError as error:
+        raise InputError(f"{gold}: {error}") from None
+
+    report: dict[str, Any] = {
+        "syllable_accuracy": round(score.syllable_accuracy, 2),
+        "sentence_accuracy": round(score.sentence_accuracy, 2),
+        "syllables": score.syllables,
+        "sentences": score.sentences,
+        "lines_altered_beyond_marks": score.altered_sentences,
+    }
+    if metric:
+        result = metric.corpus_score(list(map(normalize, found)), [list(map(normalize, expected))])
+        report |= {"bleu": round(result.score, 2), "bleu_signature": str(metric.get_signature())}
+    commonest = [(want, got, times) for (want, got), times in score.confusions.most_common(confusions)]
+    if json:
+        listed = [{"expected": want, "found": got, "count": times} for want, got, times in commonest]
+        print(to_json(report | {"confusions": listed}))
+        return
+    for key, value in report.items():
+        print(f"{key.replace('_', ' '):28}{value}")
+    if commonest:
+        print("", *aligned([("expected", "found", "count"), *commonest]), sep="\n")

@@ -1,0 +1,44 @@
+"""Options that several lm commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chuviet.lm._preparation import Units
+
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A chuviet model or an ARPA file.")]
+Corpora = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="CORPUS...",
+        help="Text files (also .gz, .bz2, .xz), folders, - for standard input, or counts files.",
+    ),
+]
+ModelOutput = Annotated[
+    Path,
+    typer.Option(
+        "--output", "-o", help="A name that ends in .arpa or .arpa.gz gets ARPA; any other, binary."
+    ),
+]
+Compact = Annotated[
+    bool, typer.Option("--compact", help="Quantise and pack the model, to about 40% of its size.")
+]
+Dev = Annotated[Path | None, typer.Option(help="Held-out text to tune on.")]
+UnitsOption = Annotated[
+    Units,
+    typer.Option(help="words: between white space. tokens: punctuation apart, numbers and links as classes."),
+]
+Vietnamese = Annotated[
+    bool, typer.Option("--vietnamese", help="Take NFC and NFD, and hòa and hoà, as the same.")
+]
+Lowercase = Annotated[bool, typer.Option("--lowercase", help="Ignore letter case.")]
+MinCount = Annotated[int, typer.Option(help="Rarer words become <unk>.")]
+VocabularySize = Annotated[
+    int | None, typer.Option("--vocab-size", help="All but the commonest words become <unk>.")
+]
+Vocabulary = Annotated[Path | None, typer.Option("--vocab", help="Words that this file lacks become <unk>.")]
+Memory = Annotated[
+    str | None, typer.Option(help="Such as 2G. Past it, work moves to disk. Default: half of all.")
+]
+TempDir = Annotated[Path | None, typer.Option(help="Where that work goes.")]

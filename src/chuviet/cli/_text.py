@@ -1,0 +1,86 @@
+"""restore, strip and normalize."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from chuviet import _native, text
+from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, by_line, to_json, transform
+from chuviet.search._lattice import Search
+from chuviet.tasks._restoration import Restorer
+
+Model = Annotated[
+    Path | None,
+    typer.Option(help="A language model, ARPA file or counts file to use instead of the bundled model."),
+]
+Fast = Annotated[bool, typer.Option("--fast", help="Use the n-gram restorer.")]
+SearchOption = Annotated[Search, typer.Option(help="viterbi is exact, and slower.")]
+Beam = Annotated[int | None, typer.Option(help="Keep exactly this many states at each syllable.")]
+# Scripts may pass the same options to every text command.
+_UnusedModel = Annotated[Path | None, typer.Option("--model", hidden=True)]
+
+
+def restore(
+    texts: Texts = None,
+    source: Input = None,
+    output: Output = None,
+    model: Model = None,
+    fast: Fast = False,
+    search: SearchOption = "beam",
+    beam: Beam = None,
+    nbest: Annotated[int, typer.Option(help="Give up to this many readings of each line, between tabs.")] = 1,
+    json: Json = False,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Put diacritics back, and change nothing else."""
+    restorer = Restorer(model, fast=fast, search=search, beam=beam)
+    restorer.analyze("", nbest=nbest)  # checks the number before any input is read
+
+    def describe(line: str) -> str:
+        result = restorer.analyze(line, nbest=nbest)
+        if not json:
+            return "\t".join(alternative.text for alternative in result.alternatives)
+        syllables = [
+            {"text": word, "start": start, "end": end, "confidence": round(confidence, 4)}
+            for word, start, end, confidence in result.syllables
+        ]
+        alternatives = [
+            {"text": version, "probability": float(f"{share:.4g}")} for version, share in result.alternatives
+        ]
+        return to_json({"text": result.text, "syllables": syllables, "alternatives": alternatives})
+
+    plain = not json and nbest == 1
+    function = restorer._restore_block if plain else by_line(describe)
+    transform(function, texts, source, output, encoding, threads, keep_bom=plain)
+
+
+def strip(
+    texts: Texts = None,
+    source: Input = None,
+    output: Output = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    model: _UnusedModel = None,
+) -> None:
+    """Remove Vietnamese diacritics, and change nothing else."""
+    transform(_native.strip, texts, source, output, encoding, threads, keep_bom=True)
+
+
+def normalize(
+    texts: Texts = None,
+    source: Input = None,
+    output: Output = None,
+    form: Annotated[Literal["NFC", "NFD"], typer.Option(case_sensitive=False, help="Unicode form.")] = "NFC",
+    tones: Annotated[Literal["traditional", "modern"], typer.Option(help="hòa, or hoà.")] = "traditional",
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    model: _UnusedModel = None,
+) -> None:
+    """Give text one Unicode form, one tone placement, and Đ for its look-alike Ð."""
+
+    def apply(block: bytes) -> bytes:
+        return text.normalize(block.decode(), form=form, tones=tones).encode()
+
+    transform(apply, texts, source, output, encoding, threads, keep_bom=True)

@@ -1,0 +1,1 @@
+"""chuviet behind the interfaces of other software."""

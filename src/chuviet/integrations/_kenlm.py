@@ -1,0 +1,137 @@
+"""KenLM's Python classes over chuviet's models. The names and their case are KenLM's."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import total_ordering
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chuviet import _native
+from chuviet._files import AnyPath
+from chuviet.lm._ngram import Ngram
+from chuviet.lm._preparation import AS_WRITTEN
+from chuviet.lm._storage import open_ngram
+
+
+@total_ordering
+class State(_native.State):
+    """The context that a model still needs. It is mutable, yet hashable by value."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and self.key() == other.key()
+
+    def __lt__(self, other: "State") -> bool:
+        return self.key() < other.key()
+
+    def __hash__(self) -> int:
+        return hash(self.key())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return State, (), self.key()
+
+    def __setstate__(self, key: bytes) -> None:
+        self.set_key(key)
+
+    def __copy__(self) -> "State":
+        return State(self)
+
+
+class FullScoreReturn(NamedTuple):
+    log_prob: float
+    ngram_length: int
+    oov: bool
+
+
+class LoadMethod(IntEnum):
+    LAZY = 0
+    POPULATE_OR_LAZY = 1
+    POPULATE_OR_READ = 2
+    READ = 3
+    PARALLEL_READ = 4
+
+
+class ARPALoadComplain(IntEnum):
+    ALL = 0
+    EXPENSIVE = 1
+    NONE = 2
+
+
+@dataclass
+class Config:
+    """Accepted and without effect: models are always mapped, and loading prints nothing."""
+
+    load_method: int = LoadMethod.POPULATE_OR_READ
+    show_progress: bool = True
+    arpa_complain: int = ARPALoadComplain.ALL
+
+
+class Model(_native.Scorer):
+    """`score`, `BaseScore` and `in` are inherited from C++, so a call passes through no Python."""
+
+    def __init__(self, path: AnyPath | bytes, config: Config | None = None) -> None:
+        self.path = os.fsencode(Path(os.fsdecode(path)).absolute())
+        self._ngram: Ngram = open_ngram(Path(os.fsdecode(path)))
+        self._after_begin = self._ngram.state_after([]).key()
+        super().__init__(self._ngram.native, False)
+        if self._ngram.preparation != AS_WRITTEN:
+            vars(self).update(score=self._score_prepared, BaseScore=self._base_score_prepared)
+
+    @property
+    def order(self) -> int:
+        return self._ngram.order
+
+    def full_scores(
+        self, sentence: str | bytes, bos: bool = True, eos: bool = True
+    ) -> Iterator[tuple[float, int, bool]]:
+        """For each word: its log10 probability, the length of the n-gram matched, and whether it is unknown."""
+        yield from self._ngram.native.score_lines(
+            self._line(sentence), bool(bos), bool(eos), False
+        ).by_word()[0]
+
+    def perplexity(self, sentence: str | bytes) -> float:
+        scores = [score for score, _, _ in self.full_scores(sentence)]
+        return float(10 ** (-sum(scores) / len(scores)))
+
+    def BeginSentenceWrite(self, state: State) -> None:
+        state.set_key(self._after_begin)
+
+    def NullContextWrite(self, state: State) -> None:
+        state.set_key(b"")
+
+    def BaseFullScore(self, in_state: State, word: str | bytes, out_state: State) -> FullScoreReturn:
+        word_id = self._ngram.native.word_id(self._word(word))
+        return FullScoreReturn(*self._ngram.native.step(in_state, word_id, out_state), oov=word_id == 0)
+
+    def __contains__(self, word: str | bytes) -> bool:
+        return super().__contains__(self._word(word))
+
+    def _score_prepared(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
+        return super().score(self._line(sentence), bos, eos)
+
+    def _base_score_prepared(self, in_state: State, word: str | bytes, out_state: State) -> float:
+        return super().BaseScore(in_state, self._word(word), out_state)
+
+    def _line(self, sentence: str | bytes) -> bytes:
+        return self._ngram.preparation.apply(_encoded(sentence).replace(b"\n", b" ") + b"\n")
+
+    def _word(self, word: str | bytes) -> bytes:
+        return self._ngram.preparation.spell(_encoded(word))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.path,)
+
+    def __repr__(self) -> str:
+        return f"<Model from {os.path.basename(self.path)!r}>"  # noqa: PTH119 (the path is bytes)
+
+
+LanguageModel = Model
+
+
+def _encoded(text: str | bytes) -> bytes:
+    if not isinstance(text, str | bytes):
+        raise TypeError(f"expected str or bytes, not {type(text).__name__}")
+    return text.encode() if isinstance(text, str) else text

@@ -1,0 +1,77 @@
+"""Perplexity by order and smoothing method."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from chuviet._files import AnyPath
+from chuviet._progress import stage
+from chuviet.errors import InputError
+from chuviet.lm._corpus import Corpus, CorpusLike
+from chuviet.lm._counting import CountingOptions, count
+from chuviet.lm._counts import NgramCounts
+from chuviet.lm._model import LanguageModel, read_held_out
+from chuviet.lm._ngram import build
+from chuviet.lm._plots import check_plot, plot_perplexities
+from chuviet.lm._results import Perplexity
+from chuviet.lm._smoothing import PARAMETER, Smoothing, check_parameters
+from chuviet.lm._training import estimate
+from chuviet.lm._tuning import tune
+
+
+class Comparison(NamedTuple):
+    smoothing: str
+    order: int
+    parameters: dict[str, Any]
+    result: Perplexity
+
+
+def compare(
+    corpus: CorpusLike | NgramCounts,
+    test: CorpusLike,
+    *,
+    orders: Sequence[int] = (1, 2, 3),
+    methods: Sequence[Smoothing] = get_args(Smoothing),
+    dev: CorpusLike | None = None,
+    plot: AnyPath | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: bool = False,
+) -> list[Comparison]:
+    """Train each method at each order, tuned on `dev` if given, and measure it on `test`.
+
+    For other units or a limited vocabulary, pass NgramCounts made with them.
+    """
+    if not orders or not methods:
+        raise InputError("there is nothing to compare: give at least one order and one method")
+    for method in methods:
+        check_parameters(method, {})
+    if plot:
+        check_plot(Path(plot))
+    test_blocks = read_held_out(test, encoding)
+    dev_blocks = None if dev is None else read_held_out(dev, encoding)
+    if not isinstance(corpus, NgramCounts):
+        corpus = NgramCounts(corpus, max(orders), encoding=encoding, threads=threads, progress=progress)
+
+    rows = []
+    with stage("Comparing", len(orders) * len(methods), shown=progress) as advance:
+        for order in sorted(set(orders)):
+            with count(Corpus(()), CountingOptions(order, threads=threads), [corpus._container]) as counted:
+                counts = build(counted.write)
+                for method in dict.fromkeys(methods):
+                    tuned = tune(method, counts, dev_blocks) if dev_blocks and method in PARAMETER else {}
+                    model = LanguageModel._of(estimate(counted, method, tuned, consume=False))
+                    totals = (Perplexity(*model._score_lines(block).totals()) for block in test_blocks)
+                    rows.append(
+                        Comparison(method, order, model.info["parameters"], sum(totals, Perplexity()))
+                    )
+                    advance(1)
+    if plot:
+        by_method = {
+            str(method): {
+                row.order: row.result.perplexity_without_oov for row in rows if row.smoothing == method
+            }
+            for method in methods
+        }
+        plot_perplexities(by_method, Path(plot))
+    return rows

@@ -1,0 +1,1 @@
+"""Search through lattices of word choices. It knows no language."""

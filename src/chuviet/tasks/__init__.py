@@ -1,0 +1,1 @@
+"""What users ask of Vietnamese text, each with its metric."""
