@@ -1,0 +1,26 @@
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def run() -> Callable[..., subprocess.CompletedProcess[bytes]]:
+    """Run `python -m chuviet ARGS`. Output is bytes; `env` adds to the environment."""
+
+    def run(
+        *args: object, stdin: bytes = b"", env: Mapping[str, str] | None = None, **options: Any
+    ) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            [sys.executable, "-m", "chuviet", *map(str, args)],
+            input=stdin,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            timeout=300,
+            **options,
+        )
+
+    return run
