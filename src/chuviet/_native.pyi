@@ -88,6 +88,9 @@ def keep_above(model: Model, importance: list[_Buffer], threshold: float, thread
 class SearchOptions:
     def __init__(self, beam: int, threshold: float, begin: bool, end: bool) -> None: ...
 
+def own_posteriors(
+    model: Model, words: _Buffer, ranges: list[tuple[int, int]], options: SearchOptions, /
+) -> bytes: ...  # float32
 def decode(
     model: Model, rows: list[list[tuple[int, float]]], options: SearchOptions, count: int, /
 ) -> tuple[list[tuple[float, list[int]]], list[float], float]: ...  # paths, posteriors, total

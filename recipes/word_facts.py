@@ -1,0 +1,72 @@
+"""What the restorer learns about single words: which to keep, their letter case, and English ones."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from chuviet.lm import NgramCounts
+from chuviet.text import strip, syllable
+
+ASCII_RUN = re.compile(r"(?<!\S)[A-Za-z]+(?: [A-Za-z]+){3,}(?!\S)")
+# As in native/restore/sentence.cpp: after these, a capital may only start a sentence.
+OPENING = re.compile(r"[^\w,]+|<s>|<symbol>")
+
+
+def choose_vocabulary(cased: NgramCounts, size: int) -> list[str]:
+    """Every syllable seen twice, and then the commonest other words."""
+    counts: Counter[str] = Counter()
+    for word, count in zip(cased.vocabulary, cased._trie.levels[0]["count"].tolist(), strict=False):
+        counts[word.lower()] += count
+
+    def worth(word: str) -> float:
+        # A marked word can be restored only if it is known; another merely serves as context.
+        return math.inf if counts[word] > 1 and syllable(word) else counts[word] * (1 if word.isascii() else 3)
+
+    return sorted(counts, key=lambda word: (-worth(word), word))[:size]
+
+
+def case_shares(cased: NgramCounts, words: Sequence[str]) -> bytes:
+    """For each of `words`: how often it is Capitalised, and in CAPITALS, where that means something."""
+    ids = {word: index for index, word in enumerate(words)}
+    folded = np.array([ids.get(word.lower(), 0) for word in cased.vocabulary])
+    shouted = np.array([word.isupper() for word in cased.vocabulary])
+    kinds = np.array([2 if word.isupper() and word[1:] else int(word[0].isupper()) for word in cased.vocabulary])
+    opening = np.array([bool(OPENING.fullmatch(word)) for word in cased.vocabulary])
+    table = np.zeros((len(words), 3))
+    for pairs, counts in cased._trie.rows(1):
+        before, word = pairs.T
+        telling = ~opening[before] & ~(shouted[before] & shouted[word])
+        np.add.at(table, (folded[word], kinds[word]), counts * telling)
+    table += [0.6, 0.35, 0.05]  # one made-up sighting, for rare words
+    return (table / table.sum(axis=1, keepdims=True))[:, 1:].astype("<f4").tobytes()
+
+
+def english_runs(files: Iterable[Path], words: Sequence[str]) -> Iterator[list[str]]:
+    """The English phrases that Vietnamese text quotes: runs of mostly impossible syllables."""
+    possible = {strip(word) for word in words if syllable(word)}
+    for file in files:
+        for text in dict.fromkeys(ASCII_RUN.findall(file.read_text(encoding="utf-8"))):
+            run = text.split()
+            # Its edges may be Vietnamese words that need no marks.
+            while run and run[-1].islower() and syllable(run[-1]):
+                run.pop()
+            while run and run[0].islower() and syllable(run[0]):
+                run.pop(0)
+            foreign = [word for word in run if word.lower() not in possible]
+            # A list of names has no lower-case words, and would drown the grammar.
+            if len(run) >= 4 and 2 * len(foreign) >= len(run) and any(map(str.islower, foreign)):
+                yield [word.lower() for word in run]
+
+
+def english_table(runs: Iterable[list[str]], size: int = 6000) -> bytes:
+    counts = Counter(word for run in runs for word in run)
+    total = counts.total()
+    return "".join(
+        f"{word} {round(1000 * math.log10((count - 0.9) / total))}\n"
+        for word, count in counts.most_common(size)
+        if count > 2
+    ).encode()
