@@ -1,0 +1,23 @@
+"""Files that format version 1 wrote must keep their meaning. Never write them again."""
+
+from pathlib import Path
+
+import pytest
+
+from chuviet import LanguageModel
+from chuviet.lm import NgramCounts
+from tests.lm.reference import count_ngrams
+
+FOLDER = Path(__file__).with_name("version_1")
+TEXT = ["tôi đi học", "tôi đi làm", "bạn đi học rồi"]  # what they were made of, at order 3
+SCORES = {'tôi đi học': -1.231702, 'bạn đi làm rồi': -3.47503, 'học lạ': -3.427669, '': -0.973671}
+
+
+@pytest.mark.parametrize(("name", "tolerance"), [("flat.lm", 1e-5), ("compact.lm", 1e-2)])
+def test_models(name, tolerance):
+    model = LanguageModel(FOLDER / name)
+    assert {sentence: model.score(sentence) for sentence in SCORES} == pytest.approx(SCORES, abs=tolerance)
+
+
+def test_counts():
+    assert dict(NgramCounts(FOLDER / "trigrams.counts")) == {("<s>",): 3, **count_ngrams(TEXT, 3)}
