@@ -1,0 +1,95 @@
+"""Train a recurrent language model. torch is imported only when training starts."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from chuviet.errors import ChuvietError
+from chuviet.lm._rnn import MARKERS
+from chuviet.training import require_extra
+from chuviet.training.rnn_data import Corpus, Sentences, build_vocabulary
+from chuviet.training.rnn_options import RnnOptions, RnnProgress, TrainedRnn
+
+__all__ = ["RnnOptions", "RnnProgress", "TrainedRnn", "train_rnn"]
+
+_HELD_OUT_SHARE = 0.05
+_HELD_OUT_LINES = 2_000
+
+
+def train_rnn(
+    sentences: Sentences,
+    options: RnnOptions | None = None,
+    *,
+    dev: Sentences | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: Callable[[RnnProgress], None] | None = None,
+) -> TrainedRnn:
+    """Train on `sentences`, token lists that are read twice, and return the epoch that did best on `dev`.
+
+    Without `dev`, the last 5% of the lines (at most 2,000) are held out; a text of under 20 lines is
+    checked against itself. Perplexities in the report are exact, with each line read alone.
+
+    The run is saved to `checkpoint` every minute and after every epoch, and resumes from it if it exists.
+    The file is left in place: delete it once the model is safely stored.
+    """
+    require_extra("train", "training an RNN model", "torch", "onnx")
+    import torch
+
+    from chuviet.training.rnn_checkpoint import Checkpoint
+    from chuviet.training.rnn_export import export
+    from chuviet.training.rnn_loop import Trainer
+
+    options = options or RnnOptions()
+    vocabulary, train = _read(sentences, options)
+    train, check, dev_source = _choose_dev(train, dev, vocabulary)
+    file = None if checkpoint is None else Checkpoint(Path(checkpoint), options, vocabulary, train, check)
+    with torch.random.fork_rng():  # The trainer reseeds torch; leave the caller's random numbers alone.
+        trainer = Trainer(options, len(vocabulary), train, check, file)
+        resumed_at = trainer.position.total_steps
+        stopped_by = trainer.run(progress or (lambda _: None))
+
+    position = trainer.position
+    report = {
+        "options": asdict(options) | {"learning_rate": options.peak_rate, "device": str(trainer.device)},
+        "vocabulary": len(vocabulary),
+        "parameters": sum(weight.numel() for weight in trainer.best.parameters()),
+        "train_tokens": len(train.ids),
+        "dev_source": dev_source,
+        "dev_perplexity": position.curve[position.best_epoch - 1]["dev_perplexity"],
+        "best_epoch": position.best_epoch,
+        "stopped_by": stopped_by,
+        "resumed_at_step": resumed_at,
+        "seconds": round(position.seconds, 1),
+        "curve": position.curve,
+    }
+    return TrainedRnn(export(trainer.best), vocabulary, report)
+
+
+def _read(sentences: Sentences, options: RnnOptions) -> tuple[list[str], Corpus]:
+    vocabulary = build_vocabulary(sentences, options.min_count, options.max_vocabulary)
+    if len(vocabulary) == len(MARKERS):
+        if options.min_count == 1 or not any(sentences):
+            raise ChuvietError("the training text has no words")
+        raise ChuvietError(
+            f"no word occurs {options.min_count} times in the training text: add text or lower min_count"
+        )
+    corpus = Corpus.encode(sentences, vocabulary)
+    if not corpus.lines:
+        raise ChuvietError(
+            "the training text is read twice: give a list or a file, not an iterator or a pipe"
+        )
+    return vocabulary, corpus
+
+
+def _choose_dev(train: Corpus, dev: Sentences | None, vocabulary: list[str]) -> tuple[Corpus, Corpus, str]:
+    """The text to train on, the text to check against, and where the latter came from."""
+    if dev is not None:
+        given = Corpus.encode(dev, vocabulary)
+        if len(given.ids) == given.lines:
+            raise ChuvietError("the dev text has no words")
+        return train, given, "given"
+    held_out = min(int(train.lines * _HELD_OUT_SHARE), _HELD_OUT_LINES)
+    if held_out:
+        return *train.split(train.lines - held_out), "held out"
+    return train, train, "training text"
