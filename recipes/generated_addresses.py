@@ -1,0 +1,112 @@
+"""Postal addresses from before and after the 2025 merger, spelled out or abbreviated."""
+
+import csv
+import random
+import unicodedata
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from chuviet import _native
+
+ABBREVIATIONS = {
+    "Thành phố": ("TP.", "TP. ", "TP ", "Tp. "),
+    "Quận": ("Q.", "Q. ", "Q "),
+    "Phường": ("P.", "P. ", "P "),
+    "Huyện": ("H.", "H. "),
+    "Thị xã": ("TX.", "TX. ", "TX "),
+    "Thị trấn": ("TT.", "TT. ", "TT "),
+    "Xã": ("X. ", "xã "),
+}
+HAMLETS = ("Thôn", "Ấp", "Xóm", "Tổ", "Khu phố", "Tổ dân phố", "Khóm", "Đội", "KP")
+LEAD_INS = ("Địa chỉ:", "ĐC:", "Giao hàng đến", "Nơi ở hiện tại:", "Thường trú tại", "Trụ sở:")
+# Street names that already say what kind of road they are.
+ROAD_WORDS = ("đường", "phố", "quốc lộ", "tỉnh lộ", "hương lộ", "đại lộ")
+
+
+class Unit(NamedTuple):
+    kind: str
+    name: str
+
+
+class Ward(NamedTuple):
+    units: tuple[Unit, ...]  # the ward, its district if it has one, its province
+    streets: list[str]
+
+
+def _rows(file: Path) -> list[dict[str, str]]:
+    lines = unicodedata.normalize("NFC", file.read_text(encoding="utf-8")).splitlines()
+    return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def _loose(name: str) -> str:
+    """The tables differ in tone placement, case, spaces and hyphens, and in writing "Quận 9" or "9"."""
+    return "".join(filter(str.isalnum, _native.strip(name.removeprefix("Quận ")).lower()))
+
+
+def _spell(unit: Unit, style: str, rng: random.Random) -> str:
+    kind, name = unit
+    if name == "Hồ Chí Minh" and style != "full" and rng.random() < 0.6:
+        return rng.choice(("TP.HCM", "TP HCM", "TPHCM", "HCM"))
+    if style == "short" and kind in ABBREVIATIONS:
+        return rng.choice(ABBREVIATIONS[kind]) + name
+    if style in ("short", "plain") and not name.isdigit():
+        return name
+    return f"{kind.lower() if style == 'lower' else kind} {name}"
+
+
+def _house(street: str, rng: random.Random) -> str:
+    number, lane = rng.randint(1, 300), rng.randint(1, 200)
+    house = rng.choices(
+        (f"{number}", f"Số {number}", f"{number}/{lane}", f"{number}A", f"Số nhà {number},",
+         f"Số {number} ngõ {lane}", f"Hẻm {lane}", f"Tầng {number % 20 + 1}, {lane}", f"Lô {number},"),
+        (40, 20, 12, 6, 5, 7, 4, 3, 3),
+    )[0]  # fmt: skip
+    named = street.lower().startswith(ROAD_WORDS)
+    if not named and (street[0].isdigit() or street.startswith("Số ") or rng.random() < 0.3):
+        street = f"{rng.choice(('đường', 'Đường'))} {street}"
+    return f"{house} {street}"
+
+
+class Addresses:
+    def __init__(self, places: Path) -> None:
+        streets = defaultdict(list)
+        for row in _rows(places / "streets.tsv"):
+            if row["street"]:
+                streets[_loose(row["province"]), _loose(row["district"])].append(row["street"])
+        self._wards: list[Ward] = []
+        # The street table predates the merger. A new ward borrows from the old one whose code it kept.
+        by_code = {}
+        for row in _rows(places / "admin_pre2025.tsv"):
+            by_code[row["ward_code"]] = streets[_loose(row["province"]), _loose(row["district"])]
+            self._add(row, ("ward", "district", "province"), by_code[row["ward_code"]])
+        for row in _rows(places / "admin_post2025.tsv"):
+            self._add(row, ("ward", "province"), by_code.get(row["ward_code"], []))
+        self._urban = [ward for ward in self._wards if ward.streets and ward.units[0].kind != "Xã"]
+
+    def _add(self, row: dict[str, str], levels: tuple[str, ...], streets: list[str]) -> None:
+        units = tuple(Unit(row[f"{level}_type"], row[level]) for level in levels if row[level])
+        self._wards.append(Ward(units, streets))
+
+    def line(self, rng: random.Random) -> tuple[str, str]:
+        """The pair of a street or hamlet and the unit written after it, and an address that holds it."""
+        units, streets = rng.choice(self._urban if self._urban and rng.random() < 0.35 else self._wards)
+        if streets and rng.random() < (0.4 if units[0].kind == "Xã" else 0.9):
+            place = rng.choice(streets)
+            first = _house(place, rng)
+            if len(units) == 3 and rng.random() < 0.15:
+                units = units[1:]
+        elif rng.random() < 0.5:
+            first = place = f"{rng.choice(HAMLETS)} {rng.randint(1, 15)}"
+        else:
+            # No table lists hamlets, but they are named as wards are.
+            place = rng.choice(self._wards).units[0].name
+            first = f"{rng.choice(HAMLETS[:3])} {place}"
+        if len(units) == 3 and rng.random() < 0.1:
+            units = units[:2]
+        style = rng.choices(("full", "lower", "short", "plain"), (25, 25, 25, 25))[0]
+        separator = rng.choices((", ", " - ", " "), (75, 10, 15))[0]
+        address = separator.join([first, *(_spell(unit, style, rng) for unit in units)])
+        if rng.random() < 0.08:
+            address = f"{rng.choice(LEAD_INS)} {address}"
+        return f"{_loose(place)} {_loose(units[0].name)}", address

@@ -1,0 +1,61 @@
+"""Personal names, drawn from counts of family, middle and given syllables."""
+
+import csv
+import random
+from collections import Counter, defaultdict
+from itertools import accumulate
+from pathlib import Path
+
+from chuviet import _native
+
+# The counts come from one small forum. Flattening them gives rarer names, women's above all, a turn.
+FLATTENING = 0.85
+# A bare spelling this much rarer than an accented one is a member who typed without marks.
+SLIP_RATIO = 10
+LEAD_INS = (
+    "Ông", "Bà", "Anh", "Chị", "Cô", "Chú", "Em", "Họ và tên:", "Họ tên:", "Người nhận:", "Người gửi:",
+    "Khách hàng", "Chủ tài khoản:", "Kính gửi", "Tôi tên là", "Liên hệ:", "BS.", "ThS.", "TS.",
+)  # fmt: skip
+
+
+def _without_slips(counts: Counter[str]) -> dict[str, int]:
+    accented: Counter[str] = Counter()
+    for name, count in counts.items():
+        if not name.isascii():
+            accented[_native.strip(name)] += count
+    return {
+        name: count
+        for name, count in counts.items()
+        if _native.is_syllable(name) and count * SLIP_RATIO > accented[name]
+    }
+
+
+class Names:
+    def __init__(self, components: Path) -> None:
+        counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        with components.open(encoding="utf-8", newline="") as stream:
+            for row in csv.DictReader(stream, delimiter="\t"):
+                # One tone placement, so that a name cannot reach two splits under two spellings.
+                name = _native.model_text(row["name"].encode(), True).decode().strip()
+                counts[row["role"]][name] += int(row["count"])
+        self._roles = {}
+        for role, names in counts.items():
+            kept = _without_slips(names)
+            self._roles[role] = list(kept), list(accumulate(count**FLATTENING for count in kept.values()))
+
+    def _draw(self, role: str, rng: random.Random) -> str:
+        names, weights = self._roles[role]
+        return rng.choices(names, cum_weights=weights)[0]
+
+    def full_name(self, rng: random.Random) -> str:
+        middle_count = rng.choices((0, 1, 2), (4, 71, 25))[0]
+        middles = list(dict.fromkeys(self._draw("middle", rng) for _ in range(middle_count)))
+        if middle_count == 2 and "Thị" not in middles and rng.random() < 0.4:
+            middles = ["Thị", middles[-1]]
+        middles.sort(key=lambda middle: middle != "Thị")  # it always follows the family name
+        return " ".join([self._draw("family", rng), *middles, self._draw("given", rng)])
+
+    def line(self, rng: random.Random) -> tuple[str, str]:
+        """The name, and a line that holds it."""
+        name = self.full_name(rng)
+        return name, f"{rng.choice(LEAD_INS)} {name}" if rng.random() < 0.3 else name
