@@ -1,0 +1,56 @@
+"""A trained restorer network as named one-dimensional arrays, which any container can hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chuviet.tasks._network_features import Indices, Vocabulary
+
+TABLES = ("words", "styles", "pairs", "forms")
+
+
+class Table(NamedTuple):
+    """An embedding table in 8 bits, with a scale for each row. Only weights are ever quantised."""
+
+    values: NDArray[np.int8]
+    scales: NDArray[np.float32]
+
+    @classmethod
+    def quantise(cls, weights: NDArray[np.float32]) -> "Table":
+        scales = np.abs(weights).max(axis=1) / np.float32(127)
+        return cls(np.rint(weights / np.where(scales > 0, scales, 1)[:, None]).astype(np.int8), scales)
+
+    def rows(self, indices: Indices) -> NDArray[np.float32]:
+        return self.values[indices].astype(np.float32) * self.scales[indices][..., None]
+
+    def dot(self, indices: Indices, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Each indexed row times its own vector."""
+        products: NDArray[np.float32] = np.einsum(
+            "ij,ij->i", self.values[indices].astype(np.float32), vectors
+        )
+        return products * self.scales[indices]
+
+
+@dataclass(frozen=True)
+class NetworkWeights:
+    vocabulary: Vocabulary
+    tables: dict[str, Table]
+    encoder: bytes  # an ONNX model
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        arrays = {"encoder": np.frombuffer(self.encoder, np.uint8), **self.vocabulary.to_arrays()}
+        for name, table in self.tables.items():
+            arrays |= {f"{name}_values": table.values.ravel(), f"{name}_scales": table.scales}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "NetworkWeights":
+        """The tables are not copied, so they may be views of a mapped file."""
+        tables = {}
+        for name in TABLES:
+            scales = arrays[f"{name}_scales"]
+            tables[name] = Table(arrays[f"{name}_values"].reshape(len(scales), -1), scales)
+        return cls(Vocabulary.from_arrays(arrays), tables, arrays["encoder"].tobytes())
