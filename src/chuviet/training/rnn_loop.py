@@ -4,6 +4,7 @@ import copy
 import math
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -45,6 +46,13 @@ def choose_device(name: str | None) -> torch.device:
         raise ChuvietError(f"cannot train on the device {name!r}: {error}") from error
 
 
+def _has_fast_bfloat16(device: torch.device) -> bool:
+    """Only where the hardware has it: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+
+
 class Trainer:
     """One run. Every random choice follows from the seed and the position, so resuming changes nothing."""
 
@@ -54,6 +62,7 @@ class Trainer:
         self._options, self._train, self._checkpoint = options, train, checkpoint
         self._dev_lines = dev.sample(options.dev_tokens)
         self.device = choose_device(options.device)
+        self._bfloat16 = _has_fast_bfloat16(self.device)
         self.position = Position()
 
         torch.manual_seed(options.seed)
@@ -128,8 +137,9 @@ class Trainer:
         inputs, targets, fresh = (torch.tensor(a, device=self.device) for a in epoch.batch(position.step))
         if position.step == 0:
             self._state = self._network.blank_state(len(fresh))
-        loss, state = self._network.loss(inputs, targets, self._state.masked_fill(fresh[:, None], 0))
-        self._state = state.detach()  # The truncation of back-propagation.
+        with torch.autocast(self.device.type, torch.bfloat16) if self._bfloat16 else nullcontext():
+            loss, state = self._network.loss(inputs, targets, self._state.masked_fill(fresh[:, None], 0))
+        self._state = state.detach().float()  # The truncation of back-propagation.
         self._optimizer.zero_grad()
         torch.autograd.backward(loss)
         norm = torch.nn.utils.clip_grad_norm_(self._network.parameters(), options.clip).item()
