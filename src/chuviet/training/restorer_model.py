@@ -10,6 +10,7 @@ from torch.nn import functional
 from chuviet.errors import ChuvietError
 from chuviet.tasks._network_features import Candidates, Tokens, Vocabulary
 from chuviet.tasks._network_marks import CASES, CLASSES
+from chuviet.training.precision import has_bfloat16
 from chuviet.training.restorer_batches import Batch
 
 
@@ -105,11 +106,11 @@ class RestorerModel(nn.Module):
 
     def forward(self, tokens: Tokens, candidates: Candidates) -> Tensor:
         """The log probability of each candidate among those of its token."""
-        states = self.encoder(
-            self.tables["words"](self._tensor(tokens.words))
-            + self.tables["styles"](self._tensor(tokens.styles)),
-            self.tables["pairs"](self._tensor(self.vocabulary.pair_rows(tokens.words))),
-        ).flatten(0, 1)
+        words = self.tables["words"](self._tensor(tokens.words))
+        styles = self.tables["styles"](self._tensor(tokens.styles))
+        pairs = self.tables["pairs"](self._tensor(self.vocabulary.pair_rows(tokens.words)))
+        with torch.autocast(words.device.type, torch.bfloat16, enabled=has_bfloat16(words.device)):
+            states = self.encoder(words + styles, pairs).flatten(0, 1).float()
         owners = self._tensor(candidates.tokens)
         forms = self.tables["forms"](self._tensor(candidates.forms))
         scores: Tensor = (states.index_select(0, owners) * forms).sum(dim=1)

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from chuviet.training.precision import has_bfloat16
 from chuviet.training.restorer_model import RestorerModel
 
 MOMENTUM = 0.95
@@ -26,14 +27,16 @@ class Rates:
 def orthogonalise(matrix: Tensor) -> Tensor:
     """Bring all singular values near 1, by the Newton-Schulz iteration of the Muon optimiser.
 
-    torch's own Muon iterates in bf16, which is very slow on a CPU without it.
+    torch's own Muon always iterates in bf16, which is very slow on a CPU without it.
     """
     tall = matrix.shape[0] > matrix.shape[1]
     wide: Tensor = (matrix.T if tall else matrix) / (matrix.norm() + 1e-12)
+    if has_bfloat16(wide.device):
+        wide = wide.bfloat16()
     for _ in range(5):
         gram = wide @ wide.T
         wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
-    return wide.T if tall else wide
+    return (wide.T if tall else wide).float()
 
 
 class Optimiser:
