@@ -1,22 +1,33 @@
 #include <charconv>
+#include <cmath>
 
 #include "lm/arpa.h"
 
 namespace chuviet {
 namespace {
 
-// Seven decimals by integer arithmetic, several times faster than shortest-form printing.
-char* put_log(char* out, float value) {
-  if (!(value > -1e9f && value < 1e9f)) value = -99;  // ARPA's way to say "never"
-  const auto scaled = static_cast<uint64_t>((value < 0 ? -double(value) : double(value)) * 1e7 + 0.5);
-  if (value < 0 && scaled) *out++ = '-';
-  out = std::to_chars(out, out + 10, scaled / 10'000'000).ptr;
-  const auto decimals = static_cast<uint32_t>(scaled % 10'000'000);
+// Integer arithmetic is several times faster than shortest-form printing.
+template <uint64_t kScale>
+char* put_fixed(char* out, double size) {
+  const auto scaled = static_cast<uint64_t>(size * kScale + 0.5);
+  out = std::to_chars(out, out + 10, scaled / kScale).ptr;
+  const auto decimals = static_cast<uint32_t>(scaled % kScale);
   if (!decimals) return out;
-  char* end = std::to_chars(out, out + 8, decimals + 10'000'000).ptr;
+  char* end = std::to_chars(out, out + 10, static_cast<uint32_t>(decimals + kScale)).ptr;
   *out = '.';
   while (end[-1] == '0') --end;
   return end;
+}
+
+// With enough decimals, for its size, to be read back as the same float.
+char* put_log(char* out, float value) {
+  if (!(value > -1e9f && value < 1e9f)) value = -99;  // ARPA's way to say "never"
+  if (value < 0) *out++ = '-';
+  const float size = std::fabs(value);
+  if (size >= 1 || size == 0) return put_fixed<10'000'000>(out, size);
+  if (size >= 1.0f / 8) return put_fixed<100'000'000>(out, size);
+  if (size >= 1.0f / 64) return put_fixed<1'000'000'000>(out, size);
+  return std::to_chars(out, out + 20, size).ptr;
 }
 
 uint32_t parent_of(const Model& model, int level, uint32_t node) {

@@ -5,6 +5,8 @@
 namespace chuviet {
 namespace {
 
+constexpr double kNoMass = 1e-6;  // lower-order probabilities arrive as floats
+
 // p = share + γ · lower, where γ is what the kept followers' shares leave. The shares add up to
 // `shared` exactly, which keeps γ exact where it is tiny or 0.
 template <class Share>
@@ -48,8 +50,17 @@ class Weighted : public Smoothing {
     uint64_t listed = 0;
     for (const Follower& follower : context.followers) listed += follower.ngram.count;
     const double total = double(std::max<uint64_t>(context.total, 1));
-    return interpolate(context.followers, (1 - rest) * (double(listed) / total),
-                       [&](auto& ngram) { return (1 - rest) * double(ngram.count) / total; });
+    const auto share = [&](const CountedNgram& ngram) { return (1 - rest) * double(ngram.count) / total; };
+    if (listed < context.total) {
+      // The rest of the total belongs to words that are not listed, so only those get its mass.
+      double kept = 0, kept_lower = 0;
+      for (Follower& follower : context.followers) {
+        follower.prob = share(follower.ngram) + rest * follower.lower;
+        if (follower.ngram.kept) kept += follower.prob, kept_lower += follower.lower;
+      }
+      if (1 - kept_lower > kNoMass) return (1 - kept) / (1 - kept_lower);
+    }
+    return interpolate(context.followers, (1 - rest) * (double(listed) / total), share);
   }
 
   virtual double weight(int level, const ContextCounts& context) const = 0;
@@ -100,7 +111,7 @@ class Katz : public Smoothing {
       seen += follower.prob;
       seen_lower += follower.lower;
     }
-    if (1 - seen_lower > 1e-6) return (1 - seen) / (1 - seen_lower);
+    if (1 - seen_lower > kNoMass) return (1 - seen) / (1 - seen_lower);
     // No unseen word could take the freed mass, so the seen ones keep it.
     for (Follower& follower : context.followers) follower.prob /= seen;
     return 0;
