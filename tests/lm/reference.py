@@ -114,7 +114,7 @@ class KneserNey:
         return [0.5, 1, 1.5]
 
     def _kept(self, ngram):
-        return ngram == ("</s>",) or self.raw[ngram] > self.thresholds[len(ngram) - 1]
+        return ngram in (("</s>",), ("<unk>",)) or self.raw[ngram] > self.thresholds[len(ngram) - 1]
 
     def distribution(self, history):
         return self._after(("<s>", *history)[1 - self.order :] if self.order > 1 else ())

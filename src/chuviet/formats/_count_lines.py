@@ -14,6 +14,7 @@ from chuviet.errors import InputError
 _START = re.compile(rb'\s*\{\s*"(s|sum|next)"\s*:')
 _SEPARATORS = re.compile("[ \t\r\n\0]+")
 _MAX_COUNT = 2**53
+_EXAMPLE = '{"s": "a", "sum": 3, "next": {"b": 2}}'
 
 
 class CountLine(NamedTuple):
@@ -40,9 +41,7 @@ def read_count_lines(path: Path, encoding: str = "utf-8") -> Iterator[CountLine]
             yield _parse(line)
         except (ValueError, RecursionError) as error:
             reason = error if isinstance(error, InputError) else "it is not valid JSON"
-            raise InputError(
-                f'{path}, line {number}: {reason}; counts look like {{"s": "a", "sum": 3, "next": {{"b": 2}}}}'
-            ) from None
+            raise InputError(f"{path}, line {number}: {reason}; counts look like {_EXAMPLE}") from None
 
 
 def _parse(line: str) -> CountLine:
@@ -64,6 +63,8 @@ def _parse(line: str) -> CountLine:
         raise InputError('each key of "next" must be one word')
     (entry["s"] + joined).encode()  # JSON can spell lone surrogates, which are no text
     context = [word for word in _SEPARATORS.split(entry["s"]) if word]
+    if context[:2] == ["<s>", "<s>"]:  # padding would count the same event as with one <s> again
+        raise InputError("a context may start with only one <s>")
     return CountLine(context, int(total), {word: int(count) for word, count in followers.items()})
 
 

@@ -28,14 +28,15 @@ class CountSources:
 
     def order(self, wanted: int | None) -> int:
         """The highest order that every source can serve, unless a lower one is wanted."""
-        orders = {trie.container.name: trie.order for trie in self._tries}
+        orders = [(trie.order, trie.container.name) for trie in self._tries]
         for file in self._line_files:
-            orders[str(file)] = 1
+            highest = 1
             for line in read_count_lines(file, self._encoding):
-                orders[str(file)] = max(orders[str(file)], len(line.context) + 1)
-                if wanted and orders[str(file)] >= wanted:
+                highest = max(highest, len(line.context) + 1)
+                if wanted and highest >= wanted:
                     break
-        name, order = min(orders.items(), key=lambda item: item[1])
+            orders.append((highest, str(file)))
+        order, name = min(orders)
         if wanted and wanted > order:
             raise InputError(f"{name} holds counts up to order {order}, which cannot give order {wanted}")
         return order if wanted is None else wanted
@@ -57,10 +58,14 @@ class CountSources:
                     native.add_counts(words, level + 1, places.astype(np.uint32), counts, False)
         batch = _Batch(native, preparation)
         for file in self._line_files:
+            # Files of a higher order list no unigrams, and </s> is in them only as a follower.
+            sum_followers = order == 1 and all(
+                line.context for line in read_count_lines(file, self._encoding)
+            )
             for line in read_count_lines(file, self._encoding):
                 context = line.context
-                if context[:2] == ["<s>", "<s>"]:  # padding: the same event as with one <s>
-                    raise InputError(f"{file}: start a context with one <s>, not with {' '.join(context)!r}")
+                if sum_followers and len(context) == 1:
+                    batch.add([], line.followers, totals=False)
                 if 0 < len(context) <= order:
                     batch.add(
                         context[:-1],
