@@ -1,10 +1,11 @@
 import csv
 import json
+import shutil
 
 import pytest
 
 from chuviet import LanguageModel
-from tests.lm.samples import arrays, sentences, train, write_lines
+from tests.lm.samples import SAVED, arrays, sentences, train, write_lines
 
 TEXT, DEV = sentences(1, 300), sentences(2, 40, words=50)
 
@@ -100,6 +101,19 @@ def test_prune_and_mix(lm, tmp_path):
     assert "weights: " in lm("mix mixed.arpa small.lm --dev dev.txt --compact -o small.lm")
 
 
+def test_a_neural_model_serves_every_query(lm, tmp_path):
+    shutil.copy(SAVED / "lstm.lm", tmp_path)
+    assert "weights: " in lm("mix lstm.lm model.lm --dev dev.txt -o mixed.lm")
+    model = LanguageModel(tmp_path / "mixed.lm")
+    assert json.loads(lm("score mixed.lm --json", "tôi từ0"))["log10"] == round(model.score("tôi từ0"), 6)
+    running = json.loads(lm("perplexity mixed.lm dev.txt --running --json"))["perplexity"]
+    assert running == model.perplexity(DEV, running=True).perplexity
+    assert "rnn ngram" in lm("info mixed.lm")
+    assert "lstm" in lm("info lstm.lm")
+    table = lm("compare train.txt --test dev.txt --orders 2 --methods katz --model mixed.lm").splitlines()
+    assert table[2].split()[:3] == ["mixed.lm", "-", f"{model.perplexity(DEV).perplexity:.2f}"]
+
+
 def test_compare(lm, tmp_path):
     pytest.importorskip("matplotlib")
     output = lm("compare train.txt --test dev.txt --orders 1 3 --methods mle,kneser-ney --json --plot p.svg")
@@ -122,6 +136,8 @@ def test_compare(lm, tmp_path):
         ("perplexity dev.txt model.lm", "not a chuviet model"),
         ("perplexity model.lm model.lm", "not text"),
         ("prune model.lm --counts 0 1 -o out.lm", "keeps no counts"),
+        ("train train.txt --rnn lstm --order 3 -o out.lm", "--order is for n-gram models"),
+        ("train train.txt --epochs 3 -o out.lm", "--epochs needs --rnn"),
     ],
 )
 def test_mistakes_get_one_line_and_change_no_file(lm, tmp_path, command, cause):

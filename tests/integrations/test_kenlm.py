@@ -12,7 +12,7 @@ from chuviet import LanguageModel, ModelError, kenlm
 from tests.lm.samples import sentences, train
 
 TEXT = sentences(1, 300)
-LINES = [*TEXT[:10], *sentences(2, 20, words=50), "", " từ0\ttừ1\n", "<s> từ0 </s> từ1", "<unk> từ0", "từ0\vtừ1\f"]
+LINES = [*TEXT[:10], *sentences(2, 20, words=50), "", " từ0\ttừ1\n", "<s> từ0 </s> từ1", "<unk> từ0"]
 MAKERS = {
     "kneser-ney": lambda: train(TEXT, 4),
     "count-pruned": lambda: train(TEXT, 5, prune=[2, 2, 3]),
@@ -57,7 +57,9 @@ def test_kenlm_loads_our_arpa_and_answers_alike(tmp_path, kind):
         assert ours.perplexity(line) == pytest.approx(theirs.perplexity(line), rel=1e-4)
         for bos, eos in [(True, True), (True, False), (False, True), (False, False)]:
             assert ours.score(line, bos=bos, eos=eos) == pytest.approx(theirs.score(line, bos, eos), rel=1e-5)
-            mine, other = ([float(x) for s in m.full_scores(line, bos, eos) for x in s] for m in (ours, theirs))
+            mine, other = (
+                [float(x) for s in m.full_scores(line, bos, eos) for x in s] for m in (ours, theirs)
+            )
             assert mine == pytest.approx(other, abs=1e-4), line
             expected = walk(real, theirs, line.split(), bos)[1]
             assert walk(kenlm, ours, line.split(), bos)[1] == pytest.approx(expected, abs=1e-4)

@@ -3,10 +3,12 @@
 import random
 import warnings
 from itertools import accumulate
+from pathlib import Path
 
 from chuviet import ChuvietWarning, LanguageModel
-
 from tests.lm.reference import Backoff
+
+SAVED = Path(__file__).parents[1] / "store" / "version_1"
 
 
 def sentences(seed, count=150, words=40, longest=9, grammar=0):

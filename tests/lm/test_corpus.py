@@ -110,7 +110,7 @@ def test_vocabulary_limits(tmp_path):
     text = ["a a a b", "b c a d"]
     expected = arrays(train(["a a a b", "b <unk> a <unk>"]))
     (tmp_path / "words.txt").write_bytes("a\r\nb\r\n".encode("utf-8-sig"))
-    limits = {"min_count": 2}, {"vocabulary_size": 2}, {"vocabulary": "b a <s>".split()}
+    limits = {"min_count": 2}, {"vocabulary_size": 2}, {"vocabulary": ["b", "a", "<s>"]}
     for options in (*limits, {"vocabulary": tmp_path / "words.txt"}):
         assert arrays(train(text, **options)) == expected, options
 

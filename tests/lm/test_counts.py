@@ -28,7 +28,9 @@ def test_saved_counts_give_the_model_of_the_text(tmp_path, name, order):
     NgramCounts(TEXT, order).save(tmp_path / name)
     assert dict(NgramCounts(tmp_path / name)) == dict(NgramCounts(TEXT, order))
     for method in METHODS:
-        assert arrays(train(tmp_path / name, smoothing=method)) == arrays(train(TEXT, order, smoothing=method))
+        assert arrays(train(tmp_path / name, smoothing=method)) == arrays(
+            train(TEXT, order, smoothing=method)
+        )
 
 
 @pytest.mark.parametrize("name", ["saved.counts", "saved.jsonl"])

@@ -115,7 +115,9 @@ def test_em_finds_the_best_weights():
     tuned = LanguageModel.mix(models, dev=dev)
     first, _ = tuned.info["parameters"]["weights"]
     for weight in (0.1, first - 0.02, first + 0.02, 0.99):
-        assert log_likelihood(LanguageModel.mix(models, [weight, 1 - weight]), dev) < log_likelihood(tuned, dev)
+        assert log_likelihood(LanguageModel.mix(models, [weight, 1 - weight]), dev) < log_likelihood(
+            tuned, dev
+        )
 
 
 def test_impossible_mixtures_are_refused():

@@ -36,7 +36,8 @@ def test_a_wide_beam_equals_brute_force(seed):
 
 
 @pytest.mark.parametrize(
-    ("options", "share"), [({}, 0.6), ({"temperature": 0.25}, 0.835), ({"top_k": 1}, 1), ({"temperature": 1e-9}, 1)]
+    ("options", "share"),
+    [({}, 0.6), ({"temperature": 0.25}, 0.835), ({"top_k": 1}, 1), ({"temperature": 1e-9}, 1)],
 )
 def test_samples_follow_the_distribution(options, share):
     model = train(STORY, 2, smoothing="mle")

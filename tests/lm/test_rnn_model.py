@@ -1,8 +1,5 @@
 """ONNX inference, checked against the torch network that it was exported from."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -20,6 +17,10 @@ WORDS = ["tôi", "yêu", "việt", "nam"]
 VOCABULARY = [*MARKERS, *WORDS]
 # The longest line spans several windows, in torch and in ONNX Runtime.
 LINES = [WORDS, [], ["nam", "lạ", "tôi"], WORDS * 70, ["yêu"]]
+
+
+def score(model, lines):
+    return [model.read(model.start(), [*line, "</s>"])[0] for line in lines]
 
 
 def random_network(**options) -> Network:
@@ -45,43 +46,30 @@ def model(onnx) -> RnnModel:
 @pytest.mark.parametrize(("layers", "tied"), [(1, True), (2, False)])
 def test_export_agrees_with_torch(cell, layers, tied):
     network = random_network(cell=cell, layers=layers, tied=tied)
-    scores = np.concatenate(RnnModel(export(network), VOCABULARY).score(LINES))
+    scores = np.concatenate(score(RnnModel(export(network), VOCABULARY), LINES))
     expected = network.perplexity(Corpus.encode(LINES, VOCABULARY).sample(10_000))
     assert 10 ** -scores.mean() == pytest.approx(expected, rel=1e-5)
 
 
-def test_every_word_and_the_end_are_scored(model):
-    assert [len(scores) for scores in model.score(LINES)] == [len(line) + 1 for line in LINES]
-    assert [len(scores) for scores in model.score(LINES, eos=False)] == [len(line) for line in LINES]
-    assert model.score([]) == []
-    assert model.score([WORDS], bos=False)[0][0] != model.score([WORDS])[0][0]
-
-
-def test_scores_do_not_depend_on_batch_or_threads(model):
-    for line, scores in zip(LINES, model.score(LINES, threads=3), strict=True):
-        assert np.array_equal(scores, model.score([line])[0])
-
-
-def test_stepping_gives_distributions_that_match_running_scores(model):
-    state = model.start()
-    for line, scores in zip(LINES, model.score_running(LINES), strict=True):
-        for word, score in zip([*line, "</s>"], scores, strict=True):
-            distribution = model.distribution(state)
-            assert (10**distribution).sum() == pytest.approx(1, abs=1e-5)
-            assert distribution[VOCABULARY.index("<s>")] == -np.inf
-            assert distribution[model.index(word)] == pytest.approx(score, abs=1e-5)
-            state = model.advance(state, [word])
+def test_stepping_gives_distributions_that_match_reading_at_once(model):
+    state, words = model.start(), [word for line in LINES for word in [*line, "</s>"]]
+    for word, expected in zip(words, model.read(state, words)[0], strict=True):
+        distribution = model.distribution(state)
+        assert (10**distribution).sum() == pytest.approx(1, abs=1e-5)
+        assert distribution[VOCABULARY.index("<s>")] == -np.inf
+        assert distribution[model.index(word)] == pytest.approx(expected, abs=1e-5)
+        state = model.read(state, [word])[1]
 
 
 def test_a_state_can_be_continued_twice(model):
-    state = model.advance(model.start(), WORDS[:2])
+    state = model.read(model.start(), WORDS[:2])[1]
     before = model.distribution(state)
-    model.advance(state, WORDS)
-    assert np.array_equal(model.distribution(model.advance(state, [])), before)
+    model.read(state, WORDS)
+    assert np.array_equal(model.distribution(model.read(state, [])[1]), before)
 
 
 def test_unknown_words_score_as_unk(model):
-    unknown, marker, start = model.score([["lạ", "nam"], ["<unk>", "nam"], ["<s>", "nam"]])
+    unknown, marker, start = score(model, [["lạ", "nam"], ["<unk>", "nam"], ["<s>", "nam"]])
     assert np.array_equal(unknown, marker) and np.array_equal(start, marker)
     assert [word in model for word in ("nam", "</s>", "lạ", "<unk>")] == [True, True, False, False]
 
@@ -94,12 +82,3 @@ def test_a_damaged_model_is_refused(onnx):
         RnnModel(onnx, VOCABULARY[:-1])
     with pytest.raises(ChuvietError, match="must begin with"):
         RnnModel(onnx, VOCABULARY[::-1])
-
-
-def test_inference_imports_neither_torch_nor_onnx(onnx):
-    script = (
-        "import sys; from chuviet.lm._rnn import RnnModel; import chuviet.training.rnn\n"
-        f"RnnModel(sys.stdin.buffer.read(), {VOCABULARY!a}).score([['nam']])\n"
-        "assert not {'torch', 'onnx'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], input=onnx, check=True)

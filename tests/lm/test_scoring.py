@@ -105,7 +105,9 @@ def test_perplexity_follows_its_definition_and_adds_up():
     known = [word.log10 for word in scores if not word.oov]
     result = model.perplexity(lines)
     assert (result.sentences, result.tokens, result.oov) == (31, len(scores), len(scores) - len(known))
-    assert result.perplexity == pytest.approx(2 ** -(sum(w.log10 for w in scores) * math.log2(10) / len(scores)))
+    assert result.perplexity == pytest.approx(
+        2 ** -(sum(w.log10 for w in scores) * math.log2(10) / len(scores))
+    )
     assert result.perplexity_without_oov == pytest.approx(10 ** -(sum(known) / len(known)))
     halves = model.perplexity(lines[:9]) + model.perplexity(lines[9:])
     assert halves.perplexity == pytest.approx(result.perplexity)

@@ -64,7 +64,7 @@ def test_empty_dev_text_is_refused():
 def test_compare_equals_training_each_model():
     test = sentences(3, 30)
     rows = compare(NgramCounts(TEXT, 3), test, orders=[3, 1], dev=DEV)
-    assert [(row.order, row.smoothing) for row in rows] == [(n, name) for n in (1, 3) for name in METHODS]
+    assert [(row.order, row.name) for row in rows] == [(n, name) for n in (1, 3) for name in METHODS]
     for row in rows:
-        model = train(TEXT, row.order, smoothing=row.smoothing, dev=DEV)
+        model = train(TEXT, row.order, smoothing=row.name, dev=DEV)
         assert (row.parameters, row.result) == (model.info["parameters"], model.perplexity(test))

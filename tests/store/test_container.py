@@ -17,7 +17,10 @@ def test_arrays_are_aligned_and_come_back(tmp_path):
             writer.add(name, data)
         writer.finish({"tên": [1]})
     container = Container.open(tmp_path / "file")
-    assert (container.manifest, container.arrays) == ({"tên": [1]}, {"a": b"onetwo", "empty": b"", "b": b"three"})
+    assert (container.manifest, container.arrays) == (
+        {"tên": [1]},
+        {"a": b"onetwo", "empty": b"", "b": b"three"},
+    )
     assert (tmp_path / "file").read_bytes().index(b"three") % 64 == 0
 
 
@@ -91,7 +94,9 @@ def test_damage_behind_a_valid_checksum_never_crashes(compact):
     words, lines = parts.pop("words"), "\n".join(text).encode()
     for _ in range(300):
         with suppress(InputError):
-            model = _native.Model(words, [damaged(rng, level) for level in parts.values()], compact, rng.random() < 0.5)
+            model = _native.Model(
+                words, [damaged(rng, level) for level in parts.values()], compact, rng.random() < 0.5
+            )
             model.score_lines(lines, True, True, True).totals()
             state = _native.State()
             for word in "<s> {} {}".format(*rng.sample(text, 2)).encode().split():

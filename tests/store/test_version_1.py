@@ -10,13 +10,27 @@ from tests.lm.reference import count_ngrams
 
 FOLDER = Path(__file__).with_name("version_1")
 TEXT = ["tôi đi học", "tôi đi làm", "bạn đi học rồi"]  # what they were made of, at order 3
-SCORES = {'tôi đi học': -1.231702, 'bạn đi làm rồi': -3.47503, 'học lạ': -3.427669, '': -0.973671}
+SCORES = {"tôi đi học": -1.231702, "bạn đi làm rồi": -3.47503, "học lạ": -3.427669, "": -0.973671}
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("flat.lm", 1e-5), ("compact.lm", 1e-2)])
 def test_models(name, tolerance):
     model = LanguageModel(FOLDER / name)
     assert {sentence: model.score(sentence) for sentence in SCORES} == pytest.approx(SCORES, abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("name", "scores"),
+    [
+        ("rnn.lm", [-0.38935, -7.07569]),
+        ("gru.lm", [-0.4058, -5.27975]),
+        ("lstm.lm", [-0.49092, -7.25502]),
+        ("mixture.lm", [-0.64566, -4.7264]),
+    ],
+)
+def test_neural_models(name, scores):
+    model = LanguageModel(FOLDER / name)
+    assert [model.score("tôi đi học"), model.score("học lạ")] == pytest.approx(scores, abs=1e-4)
 
 
 def test_counts():

@@ -1,12 +1,12 @@
 """lm: the language-model commands, gathered."""
 
-from chuviet.cli import _lm_build, _lm_counts, _lm_query
+from chuviet.cli import _lm_build, _lm_counts, _lm_query, _lm_train
 from chuviet.cli._common import new_group
 
-app = new_group("Train, query, prune, mix and convert n-gram language models, for any language.")
+app = new_group("Train, query, prune, mix and convert n-gram and RNN language models, for any language.")
 
 for command in (
-    _lm_build.train,
+    _lm_train.train,
     _lm_query.score,
     _lm_query.perplexity,
     _lm_query.next_words,

@@ -1,4 +1,4 @@
-"""The lm commands that write a model: train, convert, prune and mix."""
+"""The lm commands that make one model of another: convert, prune and mix."""
 
 import sys
 from pathlib import Path
@@ -11,71 +11,9 @@ from chuviet._progress import stage
 from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Threads, numbers
 from chuviet.errors import InputError
+from chuviet.lm._corpus import Corpus
 from chuviet.lm._model import LanguageModel
-from chuviet.lm._smoothing import Smoothing
 from chuviet.lm._storage import check_destination, is_counts_file
-
-
-def train(
-    corpora: options.Corpora,
-    output: options.ModelOutput,
-    order: Annotated[int | None, typer.Option(help="Default: 3 for text, and their own for counts.")] = None,
-    smoothing: Annotated[Smoothing, typer.Option()] = "kneser-ney",
-    dev: options.Dev = None,
-    k: Annotated[float | None, typer.Option("--k", help="For add-k. Default: 1.")] = None,
-    weights: Annotated[
-        str | None, typer.Option(help="For linear, the highest order first. Default: equal.")
-    ] = None,
-    gamma: Annotated[float | None, typer.Option(help="For bucketed. Default: 10.")] = None,
-    beta: Annotated[float | None, typer.Option(help="For katz. Default: 0.5.")] = None,
-    prune: Annotated[
-        str | None, typer.Option(help="Such as 0 0 1: drop n-grams seen this often or less, by order.")
-    ] = None,
-    units: options.UnitsOption = "words",
-    vietnamese: options.Vietnamese = False,
-    lowercase: options.Lowercase = False,
-    min_count: options.MinCount = 1,
-    vocabulary_size: options.VocabularySize = None,
-    vocabulary: options.Vocabulary = None,
-    compact: options.Compact = False,
-    memory: options.Memory = None,
-    temp_dir: options.TempDir = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
-) -> None:
-    """Train an n-gram model on text, a sentence a line, or on saved counts."""
-    if dev and not dev.is_file() and not dev.is_dir():
-        raise InputError(f"the dev text {dev} must be a file or folder, as it is read twice")
-    model = LanguageModel.train(
-        corpora,
-        order,
-        smoothing=smoothing,
-        k=k,
-        weights=numbers(weights, float, "--weights") or None,
-        gamma=gamma,
-        beta=beta,
-        dev=dev,
-        prune=numbers(prune, int, "--prune"),
-        units=units,
-        vietnamese=vietnamese,
-        lowercase=lowercase,
-        min_count=min_count,
-        vocabulary_size=vocabulary_size,
-        vocabulary=vocabulary,
-        encoding=encoding,
-        output=_destination(output, compact),
-        compact=compact,
-        memory=memory,
-        temp_dir=temp_dir,
-        threads=threads,
-        progress=True,
-    )
-    _report(model, output)
-    if dev:
-        result = model.perplexity(dev, encoding=encoding, threads=threads)
-        print(
-            f"dev perplexity: {result.perplexity:.2f} ({result.perplexity_without_oov:.2f} without unknown words)"
-        )
 
 
 def convert(
@@ -86,7 +24,7 @@ def convert(
     threads: Threads = None,
 ) -> None:
     """Convert between ARPA, the binary form and the compact binary form."""
-    _destination(output, compact)
+    check_output(output, compact)
     with stage("Reading", shown=True):
         opened = LanguageModel(model, encoding=encoding)
     opened.save(output, compact=compact, threads=threads, progress=True)
@@ -105,7 +43,7 @@ def prune(
     threads: Threads = None,
 ) -> None:
     """Make a model smaller, by relative entropy or by count."""
-    _destination(output, compact)
+    check_output(output, compact)
     if [size, ngrams, threshold, counts].count(None) != 3:
         raise InputError("give exactly one of --size, --ngrams, --threshold and --counts")
     if counts is not None:
@@ -122,7 +60,7 @@ def prune(
                 size=size, ngrams=ngrams, threshold=threshold, compact=compact, threads=threads
             )
     pruned.save(output, threads=threads, progress=True)
-    _report(pruned, output)
+    report_saved(pruned, output)
 
 
 def mix(
@@ -137,24 +75,29 @@ def mix(
     threads: Threads = None,
 ) -> None:
     """Interpolate several models into one."""
-    _destination(output, compact)
+    check_output(output, compact)
+    if dev:
+        Corpus(dev).protect(output)
     with stage("Mixing", shown=True):
         shares = numbers(weights, float, "--weights") or None
         mixed = LanguageModel.mix(models, shares, dev=dev, encoding=encoding, threads=threads)
     mixed.save(output, compact=compact, threads=threads, progress=True)
-    _report(mixed, output)
+    report_saved(mixed, output)
 
 
-def _destination(output: Path, compact: bool) -> Path:
+def check_output(output: Path, compact: bool) -> Path:
     if output == STDIN:
         raise InputError("a model cannot go to standard output; name a file")
     check_destination(output, compact=compact)
     return output
 
 
-def _report(model: LanguageModel, output: Path) -> None:
+def report_saved(model: LanguageModel, output: Path) -> None:
     info = model.info
-    print(f"{output}: {' + '.join(f'{size:,}' for size in info['ngrams'])} n-grams")
+    if "ngrams" in info:
+        print(f"{output}: {' + '.join(f'{size:,}' for size in info['ngrams'])} n-grams")
+    else:
+        print(f"{output}: {info['kind']} of {info['vocabulary']:,} words")
     for name, value in info.get("parameters", {}).items():
         print(f"{name}: {describe_parameter(value)}")
     sys.stdout.flush()

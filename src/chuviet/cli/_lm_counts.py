@@ -14,7 +14,6 @@ from chuviet._files import STDIN, atomic_file
 from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Json, Threads, aligned, numbers, to_json
 from chuviet.cli._lm_build import describe_parameter
-from chuviet.errors import InputError
 from chuviet.formats._count_lines import format_count_line
 from chuviet.lm._smoothing import Smoothing
 
@@ -51,15 +50,11 @@ def counts(
     from chuviet.lm._corpus import Corpus
     from chuviet.lm._counting import holds_counts
 
-    files = Corpus(corpora).files
-    from_text = not any(map(holds_counts, files))
-    if (
-        from_text
-        and output
-        and output.exists()
-        and any(file.exists() and output.samefile(file) for file in files)
-    ):
-        raise InputError(f"{output} is part of the corpus, and the counts would overwrite it")
+    text = Corpus(corpora)
+    from_text = not any(map(holds_counts, text.files))
+    text.protect(matrix)
+    if from_text:  # counts may be merged into one of their own files
+        text.protect(output)
     counted = lm.NgramCounts(
         corpora,
         2 if order is None and from_text else order,
@@ -115,6 +110,9 @@ def compare(
     dev: options.Dev = None,
     orders: Annotated[str, typer.Option(help="Such as 2 3 4.")] = "1,2,3",
     methods: Annotated[str, typer.Option(help="Between commas.")] = ",".join(get_args(Smoothing)),
+    models: Annotated[
+        list[Path] | None, typer.Option("--model", help="Add a finished model, such as an RNN. Repeatable.")
+    ] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the table too, as .png, .svg or .pdf.")] = None,
     units: options.UnitsOption = "words",
     vietnamese: options.Vietnamese = False,
@@ -127,6 +125,7 @@ def compare(
 ) -> None:
     """Perplexity by order and smoothing method."""
     wanted = numbers(orders, int, "--orders")
+    finished = {str(path): lm.LanguageModel(path) for path in models or ()}
     counted = lm.NgramCounts(
         corpora,
         max(wanted, default=1),
@@ -145,21 +144,22 @@ def compare(
         test,
         orders=wanted,
         methods=names,
+        models=finished,
         dev=dev,
         plot=plot,
         encoding=encoding,
         threads=threads,
         progress=True,
     )
-    table: list[list[object]] = [["smoothing", "order", "perplexity", "without oov", "parameters"]]
-    for smoothing, order, parameters, result in rows:
+    table: list[list[object]] = [["model", "order", "perplexity", "without oov", "parameters"]]
+    for label, order, parameters, result in rows:
         figures = {"perplexity": result.perplexity, "perplexity_without_oov": result.perplexity_without_oov}
         if json:
-            print(to_json({"smoothing": smoothing, "order": order, "parameters": parameters} | figures))
+            print(to_json({"name": label, "order": order, "parameters": parameters} | figures))
         shown = [
             f"{name} {describe_parameter(value)}" for name, value in parameters.items() if name != "discounts"
         ]
-        table.append([smoothing, order, *(f"{figure:.2f}" for figure in figures.values()), "".join(shown)])
+        table.append([label, order or "-", *(f"{figure:.2f}" for figure in figures.values()), "".join(shown)])
     if not json:
         print(*aligned(table), sep="\n")
         if any(row.result.impossible for row in rows):

@@ -69,13 +69,17 @@ def perplexity(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="A sentence a line; - for standard input.")
     ],
+    running: Annotated[
+        bool,
+        typer.Option("--running", help="Let an RNN remember the lines before. Default: each line alone."),
+    ] = False,
     json: Json = False,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
     """Perplexity on a text, with and without its unknown words."""
     opened = LanguageModel(model)
-    result = opened.perplexity(files, encoding=encoding, threads=threads)
+    result = opened.perplexity(files, running=running, encoding=encoding, threads=threads)
     names = ("perplexity", "perplexity_without_oov", "tokens", "oov", "sentences")
     report = {name: getattr(result, name) for name in names}
     if result.impossible:
@@ -157,8 +161,11 @@ def info(
     if json:
         print(to_json(facts))
         return
-    facts |= facts.pop("preparation")
+    for group in ("preparation", "options", "training"):
+        facts |= facts.pop(group, {})
     facts |= {name: describe_parameter(value) for name, value in facts.pop("parameters", {}).items()}
+    facts["parts"] = [part["kind"] for part in facts.get("parts", ())]
+    facts["curve"] = [f"{point['dev_perplexity']:.1f}" for point in facts.get("curve", ())]
     for name, value in facts.items():
         if value not in (None, []):
             shown = " ".join(map(str, value)) if isinstance(value, list) else value

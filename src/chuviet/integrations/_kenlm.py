@@ -73,12 +73,16 @@ class Model(_native.Scorer):
     """`score`, `BaseScore` and `in` are inherited from C++, so a call passes through no Python."""
 
     def __init__(self, path: AnyPath | bytes, config: Config | None = None) -> None:
-        self.path = os.fsencode(Path(os.fsdecode(path)).absolute())
+        self._path = os.fsencode(Path(os.fsdecode(path)).absolute())
         self._ngram: Ngram = open_ngram(Path(os.fsdecode(path)))
         self._after_begin = self._ngram.state_after([]).key()
         super().__init__(self._ngram.native, False)
         if self._ngram.preparation != AS_WRITTEN:
             vars(self).update(score=self._score_prepared, BaseScore=self._base_score_prepared)
+
+    @property
+    def path(self) -> bytes:
+        return self._path
 
     @property
     def order(self) -> int:
@@ -87,7 +91,7 @@ class Model(_native.Scorer):
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[tuple[float, int, bool]]:
-        """For each word: its log10 probability, the length of the n-gram matched, and whether it is unknown."""
+        """Each word's log10 probability, the length of the n-gram matched, and whether it is unknown."""
         yield from self._ngram.native.score_lines(
             self._line(sentence), bool(bos), bool(eos), False
         ).by_word()[0]

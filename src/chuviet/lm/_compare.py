@@ -1,12 +1,13 @@
 """Perplexity by order and smoothing method."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from chuviet._files import AnyPath
 from chuviet._progress import stage
-from chuviet.errors import InputError
+from chuviet.errors import ChuvietWarning, InputError
 from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._counting import CountingOptions, count
 from chuviet.lm._counts import NgramCounts
@@ -20,8 +21,9 @@ from chuviet.lm._tuning import tune
 
 
 class Comparison(NamedTuple):
-    smoothing: str
-    order: int
+    name: str
+    """The smoothing method, or a finished model's name."""
+    order: int | None
     parameters: dict[str, Any]
     result: Perplexity
 
@@ -32,6 +34,7 @@ def compare(
     *,
     orders: Sequence[int] = (1, 2, 3),
     methods: Sequence[Smoothing] = get_args(Smoothing),
+    models: Mapping[str, LanguageModel] | None = None,
     dev: CorpusLike | None = None,
     plot: AnyPath | None = None,
     encoding: str = "utf-8",
@@ -40,6 +43,7 @@ def compare(
 ) -> list[Comparison]:
     """Train each method at each order, tuned on `dev` if given, and measure it on `test`.
 
+    `models` adds a row for each finished model, such as an RNN, under its name.
     For other units or a limited vocabulary, pass NgramCounts made with them.
     """
     if not orders or not methods:
@@ -54,24 +58,39 @@ def compare(
         corpus = NgramCounts(corpus, max(orders), encoding=encoding, threads=threads, progress=progress)
 
     rows = []
-    with stage("Comparing", len(orders) * len(methods), shown=progress) as advance:
+    with stage("Comparing", len(orders) * len(methods) + len(models or ()), shown=progress) as advance:
         for order in sorted(set(orders)):
             with count(Corpus(()), CountingOptions(order, threads=threads), [corpus._container]) as counted:
                 counts = build(counted.write)
                 for method in dict.fromkeys(methods):
                     tuned = tune(method, counts, dev_blocks) if dev_blocks and method in PARAMETER else {}
                     model = LanguageModel._of(estimate(counted, method, tuned, consume=False))
-                    totals = (Perplexity(*model._score_lines(block).totals()) for block in test_blocks)
-                    rows.append(
-                        Comparison(method, order, model.info["parameters"], sum(totals, Perplexity()))
-                    )
+                    rows.append(_measure(method, model, test_blocks))
                     advance(1)
+        finished = []
+        for name, model in (models or {}).items():
+            finished.append(_measure(name, model, test_blocks))
+            advance(1)
+    for row in finished:
+        if (row.result.tokens, row.result.oov) != (rows[0].result.tokens, rows[0].result.oov):
+            warnings.warn(
+                f"{row.name} has other units or unknown words than the trained rows ({row.result.oov:,} "
+                f"unknown against {rows[0].result.oov:,}), so their perplexities are not comparable",
+                ChuvietWarning,
+                stacklevel=2,
+            )
     if plot:
         by_method = {
             str(method): {
-                row.order: row.result.perplexity_without_oov for row in rows if row.smoothing == method
+                row.order or 0: row.result.perplexity_without_oov for row in rows if row.name == method
             }
             for method in methods
         }
-        plot_perplexities(by_method, Path(plot))
-    return rows
+        by_model = {row.name: row.result.perplexity_without_oov for row in finished}
+        plot_perplexities(by_method, by_model, Path(plot))
+    return rows + finished
+
+
+def _measure(name: str, model: LanguageModel, blocks: list[bytes]) -> Comparison:
+    totals = (Perplexity(*model._score_lines(block).totals()) for block in blocks)
+    return Comparison(name, model.order, model.info.get("parameters", {}), sum(totals, Perplexity()))

@@ -46,6 +46,15 @@ class Corpus:
         known = self.files and all(file.is_file() for file in self.files)
         return sum(file.stat().st_size for file in self.files) if known else None
 
+    def protect(self, output: AnyPath | None) -> None:
+        """Refuse an output that would take the place of this text."""
+        if (
+            output
+            and Path(output).is_file()
+            and any(file.exists() and file.samefile(output) for file in self.files)
+        ):
+            raise InputError(f"{output} is also an input, and the output would overwrite it")
+
     def blocks(self, size: int = 1 << 20, on_read: Callable[[int], None] | None = None) -> Iterator[bytes]:
         """Whole lines of UTF-8. An iterable can be read only once."""
         for file in self.files:
@@ -106,6 +115,8 @@ def split_corpus(
     text = Corpus(corpus, encoding)
     Path(folder).mkdir(parents=True, exist_ok=True)
     sizes = dict.fromkeys(("train", "dev", "test"), 0)
+    for part in sizes:
+        text.protect(Path(folder, f"{part}.txt"))
     with ExitStack() as stack:
         files = {part: stack.enter_context(atomic_file(Path(folder, f"{part}.txt"))) for part in sizes}
         for block in text.blocks():

@@ -93,7 +93,7 @@ def count(
     order = DEFAULT_ORDER if options.order is None else options.order
     _check(order, options)
     thresholds = [*options.prune, *[options.prune[-1] if options.prune else 0] * (order - len(options.prune))]
-    allowed = _allowed_words(options)
+    allowed = allowed_words(options.vocabulary, options.preparation)
     memory = _native_memory(options.memory)
 
     with _spill_file(options.temp_dir) as spill:
@@ -136,12 +136,12 @@ def _check(order: int, options: CountingOptions) -> None:
         raise InputError("the minimum count and the vocabulary size must be at least 1")
 
 
-def _allowed_words(options: CountingOptions) -> str | None:
-    words = options.vocabulary
+def allowed_words(words: AnyPath | Iterable[str] | None, preparation: Preparation) -> str | None:
+    """A vocabulary as the model spells it, between spaces."""
     if words is None:
         return None
     lines = read_lines(Path(words)) if isinstance(words, str | os.PathLike) else words
-    allowed = " ".join(split_words(options.preparation.spell(encode_line(" ".join(lines)))))
+    allowed = " ".join(split_words(preparation.spell(encode_line(" ".join(lines)))))
     if not allowed:
         raise InputError("the vocabulary is empty")
     return allowed

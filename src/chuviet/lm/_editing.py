@@ -44,7 +44,7 @@ class Pruner:
         low, (best, low_size) = 0, attempt(0)
         if low_size > size:
             raise InputError(
-                f"the unigrams alone take {low_size:,} bytes, more than {size:,}; train with a smaller vocabulary"
+                f"the unigrams alone take {low_size:,} bytes, more than {size:,}; use a smaller vocabulary"
             )
         high, slope = len(self._ranked) + 1, 8.0
         while high - low > 1 and low_size < 0.99 * size:
@@ -76,7 +76,7 @@ def mix(models: Sequence[Ngram], weights: list[float], threads: int) -> Ngram:
 
 
 def tune_weights(models: Sequence[Ngram], dev: list[bytes]) -> list[float]:
-    """The weights under which dev text is likeliest, by EM."""
+    """The weights under which dev text is likeliest."""
     text = b"".join(models[0].preparation.apply(block).removesuffix(b"\n") + b"\n" for block in dev)
     probs, unknown = [], []
     for model in models:
@@ -86,11 +86,15 @@ def tune_weights(models: Sequence[Ngram], dev: list[bytes]) -> list[float]:
         probs.append(10 ** np.frombuffer(scores.scores(), np.float32)[::2][predicted].astype(float))
         unknown.append(words[predicted] == UNKNOWN)
     # As in the mixture, a model gives nothing to a word that only the others know.
-    table = np.where(np.array(unknown) & ~np.all(unknown, axis=0), 0, probs)
+    return likeliest_weights(np.where(np.array(unknown) & ~np.all(unknown, axis=0), 0, probs))
+
+
+def likeliest_weights(table: Array) -> list[float]:
+    """By EM, from each model's probability of each token: [models, tokens]."""
     table = table[:, table.any(axis=0)]
     if not table.size:
         raise InputError("every word of the dev text has probability 0")
-    weights = np.full(len(models), 1 / len(models))
+    weights = np.full(len(table), 1 / len(table))
     for _ in range(500):
         updated = weights * (table @ (1 / (weights @ table))) / table.shape[1]
         settled, weights = np.abs(updated - weights).max() < 1e-6, updated

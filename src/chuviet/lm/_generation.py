@@ -2,18 +2,19 @@
 
 import math
 import random
-from typing import NamedTuple
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from chuviet import _native
 from chuviet.lm._count_trie import Array
-from chuviet.lm._ngram import BEGIN, END, UNKNOWN, Ngram
+from chuviet.lm._ngram import BEGIN, END, UNKNOWN
+from chuviet.lm._predictor import Predictor
 
 
-def log_probs(model: Ngram, state: _native.State, *, unknown: bool) -> Array:
+def log_probs(model: Predictor, state: Any, *, unknown: bool) -> Array:
     """By word id. <s> never follows anything, and <unk> is no word to say."""
-    values = np.frombuffer(model.native.distribution(state), np.float32).copy()
+    values = model.distribution(state)
     values[[BEGIN] if unknown else [BEGIN, UNKNOWN]] = -math.inf
     return values
 
@@ -26,8 +27,8 @@ def best(values: Array, count: int) -> Array:
 
 
 def sample(
-    model: Ngram,
-    state: _native.State,
+    model: Predictor,
+    state: Any,
     max_words: int,
     rng: random.Random,
     temperature: float,
@@ -45,17 +46,17 @@ def sample(
         if word == END:
             break
         words.append(word)
-        model.native.step(state, word, state)
+        state = model.advance(state, model.words[word])
     return words
 
 
 class _Partial(NamedTuple):
     score: float
     words: list[int]
-    state: _native.State
+    state: Any
 
 
-def beam_search(model: Ngram, state: _native.State, max_words: int, width: int) -> list[int]:
+def beam_search(model: Predictor, state: Any, max_words: int, width: int) -> list[int]:
     """The likeliest ending found. A width of 1 is greedy."""
     beam = [_Partial(0.0, [], state)]
     finished = _Partial(-math.inf, [], state)
@@ -67,16 +68,15 @@ def beam_search(model: Ngram, state: _native.State, max_words: int, width: int) 
                 (partial.score + float(values[word]), int(word), partial) for word in best(values, width)
             ]
         extensions.sort(key=lambda extension: -extension[0])
-        by_state: dict[bytes, _Partial] = {}
+        by_state: dict[Hashable, _Partial] = {}
         for score, word, partial in extensions:
             if score <= finished.score or len(by_state) == width:
                 break
             if word == END:
                 finished = partial._replace(score=score)
             else:
-                after = _native.State()
-                model.native.step(partial.state, word, after)
-                by_state.setdefault(after.key(), _Partial(score, [*partial.words, word], after))
+                after = model.advance(partial.state, model.words[word])
+                by_state.setdefault(model.state_key(after), _Partial(score, [*partial.words, word], after))
         if not by_state:
             break
         beam = list(by_state.values())

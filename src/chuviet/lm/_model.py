@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any, Literal
 from chuviet import _native
 from chuviet._files import AnyPath
 from chuviet._parallel import ordered_map, thread_count
-from chuviet.errors import InputError
+from chuviet.errors import InputError, ModelError
 from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._counting import CountingOptions, parse_size
 from chuviet.lm._ngram import Ngram, build
+from chuviet.lm._predictor import Predictor, Scores
 from chuviet.lm._preparation import AS_WRITTEN, Preparation, Units, encode_line, split_words
 from chuviet.lm._results import NextWord, Perplexity, WordScore
 from chuviet.lm._smoothing import Smoothing, check_weights
-from chuviet.lm._storage import open_ngram, save_ngram
+from chuviet.lm._storage import model_in, open_model, save_neural, save_ngram
 from chuviet.lm._training import train
 from chuviet.store._container import Container
 
@@ -27,28 +28,37 @@ if TYPE_CHECKING:
 
 _MAX_GENERATED_WORDS = 100_000
 _MAX_BEAM = 10_000
-_SCORED_BLOCK = 1 << 17
 
 
 class LanguageModel:
-    """An n-gram model. It never changes, so threads may share it. Scores are log10 probabilities."""
+    """An n-gram model, a recurrent one or a mixture. It never changes, so threads may share it.
+
+    Scores are log10 probabilities.
+    """
 
     def __init__(self, path: AnyPath, *, encoding: str = "utf-8") -> None:
         """Open a chuviet model, or an ARPA file in `encoding`, compressed or not."""
-        self._attach(open_ngram(Path(path), encoding))
+        self._attach(open_model(Path(path), encoding))
         self._origin: tuple[Path, str] | None = Path(path).absolute(), encoding
 
-    def _attach(self, ngram: Ngram) -> None:
-        self._ngram = ngram
-        self._scorer = _native.Scorer(ngram.native, True)
-        self._as_written = ngram.preparation == AS_WRITTEN
+    def _attach(self, model: Predictor) -> None:
+        self._model = model
+        self._is_ngram = isinstance(model, Ngram)
+        self._scorer = _native.Scorer(model.native, True) if isinstance(model, Ngram) else None
+        self._as_written = model.preparation == AS_WRITTEN
         self._origin = None
 
     @classmethod
-    def _of(cls, ngram: Ngram) -> "LanguageModel":
-        model = cls.__new__(cls)
-        model._attach(ngram)
-        return model
+    def _of(cls, model: Predictor) -> "LanguageModel":
+        wrapped = cls.__new__(cls)
+        wrapped._attach(model)
+        return wrapped
+
+    @property
+    def _ngram(self) -> Ngram:
+        if not isinstance(self._model, Ngram):
+            raise ModelError(f"{self._model.container.name} is neural, and this needs an n-gram model")
+        return self._model
 
     @classmethod
     def train(
@@ -93,7 +103,7 @@ class LanguageModel:
             smoothing,
             {"k": k, "weights": weights, "gamma": gamma, "beta": beta},
             loaded=[container] if container else [],
-            dev=None if dev is None else read_held_out(dev, encoding),
+            dev=None if dev is None else read_held_out(dev, encoding, output),
             output=None if output is None else Path(output),
             compact=compact,
         )
@@ -110,19 +120,23 @@ class LanguageModel:
         threads: int | None = None,
     ) -> "LanguageModel":
         """One model that interpolates several, with weights given, tuned on `dev`, or else equal."""
-        from chuviet.lm import _editing
+        from chuviet.lm import _editing, _mixture
 
         if weights is not None and dev is not None:
             raise InputError("give weights or dev text to tune them on, not both")
         if len(models) < 2 or len(models if weights is None else weights) != len(models):
             raise InputError("mixing needs two or more models, and one weight for each")
-        parts = [(cls(model) if isinstance(model, str | os.PathLike) else model)._ngram for model in models]
+        parts = [(cls(model) if isinstance(model, str | os.PathLike) else model)._model for model in models]
         if len({part.preparation for part in parts}) > 1:
             raise InputError("these models differ in units or normalisation, so they cannot be mixed")
-        if dev is not None:
-            weights = _editing.tune_weights(parts, read_held_out(dev, encoding))
         shares = check_weights([1] * len(parts) if weights is None else weights)
-        return cls._of(_editing.mix(parts, shares, thread_count(threads)))
+        held_out = None if dev is None else read_held_out(dev, encoding)
+        ngrams = [part for part in parts if isinstance(part, Ngram)]
+        if len(ngrams) < len(parts):
+            shares = _mixture.tune_weights(parts, held_out) if held_out else shares
+            return cls._of(model_in(_mixture.pack(parts, shares)))
+        shares = _editing.tune_weights(ngrams, held_out) if held_out else shares
+        return cls._of(_editing.mix(ngrams, shares, thread_count(threads)))
 
     def prune(
         self,
@@ -136,6 +150,8 @@ class LanguageModel:
         """A smaller model, by relative entropy: to a file `size`, a number of `ngrams`, or a `threshold`."""
         from chuviet.lm import _editing
 
+        if not self._is_ngram:
+            raise ModelError("only n-gram models can be pruned, and this model is neural")
         if [size, ngrams, threshold].count(None) != 2:
             raise InputError("give exactly one of size, ngrams and threshold")
         unigrams = len(self.vocabulary)
@@ -164,39 +180,44 @@ class LanguageModel:
 
         `compact` True quantises a binary model, False unpacks it, and None keeps its form.
         """
-        save_ngram(self._ngram, Path(path), compact=compact, threads=thread_count(threads), progress=progress)
+        if self._is_ngram:
+            workers = thread_count(threads)
+            save_ngram(self._ngram, Path(path), compact=compact, threads=workers, progress=progress)
+        else:
+            save_neural(self._model, Path(path), compact=bool(compact))
 
     @property
-    def order(self) -> int:
-        return self._ngram.order
+    def order(self) -> int | None:
+        """None for a neural model, whose context has no limit."""
+        return self._ngram.order if self._is_ngram else None
 
     @property
     def vocabulary(self) -> Sequence[str]:
         """Every word, starting with <unk>, <s> and </s>."""
-        return self._ngram.words
+        return self._model.words
 
     @property
     def info(self) -> dict[str, Any]:
-        """The numbers of n-grams, the size, and how the model was made."""
-        facts = {"ngrams": self._ngram.native.sizes(), "bytes": len(self._ngram.container.bytes)}
-        manifest = {key: value for key, value in self._ngram.manifest.items() if key != "suffix_closed"}
-        return copy.deepcopy({"kind": "ngram", "order": self.order} | facts | manifest)
+        """The model's kind and size, and how it was made."""
+        return copy.deepcopy(self._model.info())
 
     def __contains__(self, word: str) -> bool:
-        return self._ngram.preparation.spell(word.encode()) in self._scorer
+        return self._model.knows(self._model.preparation.spell(word.encode()))
 
     def score(self, sentence: str, *, bos: bool = True, eos: bool = True) -> float:
         """`bos` starts the sentence with <s>, and `eos` ends it with </s>, which is scored."""
+        if self._scorer is None:
+            return self._score_lines(encode_line(sentence), bos, eos).sentence_probs()[0]
         if self._as_written:
-            return self._scorer.score(sentence, bos, eos)
-        return self._scorer.score(self._ngram.preparation.apply(encode_line(sentence)), bos, eos)
+            return self._scorer.score(str.removeprefix(sentence, "\ufeff"), bos, eos)
+        return self._scorer.score(self._model.preparation.apply(encode_line(sentence)), bos, eos)
 
     def score_words(self, sentence: str, *, bos: bool = True, eos: bool = True) -> list[WordScore]:
         return self._score_words(encode_line(sentence), bos, eos)[0]
 
     def _score_words(self, lines: bytes, bos: bool, eos: bool) -> list[list[WordScore]]:
-        text = self._ngram.preparation.apply(lines)
-        scored = self._ngram.native.score_lines(text, bos, eos, True).by_word()
+        text = self._model.preparation.apply(lines)
+        scored = self._model.score_lines(text, bos, eos).by_word()
         return [
             [
                 WordScore(word, *score)
@@ -205,8 +226,12 @@ class LanguageModel:
             for line, scores in zip(text.split(b"\n"), scored, strict=False)
         ]
 
-    def _score_lines(self, lines: bytes, bos: bool = True, eos: bool = True) -> _native.TextScores:
-        return self._ngram.native.score_lines(self._ngram.preparation.apply(lines), bos, eos, True)
+    def _score_lines(self, lines: bytes, bos: bool = True, eos: bool = True) -> Scores:
+        return self._model.score_lines(self._model.preparation.apply(lines), bos, eos)
+
+    def _blocks(self, text: Corpus) -> Iterator[bytes]:
+        # A network is a thousand times slower, so threads need smaller pieces to share.
+        return text.blocks(1 << 17 if self._is_ngram else 1 << 12)
 
     def score_all(
         self,
@@ -218,20 +243,31 @@ class LanguageModel:
         threads: int | None = None,
     ) -> Iterator[float]:
         """The score of each sentence, much faster than one call each."""
-        blocks = Corpus(corpus, encoding).blocks(_SCORED_BLOCK)
+        blocks = self._blocks(Corpus(corpus, encoding))
         scored = ordered_map(lambda block: self._score_lines(block, bos, eos), blocks, thread_count(threads))
         return (score for scores in scored for score in scores.sentence_probs())
 
     def perplexity(
-        self, corpus: CorpusLike, *, encoding: str = "utf-8", threads: int | None = None
+        self,
+        corpus: CorpusLike,
+        *,
+        running: bool = False,
+        encoding: str = "utf-8",
+        threads: int | None = None,
     ) -> Perplexity:
-        """`corpus` is as for train, so a single sentence goes in a list."""
-        text = Corpus(corpus, encoding)
-        totals = ordered_map(
-            lambda block: Perplexity(*self._score_lines(block).totals()),
-            text.blocks(_SCORED_BLOCK),
-            thread_count(threads),
-        )
+        """`corpus` is as for train, so a single sentence goes in a list.
+
+        Each line is scored alone. With `running`, a recurrent model also remembers the lines before it.
+        """
+        text, workers = Corpus(corpus, encoding), thread_count(threads)
+        totals: Iterable[Perplexity]
+        if running:
+            scores = self._model.score_running(map(self._model.preparation.apply, self._blocks(text)))
+            totals = (Perplexity(*block.totals()) for block in scores)
+        else:
+            totals = ordered_map(
+                lambda block: Perplexity(*self._score_lines(block).totals()), self._blocks(text), workers
+            )
         result = sum(totals, Perplexity())
         if not result.tokens:
             raise InputError(f"{text.name} is empty, so it has no perplexity")
@@ -243,8 +279,8 @@ class LanguageModel:
 
         if k is not None and k < 1:
             raise InputError("k must be at least 1")
-        state = self._ngram.state_after(self._ngram.preparation.words(context), bos=bos)
-        values = _generation.log_probs(self._ngram, state, unknown=True)
+        state = self._model.state_after(self._model.preparation.words(context), bos=bos)
+        values = _generation.log_probs(self._model, state, unknown=True)
         chosen = _generation.best(values, k or len(values))
         return [NextWord(self.vocabulary[word], 10 ** float(values[word])) for word in chosen]
 
@@ -268,33 +304,36 @@ class LanguageModel:
             raise InputError(f"at most {_MAX_GENERATED_WORDS:,} words, with a beam from 1 to {_MAX_BEAM:,}")
         if not 0 < temperature < math.inf or (top_k is not None and top_k < 1):
             raise InputError("the temperature must be above 0, and top-k at least 1")
-        preparation = self._ngram.preparation
-        state = self._ngram.state_after(preparation.words(prompt))
+        preparation = self._model.preparation
+        state = self._model.state_after(preparation.words(prompt))
         if search == "sample":
-            ids = _generation.sample(self._ngram, state, max_words, random.Random(seed), temperature, top_k)
+            ids = _generation.sample(self._model, state, max_words, random.Random(seed), temperature, top_k)
         else:
-            ids = _generation.beam_search(self._ngram, state, max_words, beam if search == "beam" else 1)
+            ids = _generation.beam_search(self._model, state, max_words, beam if search == "beam" else 1)
         ending = preparation.join([self.vocabulary[word] for word in ids])
         spaced = prompt.strip() and ending and preparation.units != "characters" and not prompt[-1].isspace()
         return f"{prompt} {ending}" if spaced else prompt + ending
 
     def __getstate__(self) -> tuple[Path, str] | bytes:
         # An opened model pickles by path, so worker processes share its memory.
-        return self._origin or bytes(self._ngram.container.bytes)
+        return self._origin or bytes(self._model.container.bytes)
 
     def __setstate__(self, state: tuple[Path, str] | bytes) -> None:
         if isinstance(state, bytes):
-            self._attach(Ngram(build(lambda file: (file.write(state), file.flush())[1])))
+            self._attach(model_in(build(lambda file: (file.write(state), file.flush())[1])))
         else:
-            self._attach(open_ngram(*state))
+            self._attach(open_model(*state))
             self._origin = state
 
     def __repr__(self) -> str:
+        if not self._is_ngram:
+            return f"<LanguageModel: {self._model.info()['kind']} of {len(self.vocabulary):,} words>"
         return f"<LanguageModel of order {self.order}, {sum(self._ngram.native.sizes()):,} n-grams>"
 
 
-def read_held_out(corpus: CorpusLike, encoding: str) -> list[bytes]:
+def read_held_out(corpus: CorpusLike, encoding: str, output: AnyPath | None = None) -> list[bytes]:
     text = Corpus(corpus, encoding)
+    text.protect(output)
     blocks = list(text.blocks())
     if not any(map(bytes.strip, blocks)):
         raise InputError(f"the held-out text is empty ({text.name})")

@@ -1,15 +1,19 @@
 """An n-gram model in its container: opening it, and writing it flat or compact."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from chuviet import _native
 from chuviet._files import atomic_file
 from chuviet.errors import InputError, ModelError
+from chuviet.lm._predictor import stored_words
 from chuviet.lm._preparation import Preparation
 from chuviet.store._container import Container, ContainerWriter
+
+if TYPE_CHECKING:
+    from chuviet.lm._count_trie import Array
 
 UNKNOWN, BEGIN, END = range(3)
 NO_WORD = 0xFFFFFFFF
@@ -34,18 +38,46 @@ class Ngram:
     @cached_property
     def words(self) -> tuple[str, ...]:
         """By id."""
-        return tuple(str(self.container.arrays["words"], "utf-8").split("\n")[:-1])
+        return stored_words(self.container)
 
     @property
     def extras(self) -> dict[str, memoryview]:
         """Arrays that a task keeps beside the n-grams."""
         return {name: data for name, data in self.container.arrays.items() if "." in name}
 
+    def info(self) -> dict[str, Any]:
+        facts = {"ngrams": self.native.sizes(), "bytes": len(self.container.bytes)}
+        manifest = {key: value for key, value in self.manifest.items() if key != "suffix_closed"}
+        return {"kind": "ngram", "order": self.order} | facts | manifest
+
+    def knows(self, word: bytes) -> bool:
+        return self.native.word_id(word) != UNKNOWN
+
+    def score_lines(self, text: bytes, bos: bool, eos: bool) -> _native.TextScores:
+        return self.native.score_lines(text, bos, eos, True)
+
+    def score_running(self, blocks: Iterable[bytes]) -> Iterator[_native.TextScores]:
+        """No n-gram reaches across the end of a sentence."""
+        return (self.score_lines(block, True, True) for block in blocks)
+
     def state_after(self, words: list[str], *, bos: bool = True) -> _native.State:
         state = _native.State()
         for word in ["<s>"] * bos + words:
             self.native.step(state, self.native.word_id(word.encode()), state)
         return state
+
+    def advance(self, state: _native.State, word: str) -> _native.State:
+        after = _native.State()
+        self.native.step(state, self.native.word_id(word.encode()), after)
+        return after
+
+    def state_key(self, state: _native.State) -> bytes:
+        return state.key()
+
+    def distribution(self, state: _native.State) -> "Array":
+        import numpy as np  # slow to import, and scoring does without
+
+        return np.frombuffer(self.native.distribution(state), np.float32).copy()
 
     def write_compact(
         self,

@@ -61,6 +61,10 @@ def encode_line(sentence: str) -> bytes:
         raise InputError("the text holds a lone surrogate, so it is not valid Unicode") from None
 
 
+def split_sentences(lines: bytes) -> list[list[str]]:
+    return [split_words(line) for line in lines.removesuffix(b"\n").split(b"\n")] if lines else []
+
+
 def split_words(line: bytes) -> list[str]:
     """Split as the native code does: at KenLM's separators, and dropping written sentence markers."""
     spaced = line.translate(bytes.maketrans(b"\0\t\r\n", b"    ")).decode()

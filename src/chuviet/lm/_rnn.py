@@ -5,8 +5,7 @@ The graph reads `words` [time] and `state` [parts, 1, size]. It returns `next_st
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,34 +76,9 @@ class RnnModel:
         """The place of `word` in `vocabulary` and in a distribution; that of `<unk>` if it is unknown."""
         return self._ids.get(word, UNK)
 
-    def score(
-        self, sentences: Iterable[Sequence[str]], *, bos: bool = True, eos: bool = True, threads: int = 1
-    ) -> list[Scores]:
-        """For each sentence on its own, the log10 probability of each word and then, if `eos`, of `</s>`."""
-        start = self.start(bos=bos)
-
-        def score_one(words: Sequence[str]) -> Scores:
-            return self._score(start, words, eos)[0]
-
-        if threads <= 1:
-            return [score_one(words) for words in sentences]
-        with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(score_one, sentences))
-
-    def score_running(self, sentences: Iterable[Sequence[str]]) -> Iterator[Scores]:
-        """Like `score`, but for consecutive lines of one text: each is predicted from all before it."""
-        state = self.start()
-        for words in sentences:
-            scores, state = self._score(state, words, eos=True)
-            yield scores
-
     def start(self, *, bos: bool = True) -> RnnState:
         """The state at the start of a line or, without `bos`, after a word about which nothing is known."""
         return RnnState(self._blank, BOS if bos else UNK)
-
-    def advance(self, state: RnnState, words: Sequence[str]) -> RnnState:
-        """The state after also reading `words`. Reading `</s>` goes on to the next line of the same text."""
-        return self._score(state, words, eos=False)[1]
 
     def distribution(self, state: RnnState) -> Scores:
         """The log10 probability of every word of `vocabulary` coming next; that of `<s>` is -inf."""
@@ -113,10 +87,9 @@ class RnnModel:
         scores[BOS] = -math.inf
         return scores
 
-    def _score(self, state: RnnState, words: Sequence[str], eos: bool) -> tuple[Scores, RnnState]:
+    def read(self, state: RnnState, words: Sequence[str]) -> tuple[Scores, RnnState]:
+        """The log10 probability of each word, and the state after them. `</s>` leads on to the next line."""
         ids = [state._unread, *map(self.index, words)]
-        if eos:
-            ids.append(EOS)
         scores = np.empty(len(ids) - 1)
         memory = state._memory
         for first in range(0, len(scores), _WINDOW):

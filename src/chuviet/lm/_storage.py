@@ -1,4 +1,4 @@
-"""Opening and saving an n-gram model in whichever form its file has."""
+"""Opening and saving a model in whichever form its file has."""
 
 from pathlib import Path
 
@@ -9,15 +9,36 @@ from chuviet.errors import InputError, ModelError
 from chuviet.formats._count_lines import is_count_lines
 from chuviet.lm._arpa import is_arpa_name, read_arpa, write_arpa
 from chuviet.lm._ngram import Ngram, build, write_flat
+from chuviet.lm._predictor import Predictor
 from chuviet.store._container import Container, is_container
 
 
 def open_ngram(path: Path, encoding: str = "utf-8") -> Ngram:
+    model = open_model(path, encoding)
+    if not isinstance(model, Ngram):
+        raise ModelError(f"{path} is a neural model, and this needs an n-gram model")
+    return model
+
+
+def model_in(container: Container) -> Predictor:
+    # The neural kinds import NumPy and ONNX Runtime, which are slow to load.
+    if container.manifest.get("kind") == "rnn":
+        from chuviet.lm._stored_rnn import StoredRnn
+
+        return StoredRnn(container)
+    if container.manifest.get("kind") == "mixture":
+        from chuviet.lm._mixture import Mixture
+
+        return Mixture(container, model_in)
+    return Ngram(container)
+
+
+def open_model(path: Path, encoding: str = "utf-8") -> Predictor:
     try:
         if path.is_file() and is_counts_file(path):
             raise ModelError(f"{path} holds counts; make a model of them with `chuviet lm train`")
         if is_container(path):
-            return Ngram(Container.open(path))
+            return model_in(Container.open(path))
         _refuse_other_binaries(path)
         return read_arpa(path, encoding, thread_count(None))
     except ModelError:
@@ -62,6 +83,20 @@ def check_destination(path: Path, *, compact: bool) -> None:
         raise InputError(f"cannot write {path}: it is a folder")
     if not path.resolve().parent.is_dir():
         raise InputError(f"cannot write {path}: its folder does not exist")
+
+
+def check_neural_destination(path: Path, *, compact: bool = False) -> None:
+    if is_arpa_name(path):
+        raise InputError(f"{path}: ARPA holds only n-grams, and this model is neural; choose another name")
+    if compact:
+        raise InputError("only n-gram models have a compact form, and this model is neural")
+    check_destination(path, compact=False)
+
+
+def save_neural(model: Predictor, path: Path, *, compact: bool) -> None:
+    check_neural_destination(path, compact=compact)
+    with atomic_file(path) as file:
+        model.container.copy_to(file)
 
 
 def save_ngram(

@@ -6,7 +6,6 @@ from typing import Any, BinaryIO
 
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
-from chuviet.errors import InputError
 from chuviet.lm._arpa import check_expressible, is_arpa_name
 from chuviet.lm._corpus import Corpus
 from chuviet.lm._counting import Counted, CountingOptions, count
@@ -32,8 +31,7 @@ def train(
         check_destination(output, compact=compact)
         if is_arpa_name(output):
             check_expressible(smoothing)
-        if output.exists() and any(file.exists() and output.samefile(file) for file in corpus.files):
-            raise InputError(f"{output} is part of the corpus, and the model would overwrite it")
+        corpus.protect(output)
     folder = Path(options.temp_dir) if options.temp_dir else None
     direct = None if compact or not output or is_arpa_name(output) else output
 

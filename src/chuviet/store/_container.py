@@ -1,5 +1,6 @@
 """A header, named arrays and a JSON manifest, memory-mapped and checksummed. See docs/formats.md."""
 
+import copy
 import json
 import mmap
 import os
@@ -67,7 +68,7 @@ class Container:
         magic, version, manifest_offset, promised, checksum = _HEADER.unpack(header)
         if version > VERSION:
             raise ModelError(
-                f"{name} has format version {version}, and this chuviet reads up to {VERSION}; upgrade chuviet"
+                f"{name} has format version {version}, and this chuviet reads {VERSION}; upgrade chuviet"
             )
         if size < promised:
             raise ModelError(f"{name} is truncated: it has {size:,} of {promised:,} bytes")
@@ -78,19 +79,31 @@ class Container:
         self.bytes = memoryview(self._map)
         if verify and _checksum([self.bytes[_HEADER.size :]], manifest_offset) != checksum:
             raise ModelError(f"{name} is corrupt: its checksum does not match")
+        self._read_manifest(manifest_offset)
+
+    def _read_manifest(self, offset: int) -> None:
         try:
-            self.manifest: dict[str, Any] = json.loads(bytes(self.bytes[manifest_offset:]))
+            self.manifest: dict[str, Any] = json.loads(bytes(self.bytes[offset:]))
             self.arrays = {
                 key: self.bytes[start : start + length]
                 for key, (start, length) in self.manifest.pop("arrays").items()
             }
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise ModelError(f"{name} is corrupt: its manifest cannot be read") from None
+            raise ModelError(f"{self.name} is corrupt: its manifest cannot be read") from None
 
     @classmethod
     def open(cls, path: Path, *, verify: bool = True) -> "Container":
         with path.open("rb") as file:
             return cls(file, str(path), verify=verify)
+
+    def embedded(self, name: str) -> "Container":
+        """The container that is stored as the array `name`. The outer checksum covers it."""
+        inner = copy.copy(self)
+        inner.bytes = self.arrays[name]
+        if len(inner.bytes) < _HEADER.size or _HEADER.unpack_from(inner.bytes)[:2] != (MAGIC, VERSION):
+            raise ModelError(f"{self.name} is corrupt: its {name} is not a model")
+        inner._read_manifest(_HEADER.unpack_from(inner.bytes)[2])
+        return inner
 
     def release_pages(self) -> None:
         """Stop counting the pages read so far as this process's memory. They stay in the system's cache."""

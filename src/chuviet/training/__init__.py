@@ -1,15 +1,19 @@
-"""Trainers for the neural models: the only package that imports torch.
+"""Trainers for the neural models: the only package that imports torch. Only `__all__` is public.
 
 Importing this package does not import torch, so a missing extra can be reported in plain words.
 """
 
-from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
-from chuviet.errors import ChuvietError
+if TYPE_CHECKING:
+    from chuviet.training.rnn import train_rnn
+
+__all__ = ["train_rnn"]
 
 
-def require_extra(extra: str, purpose: str, *modules: str) -> None:
-    """Name the install command unless all of `modules`, which `extra` provides, are installed."""
-    missing = [name for name in modules if find_spec(name) is None]
-    if missing:
-        raise ChuvietError(f"{purpose} needs {' and '.join(missing)}: run pip install 'chuviet[{extra}]'")
+def __getattr__(name: str) -> Any:
+    if name == "train_rnn":
+        from chuviet.training.rnn import train_rnn
+
+        return train_rnn
+    raise AttributeError(f"module 'chuviet.training' has no attribute {name!r}")

@@ -1,95 +1,145 @@
-"""Train a recurrent language model. torch is imported only when training starts."""
+"""From a corpus to a saved recurrent LanguageModel."""
 
-import os
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from chuviet.errors import ChuvietError
-from chuviet.lm._rnn import MARKERS
-from chuviet.training import require_extra
-from chuviet.training.rnn_data import Corpus, Sentences, build_vocabulary
-from chuviet.training.rnn_options import RnnOptions, RnnProgress, TrainedRnn
+from chuviet._extras import require
+from chuviet._files import AnyPath, name_of
+from chuviet._parallel import thread_count
+from chuviet._progress import stage
+from chuviet.errors import InputError
+from chuviet.lm._corpus import Corpus, CorpusLike
+from chuviet.lm._counting import allowed_words, holds_counts
+from chuviet.lm._model import LanguageModel, read_held_out
+from chuviet.lm._ngram import build
+from chuviet.lm._plots import check_plot, plot_learning_curve
+from chuviet.lm._preparation import Preparation, Units, split_sentences
+from chuviet.lm._storage import check_neural_destination
+from chuviet.lm._stored_rnn import StoredRnn, write_rnn
+from chuviet.training.rnn_options import Cell, RnnOptions, RnnProgress
+from chuviet.training.rnn_run import fit
 
-__all__ = ["RnnOptions", "RnnProgress", "TrainedRnn", "train_rnn"]
-
-_HELD_OUT_SHARE = 0.05
-_HELD_OUT_LINES = 2_000
+_PROGRESS_STEPS = 10_000
 
 
 def train_rnn(
-    sentences: Sentences,
-    options: RnnOptions | None = None,
+    corpus: CorpusLike,
+    cell: Cell = "lstm",
     *,
-    dev: Sentences | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    progress: Callable[[RnnProgress], None] | None = None,
-) -> TrainedRnn:
-    """Train on `sentences`, token lists that are read twice, and return the epoch that did best on `dev`.
+    dev: CorpusLike | None = None,
+    size: int = RnnOptions.size,
+    layers: int = RnnOptions.layers,
+    tied: bool = RnnOptions.tied,
+    epochs: int = RnnOptions.epochs,
+    minutes: float | None = None,
+    patience: int = RnnOptions.patience,
+    dropout: float = RnnOptions.dropout,
+    learning_rate: float | None = None,
+    batch_size: int = RnnOptions.batch_size,
+    bptt: int = RnnOptions.bptt,
+    seed: int = RnnOptions.seed,
+    units: Units = "words",
+    vietnamese: bool = False,
+    lowercase: bool = False,
+    min_count: int = RnnOptions.min_count,
+    vocabulary_size: int = RnnOptions.max_vocabulary,
+    vocabulary: AnyPath | Iterable[str] | None = None,
+    encoding: str = "utf-8",
+    output: AnyPath | None = None,
+    checkpoint: AnyPath | None = None,
+    plot: AnyPath | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> LanguageModel:
+    """Train a recurrent model, and return its best epoch. docs/language-models.md explains each option.
 
-    Without `dev`, the last 5% of the lines (at most 2,000) are held out; a text of under 20 lines is
-    checked against itself. Perplexities in the report are exact, with each line read alone.
-
-    The run is saved to `checkpoint` every minute and after every epoch, and resumes from it if it exists.
-    The file is left in place: delete it once the model is safely stored.
+    `corpus` is as for LanguageModel.train. The same call resumes an interrupted run from `checkpoint`.
+    By default that is `output` + ".checkpoint", which is removed once the model is saved.
     """
-    require_extra("train", "training an RNN model", "torch", "onnx")
-    import torch
+    options = RnnOptions(
+        cell, size, layers, tied, min_count, vocabulary_size, epochs, minutes, patience,
+        batch_size=batch_size, bptt=bptt, learning_rate=learning_rate, dropout=dropout,
+        seed=seed, device=device,
+    )  # fmt: skip
+    preparation = Preparation(units, vietnamese, lowercase).check()
+    model_path, plot_path = (Path(path) if path else None for path in (output, plot))
+    own_checkpoint = Path(f"{model_path}.checkpoint") if model_path and not checkpoint else None
+    _check_outputs(model_path, plot_path, Path(checkpoint) if checkpoint else own_checkpoint)
+    text = Corpus(corpus, encoding)
+    text.protect(output)
+    for file in filter(holds_counts, text.files):
+        raise InputError(f"{file} is a model or counts file, and an RNN learns from text")
 
-    from chuviet.training.rnn_checkpoint import Checkpoint
-    from chuviet.training.rnn_export import export
-    from chuviet.training.rnn_loop import Trainer
-
-    options = options or RnnOptions()
-    vocabulary, train = _read(sentences, options)
-    train, check, dev_source = _choose_dev(train, dev, vocabulary)
-    file = None if checkpoint is None else Checkpoint(Path(checkpoint), options, vocabulary, train, check)
-    with torch.random.fork_rng():  # The trainer reseeds torch; leave the caller's random numbers alone.
-        trainer = Trainer(options, len(vocabulary), train, check, file)
-        resumed_at = trainer.position.total_steps
-        stopped_by = trainer.run(progress or (lambda _: None))
-
-    position = trainer.position
-    report = {
-        "options": asdict(options) | {"learning_rate": options.peak_rate, "device": str(trainer.device)},
-        "vocabulary": len(vocabulary),
-        "parameters": sum(weight.numel() for weight in trainer.best.parameters()),
-        "train_tokens": len(train.ids),
-        "dev_source": dev_source,
-        "dev_perplexity": position.curve[position.best_epoch - 1]["dev_perplexity"],
-        "best_epoch": position.best_epoch,
-        "stopped_by": stopped_by,
-        "resumed_at_step": resumed_at,
-        "seconds": round(position.seconds, 1),
-        "curve": position.curve,
+    with _torch_threads(threads):
+        allowed = allowed_words(vocabulary, preparation)
+        sentences = _Sentences(text.blocks(), preparation, allowed)
+        check = (
+            None if dev is None else _Sentences(read_held_out(dev, encoding, output), preparation, allowed)
+        )
+        with stage(f"Training {cell.upper()}", _PROGRESS_STEPS, shown=progress) as advance:
+            onnx, words, report = fit(
+                sentences, options, dev=check, checkpoint=checkpoint or own_checkpoint, progress=_bar(advance)
+            )
+    manifest = {
+        "preparation": preparation._asdict(),
+        "sources": [name_of(Path(file.name)) for file in text.files],
+        "options": report.pop("options"),
+        "training": report,
     }
-    return TrainedRnn(export(trainer.best), vocabulary, report)
+    container = build(partial(write_rnn, onnx=onnx, vocabulary=words, manifest=manifest), model_path)
+    if plot_path:
+        plot_learning_curve(report, cell.upper(), plot_path)
+    if own_checkpoint:
+        own_checkpoint.unlink(missing_ok=True)
+    return LanguageModel._of(StoredRnn(container))
 
 
-def _read(sentences: Sentences, options: RnnOptions) -> tuple[list[str], Corpus]:
-    vocabulary = build_vocabulary(sentences, options.min_count, options.max_vocabulary)
-    if len(vocabulary) == len(MARKERS):
-        if options.min_count == 1 or not any(sentences):
-            raise ChuvietError("the training text has no words")
-        raise ChuvietError(
-            f"no word occurs {options.min_count} times in the training text: add text or lower min_count"
-        )
-    corpus = Corpus.encode(sentences, vocabulary)
-    if not corpus.lines:
-        raise ChuvietError(
-            "the training text is read twice: give a list or a file, not an iterator or a pipe"
-        )
-    return vocabulary, corpus
+def _check_outputs(model: Path | None, plot: Path | None, checkpoint: Path | None) -> None:
+    """Refuse now what would otherwise fail after hours of work."""
+    if model:
+        check_neural_destination(model)
+    if plot:
+        check_plot(plot)
+    named = [path.resolve() for path in (model, plot, checkpoint) if path]
+    if len(set(named)) < len(named):
+        raise InputError("the model, the checkpoint and the plot each need a file of their own")
 
 
-def _choose_dev(train: Corpus, dev: Sentences | None, vocabulary: list[str]) -> tuple[Corpus, Corpus, str]:
-    """The text to train on, the text to check against, and where the latter came from."""
-    if dev is not None:
-        given = Corpus.encode(dev, vocabulary)
-        if len(given.ids) == given.lines:
-            raise ChuvietError("the dev text has no words")
-        return train, given, "given"
-    held_out = min(int(train.lines * _HELD_OUT_SHARE), _HELD_OUT_LINES)
-    if held_out:
-        return *train.split(train.lines - held_out), "held out"
-    return train, train, "training text"
+class _Sentences:
+    """Held in memory, since training reads them twice and a pipe can be read only once."""
+
+    def __init__(self, blocks: Iterable[bytes], preparation: Preparation, allowed: str | None) -> None:
+        self._blocks = [preparation.apply(block) for block in blocks]
+        self._allowed = None if allowed is None else set(allowed.split(" "))
+
+    def __iter__(self) -> Iterator[list[str]]:
+        allowed = self._allowed
+        for block in self._blocks:
+            for words in split_sentences(block):
+                yield words if allowed is None else [word if word in allowed else "<unk>" for word in words]
+
+
+@contextmanager
+def _torch_threads(threads: int | None) -> Iterator[None]:
+    torch = require("torch", "train")
+    before = torch.get_num_threads()
+    torch.set_num_threads(before if threads is None else thread_count(threads))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _bar(advance: Callable[[int], None]) -> Callable[[RnnProgress], None]:
+    shown = 0
+
+    def update(progress: RnnProgress) -> None:
+        nonlocal shown
+        reached = int(progress.fraction * _PROGRESS_STEPS)
+        advance(reached - shown)
+        shown = reached
+
+    return update

@@ -2,13 +2,13 @@
 
 import dataclasses
 import hashlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from chuviet._files import atomic_file
 from chuviet.errors import ChuvietError
 from chuviet.training.rnn_data import Corpus
 from chuviet.training.rnn_options import RnnOptions
@@ -47,17 +47,10 @@ class Checkpoint:
         return state
 
     def save(self, state: dict[str, Any]) -> None:
-        # A fixed name, so that what a killed run leaves behind is overwritten by the next.
-        partial = self._path.with_name(self._path.name + ".partial")
         try:
-            file = partial.open("wb")
-            try:
-                with file:
-                    torch.save({"format": _FORMAT, "run": self._run, "state": state}, file)
-                    file.flush()
-                    os.fsync(file.fileno())
-                partial.replace(self._path)
-            finally:
-                partial.unlink(missing_ok=True)
+            with atomic_file(self._path) as file:
+                torch.save({"format": _FORMAT, "run": self._run, "state": state}, file)
         except (OSError, RuntimeError) as error:  # torch reports a full disk as a RuntimeError.
-            raise ChuvietError(f"cannot write the checkpoint {self._path}: {error}") from error
+            cause = error.__context__ or error
+            reason = cause.strerror if isinstance(cause, OSError) and cause.strerror else cause
+            raise ChuvietError(f"cannot write the checkpoint {self._path}: {reason}") from error

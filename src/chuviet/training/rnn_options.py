@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from chuviet.errors import ChuvietError
+from chuviet.errors import InputError
 
 Cell = Literal["rnn", "gru", "lstm"]
 
 # Without gates, a plain RNN is unstable at the rate that suits the others.
 _LEARNING_RATES = {"rnn": 1e-3, "gru": 3e-3, "lstm": 4e-3}
+_MAX_SIZE, _MAX_LAYERS, _MAX_BPTT = 4096, 16, 4096
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class RnnOptions:
 
     def __post_init__(self) -> None:
         if self.cell not in _LEARNING_RATES:
-            raise ChuvietError(f"unknown RNN cell {self.cell!r}: choose rnn, gru or lstm")
+            raise InputError(f"unknown RNN cell {self.cell!r}: choose rnn, gru or lstm")
         counts = ("size", "layers", "min_count", "max_vocabulary", "epochs", "patience", "dev_tokens")
         for name in (*counts, "batch_size", "bptt", "passage_words"):
             self._check(name, 1 <= getattr(self, name) < math.inf, "at least 1")
@@ -63,11 +64,15 @@ class RnnOptions:
             self._check(name, 0 <= getattr(self, name) < math.inf, "0 or more")
         for name in ("minutes", "learning_rate", "clip"):
             self._check(name, getattr(self, name) is None or 0 < getattr(self, name) < math.inf, "above 0")
+        self._check("seed", self.seed < 2**63, "below 2^63")
+        self._check("size", self.size <= _MAX_SIZE, f"at most {_MAX_SIZE}")
+        self._check("layers", self.layers <= _MAX_LAYERS, f"at most {_MAX_LAYERS}")
+        self._check("bptt", self.bptt <= _MAX_BPTT, f"at most {_MAX_BPTT}")
         self._check("dropout", 0 <= self.dropout < 1, "at least 0 and below 1")
 
     def _check(self, name: str, valid: bool, expected: str) -> None:
         if not valid:
-            raise ChuvietError(f"{name} must be {expected}, not {getattr(self, name)}")
+            raise InputError(f"{name} must be {expected}, not {getattr(self, name)}")
 
     @property
     def peak_rate(self) -> float:

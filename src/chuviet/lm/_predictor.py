@@ -1,0 +1,77 @@
+"""What LanguageModel needs of each kind of model: n-gram, recurrent or a mixture."""
+
+import math
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+
+from chuviet.lm._preparation import Preparation
+from chuviet.store._container import Container
+
+if TYPE_CHECKING:
+    from chuviet.lm._count_trie import Array
+
+Scored: TypeAlias = tuple[float, int, bool]
+"""A token's log10 probability, the length of the n-gram that matched, and whether it is unknown."""
+
+
+class Scores(Protocol):
+    def by_word(self) -> list[list[Scored]]: ...
+
+    def sentence_probs(self) -> list[float]: ...
+
+    def totals(self) -> tuple[float, float, int, int, int, int]:
+        """The fields of Perplexity."""
+
+
+class Predictor(Protocol):
+    """Text is already in the preparation's form. A state is opaque, and no call changes one."""
+
+    container: Container
+    preparation: Preparation
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """By id, starting with <unk>, <s> and </s>."""
+
+    def info(self) -> dict[str, Any]: ...
+
+    def knows(self, word: bytes) -> bool: ...
+
+    def score_lines(self, text: bytes, bos: bool, eos: bool) -> Scores:
+        """Each line alone."""
+
+    def score_running(self, blocks: Iterable[bytes]) -> Iterator[Scores]:
+        """Each block's lines, as the continuation of all before them."""
+
+    def state_after(self, words: list[str], *, bos: bool = True) -> Any: ...
+
+    def advance(self, state: Any, word: str) -> Any: ...
+
+    def state_key(self, state: Any) -> Hashable:
+        """States with equal keys predict alike."""
+
+    def distribution(self, state: Any) -> "Array":
+        """A new array of log10 probabilities, by word id."""
+
+
+class ListedScores(NamedTuple):
+    """Scores that were computed in Python."""
+
+    lines: list[list[Scored]]
+
+    def by_word(self) -> list[list[Scored]]:
+        return self.lines
+
+    def sentence_probs(self) -> list[float]:
+        return [math.fsum(score for score, _, _ in line) for line in self.lines]
+
+    def totals(self) -> tuple[float, float, int, int, int, int]:
+        known = [score for line in self.lines for score, _, oov in line if not oov]
+        unknown = [score for line in self.lines for score, _, oov in line if oov]
+        impossible = known.count(-math.inf) + unknown.count(-math.inf)
+        tokens = len(known) + len(unknown)
+        return math.fsum(known), math.fsum(unknown), len(self.lines), tokens, len(unknown), impossible
+
+
+def stored_words(container: Container) -> tuple[str, ...]:
+    return tuple(str(container.arrays["words"], "utf-8").split("\n")[:-1])
