@@ -5,6 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

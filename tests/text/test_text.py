@@ -1,0 +1,95 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chuviet import normalize, strip
+from chuviet.text import Syllable, sentences, syllable, tokens
+
+SHAPED = "aăâeêioôơuưy"
+TONES = ["", "\u0300", "\u0301", "\u0309", "\u0303", "\u0323"]
+VOWELS = [unicodedata.normalize("NFC", vowel + tone) for vowel in SHAPED for tone in TONES]
+mixed_text = st.lists(st.sampled_from([*VOWELS, *"đĐ nght.,\n@/-1"]) | st.characters()).map("".join)
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_every_letter_strips_to_its_unicode_base(form):
+    for letter in [*VOWELS, *map(str.upper, VOWELS)]:
+        assert strip(unicodedata.normalize(form, letter)) == unicodedata.normalize("NFD", letter)[0]
+    assert strip("đĐÐ") == "dDD"
+
+
+def test_other_scripts_keep_their_marks():
+    text = "ü ñ ç й が 한 ő 👍🏽"
+    assert strip(text) == text
+
+
+@given(mixed_text)
+def test_stripping_twice_changes_nothing_more(text):
+    assert strip(strip(text)) == strip(text)
+
+
+@pytest.mark.parametrize(
+    ("traditional", "modern"),
+    [("hòa", "hoà"), ("THỦY", "THUỶ"), ("khỏe", "khoẻ"), ("quý", "quý"), ("hoàn", "hoàn"), ("giữa", "giữa")],
+)
+def test_tone_placement(traditional, modern):
+    assert normalize(modern) == traditional
+    assert normalize(traditional, tones="modern") == modern
+
+
+def test_normalising_mends_form_eth_and_stray_tones():
+    assert normalize(unicodedata.normalize("NFD", "Ðaị học")) == "Đại học"
+    assert normalize("việt", form="NFD") == "vie\u0323\u0302t"
+    assert normalize("café résumé") == "café résumé"
+
+
+@given(mixed_text)
+def test_normalising_is_stable_and_ignores_the_form(text):
+    assert normalize(normalize(text)) == normalize(text) == normalize(unicodedata.normalize("NFD", text))
+
+
+def test_syllable_structure():
+    assert syllable("Thuyền") == Syllable("th", "uyê", "n", "huyền")
+    assert syllable("nghiêng") == Syllable("ngh", "iê", "ng", "ngang")
+    assert syllable("gì") == Syllable("gi", "i", "", "huyền")
+    assert [word for word in ("", "bàt", "ka", "nge", "stop", "vièt", "a b") if syllable(word)] == []
+
+
+@given(mixed_text)
+def test_tokens_cover_all_but_white_space(text):
+    end = 0
+    for token in tokens(text):
+        assert not any(map(str.isalnum, text[end : token.start]))
+        assert end <= token.start < token.end
+        assert text[token.start : token.end] == token.text
+        end = token.end
+    assert not any(map(str.isalnum, text[end:]))
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("https://vi.example.org/tin-moi?q=ba", "url"),
+        ("nha-sach.vn", "url"),
+        ("minh.le+ban@example.org", "email"),
+        ("MH-370", "code"),
+        ("ten_bien", "code"),
+        ("#duloc", "code"),
+        ("12.500,5", "number"),
+        ("👩‍👩‍👦", "symbol"),
+        ("🇻🇳", "symbol"),
+        ("don't", "foreign"),
+        ("Đaị", "word"),
+        ("vie\u0323\u0302t", "word"),
+    ],
+)
+def test_one_token(text, kind):
+    assert [(token.text, token.kind) for token in tokens(f"({text}),")][1:-2] == [(text, kind)]
+
+
+def test_sentences_end_at_stops_and_lines_but_not_abbreviations():
+    text = "Ông N. Minh ở TP. Huế. Giá 1.5 triệu! Thật không\nDòng mới"
+    found = [text[sentence[0].start : sentence[-1].end] for sentence in sentences(text)]
+    assert found == ["Ông N. Minh ở TP. Huế.", "Giá 1.5 triệu!", "Thật không", "Dòng mới"]
