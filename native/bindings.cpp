@@ -382,12 +382,16 @@ void bind_search(nb::module_& m) {
 void bind_restorer(nb::module_& m) {
   nb::class_<Restorer>(m, "Restorer")
       .def("__init__", [](Restorer* self, const MappedModel& model, nb::handle case_shares, nb::handle english,
-                          float letter_case, float english_bias, float english_switch, float accented_margin,
-                          float unknown_word) {
+                          std::array<float, 6> weights, nb::bytes phrases, nb::object network) {
+        MarkScorer scorer = [network](const std::string& keys) {
+          const nb::gil_scoped_acquire acquire;
+          const Buffer scores(network(to_bytes(keys)));
+          return std::vector<float>(scores.data<float>(), scores.data<float>() + scores.size<float>());
+        };
         new (self) Restorer(*model.model, {Buffer(case_shares).bytes(), Buffer(english).bytes()},
-                            {letter_case, english_bias, english_switch, accented_margin, unknown_word});
-      }, "model"_a, "case_shares"_a, "english"_a, "letter_case"_a, "english_bias"_a, "english_switch"_a,
-         "accented_margin"_a, "unknown_word"_a, nb::keep_alive<1, 2>())
+                            {weights[0], weights[1], weights[2], weights[3], weights[4], weights[5]}, view(phrases),
+                            network.is_none() ? nullptr : std::move(scorer));
+      }, "model"_a, "case_shares"_a, "english"_a, "weights"_a, "phrases"_a, "network"_a.none(), nb::keep_alive<1, 2>())
       .def("restore", [](const Restorer& restorer, nb::bytes text, const SearchOptions& search) {
         return to_bytes(unlocked([&] { return restorer.restore(view(text), search); }));
       })

@@ -43,6 +43,15 @@ Marks::Marks(const Word& word) {
   }
 }
 
+int Marks::mark_class() const {
+  int stroke = 0, shape = kPlain;
+  for (uint64_t rest = shapes; rest; rest >>= 4) {
+    if ((rest & 15) == kStroke) stroke = 1;
+    else if (rest & 15) shape = rest & 15;
+  }
+  return (stroke * 4 + shape) * 6 + tone;
+}
+
 Lexicon::Lexicon(const Model& model, WordFacts facts, float case_weight) {
   const bool has_shares = facts.case_shares.size() == size_t{model.size(0)} * 8;
   std::vector<std::pair<uint64_t, Candidate>> keyed;
@@ -51,7 +60,8 @@ Lexicon::Lexicon(const Model& model, WordFacts facts, float case_weight) {
     if (!word.parse(model.vocabulary().word(id)) || !key_of(word)) continue;
     const Case own_case = word.letter_case();
     word.fold();
-    Candidate candidate{id, false, Marks(word), {}};
+    const Marks marks(word);
+    Candidate candidate{id, false, uint8_t(marks.mark_class()), marks, {}};
     if (!looks_vietnamese(word, candidate.marks)) continue;
     candidate.abbreviation = candidate.marks.any() && !has_vowel(word);
     const char* shares = has_shares ? &facts.case_shares[size_t{id} * 8] : nullptr;

@@ -8,7 +8,7 @@ namespace chuviet {
 
 // A word's marks apart from its letters. Words of more than kMaxLetters get none.
 struct Marks {
-  static constexpr int kMaxLetters = 12;
+  static constexpr int kMaxLetters = 12, kClasses = 48;
 
   uint64_t shapes = 0;  // four bits a letter
   uint8_t tone = kLevel;
@@ -18,6 +18,8 @@ struct Marks {
   explicit Marks(const Word& word);
 
   bool any() const { return shapes || tone; }
+  // One of kClasses, as mark_class() in tasks/_network_marks.py numbers them.
+  int mark_class() const;
   bool operator==(const Marks& other) const { return shapes == other.shapes && tone == other.tone; }
   bool includes(const Marks& typed) const {
     const uint64_t typed_letters = ((typed.shapes | typed.shapes >> 1 | typed.shapes >> 2) & 0x1111111111111111) * 15;
@@ -31,6 +33,7 @@ enum CaseEvidence { kNoEvidence, kLowerAmongCapitals, kLowerAfterFirst, kCapital
 struct Candidate {
   WordId word;
   bool abbreviation;  // HĐND, but also the đc of chat, so it needs capitals
+  uint8_t mark_class;
   Marks marks;
   float case_scores[kCaseKinds];
 };

@@ -102,6 +102,7 @@ Analysis Restorer::analyse(std::string_view text, const SearchOptions& search, s
     const Lattice& lattice = sentence.lattice();
     const Path& best = sentence.best();
     decoder.decode(lattice, wide, &trellis);
+    for (Trellis::Edge& edge : trellis.edges) edge.score *= weights.sharpness;
     const double total = trellis.posteriors(posteriors);
     for (size_t i = 0; i < best.options.size(); ++i) {
       if (tokens[i].kind != TokenKind::word) continue;
@@ -116,19 +117,20 @@ Analysis Restorer::analyse(std::string_view text, const SearchOptions& search, s
 
     std::vector<Alternatives::Version> versions;
     std::unordered_set<std::string> seen;
-    const auto add_version = [&](const Path& path) {
+    const double best_score = best.score * weights.sharpness;
+    const auto add_version = [&](const Path& path, double score) {
       std::string version;
       size_t at = tokens.front().begin;
       sentence.write(path, at, version);
       version.append(text, at, tokens.back().end - at);
       // Capped, so that the choice stays first even where the wider search found better.
-      if (seen.insert(version).second) versions.push_back({version, std::min(path.score, best.score) - total});
+      if (seen.insert(version).second) versions.push_back({version, std::min(score, best_score) - total});
     };
-    add_version(best);
+    add_version(best, best_score);
     // A vocabulary with "Việt" and "việt" has several paths for one text, so ask for spares.
     for (size_t paths = count; count > 1 && versions.size() < count && paths <= 64 * count; paths *= 4) {
       const std::vector<Path> found = trellis.best_paths(paths);
-      for (const Path& path : found) add_version(path);
+      for (const Path& path : found) add_version(path, path.score);
       if (found.size() < paths) break;
     }
     for (size_t i = 1; i < versions.size(); ++i) versions[i].score = std::min(versions[i].score, versions[0].score - 1e-9);

@@ -3,7 +3,8 @@
 
 #include <string>
 
-#include "restore/lexicon.h"
+#include "restore/opinions.h"
+#include "restore/phrases.h"
 #include "search/decoder.h"
 
 namespace chuviet {
@@ -15,6 +16,7 @@ struct RestorerWeights {
   float english_switch;   // for starting or ending one
   float accented_margin;  // for deciding that a sentence with marks still lacks some
   float unknown_word;     // the frequency of one particular word outside the vocabulary
+  float sharpness;        // scales every score when confidences are computed
 };
 
 struct RestoredSyllable {
@@ -32,9 +34,10 @@ struct Analysis {
 // Thread-safe. The model must outlive it.
 class Restorer {
  public:
-  Restorer(const Model& model, WordFacts facts, RestorerWeights weights)
-      : model(model), weights(weights), lexicon(model, facts, weights.letter_case),
-        knows_english(!facts.english.empty()) {}
+  // Without a `network`, the n-grams decide alone.
+  Restorer(const Model& model, WordFacts facts, RestorerWeights weights, std::string_view phrases, MarkScorer network)
+      : model(model), weights(weights), lexicon(model, facts, weights.letter_case), phrases(phrases),
+        network(std::move(network)), knows_english(!facts.english.empty()) {}
 
   std::string restore(std::string_view text, const SearchOptions& search) const;
   Analysis analyse(std::string_view text, const SearchOptions& search, size_t alternatives) const;
@@ -42,6 +45,8 @@ class Restorer {
   const Model& model;
   const RestorerWeights weights;
   const Lexicon lexicon;
+  const Phrases phrases;
+  const MarkScorer network;
   const bool knows_english;
 };
 

@@ -25,12 +25,16 @@ double log_beta(size_t dropped, size_t kept) {
 SentenceRestorer::SentenceRestorer(const Restorer& restorer, std::string_view text, const SearchOptions& search)
     : restorer_(restorer), text_(text), search_(search),
       unknown_score_(std::min(0.0f, restorer.weights.unknown_word - restorer.model.prob(0, kUnknown))),
-      reader_(text, kMaxTokens), decoder_(restorer.model) {}
+      reader_(text, kMaxTokens), decoder_(restorer.model) {
+  if (restorer.network) opinions_.emplace(restorer.network, text, kMaxTokens);
+}
 
 bool SentenceRestorer::next() {
   if (!reader_.next(tokens_)) return false;
   read_words();
   if (restorer_.knows_english) find_english();
+  if (!restorer_.phrases.empty()) find_phrases();
+  if (opinions_) network_scores_ = opinions_->next(readings_.size());
   if (marked_words_) weigh_changes();
   else decode(0);
   return true;
@@ -94,33 +98,47 @@ void SentenceRestorer::find_english() {
   }
 }
 
+void SentenceRestorer::find_phrases() {
+  for (size_t i = 0; i < readings_.size();) {
+    const auto* phrase = restorer_.phrases.longest(text_, &tokens_[i], tokens_.data() + tokens_.size());
+    if (!phrase) ++i;
+    else for (size_t part = 0; part < phrase->size() && i < readings_.size(); ++part) readings_[i++].listed = &(*phrase)[part];
+  }
+}
+
 void SentenceRestorer::add_option(WordId word, float score, const Marks* marks) {
   lattice_.add(word, score);
   marks_.push_back(marks);
 }
 
 void SentenceRestorer::add_word(size_t position, float change_cost) {
+  static constexpr float kNoOpinion[Marks::kClasses] = {};
   const Reading& reading = readings_[position];
   const Word& word = tokens_[position].word;
   const Range candidates = reading.spelling->candidates;
-  const bool frozen = reading.english || change_cost == kForbidden || word.letter_case() == Case::mixed ||
-                      (reading.typed.tone && reading.typed.tone_position < 0);
+  const float* opinion = network_scores_ ? network_scores_ + position * Marks::kClasses : kNoOpinion;
+  const bool untouchable = word.letter_case() == Case::mixed || word.size > Marks::kMaxLetters ||
+                           (reading.typed.tone && reading.typed.tone_position < 0);
+  const bool frozen = untouchable || reading.english || reading.listed || change_cost == kForbidden;
+  // The marks that the word has unless a candidate adds more.
+  const Marks* given = reading.listed && !untouchable && !(*reading.listed == reading.typed) ? reading.listed : nullptr;
+  const Marks& least = given ? *given : reading.typed;
   const size_t first = marks_.size();
-  bool typed_is_known = false;
+  bool is_known = false;
   for (uint32_t index = candidates.begin; index < candidates.end; ++index) {
     const Candidate& candidate = restorer_.lexicon.candidate(index);
-    const float score = candidate.case_scores[reading.letter_case];
-    if (candidate.marks == reading.typed) {
-      add_option(candidate.word, score, nullptr);
-      typed_is_known = true;
-    } else if (!frozen && candidate.marks.includes(reading.typed) &&
+    const float score = candidate.case_scores[reading.letter_case] + opinion[candidate.mark_class];
+    if (candidate.marks == least) {
+      add_option(candidate.word, score, given);
+      is_known = true;
+    } else if (!frozen && candidate.marks.includes(least) &&
                (!candidate.abbreviation || (word.letters[0].upper && word.size > 1))) {
       add_option(candidate.word, score - change_cost, &candidate.marks);
     }
   }
-  if (typed_is_known) return;
+  if (is_known) return;
   // The word may be right as typed, and only unknown. <unk> has the lowest id, so it goes first.
-  add_option(kUnknown, unknown_score_, nullptr);
+  add_option(kUnknown, unknown_score_ + opinion[least.mark_class()], given);
   std::rotate(lattice_.words.begin() + first, lattice_.words.end() - 1, lattice_.words.end());
   std::rotate(lattice_.scores.begin() + first, lattice_.scores.end() - 1, lattice_.scores.end());
   std::rotate(marks_.begin() + first, marks_.end() - 1, marks_.end());
@@ -148,7 +166,7 @@ void SentenceRestorer::weigh_changes() {
   decode(kFirstCost);
   size_t dropped = 0, kept = 0;
   for (size_t i = 0; i < readings_.size(); ++i) {
-    if (marks_[best_.options[i]]) ++dropped;
+    if (marks_[best_.options[i]] && !readings_[i].listed) ++dropped;
     else kept += readings_[i].typed.any();
   }
   if (!dropped) return;

@@ -26,6 +26,7 @@ class SentenceRestorer {
  private:
   struct Reading {
     const Spelling* spelling;  // null unless the token is a word
+    const Marks* listed;       // null unless the token is in one of the user's phrases
     Marks typed;
     CaseEvidence letter_case;
     bool english;
@@ -33,6 +34,7 @@ class SentenceRestorer {
 
   void read_words();
   void find_english();
+  void find_phrases();
   void fill_lattice(float change_cost);
   void add_word(size_t position, float change_cost);
   void add_option(WordId word, float score, const Marks* marks);
@@ -45,6 +47,8 @@ class SentenceRestorer {
   float unknown_score_;
   SentenceReader reader_;
   Decoder decoder_;
+  std::optional<Opinions> opinions_;
+  const float* network_scores_ = nullptr;  // a row for each token
   std::vector<Token> tokens_;
   std::vector<Reading> readings_;
   std::vector<uint8_t> switches_;

@@ -76,10 +76,26 @@ std::string_view token_key(std::string_view text, const Token& token) {
       if (sign == "“" || sign == "”") return "\"";
       if (sign == "‘" || sign == "’") return "'";
       if (sign == "–" || sign == "—") return "-";
-      return sign[0] & 0x80 ? "<symbol>" : sign.substr(0, 1);
+      return sign[0] > ' ' && sign[0] < 0x7F ? sign.substr(0, 1) : "<symbol>";
     default:
       return "<foreign>";
   }
+}
+
+size_t append_keys(std::string_view text, std::vector<Token>& sentence, bool keep_case, std::string& out) {
+  const size_t size = modelled_size(text, sentence);
+  for (size_t i = 0; i < size; ++i) {
+    Token& token = sentence[i];
+    if (token.kind == TokenKind::word) {
+      if (keep_case) token.word.place_tone(TonePlacement::traditional);
+      else token.word.fold();
+      token.word.append_to(out);
+    } else {
+      out += token_key(text, token);
+    }
+    out += i + 1 < size ? ' ' : '\n';
+  }
+  return size;
 }
 
 std::string model_text(std::string_view text, bool keep_case) {
@@ -87,18 +103,7 @@ std::string model_text(std::string_view text, bool keep_case) {
   out.reserve(text.size() + text.size() / 8);
   std::vector<Token> sentence;
   for (SentenceReader reader(text, std::numeric_limits<size_t>::max()); reader.next(sentence);) {
-    const size_t size = modelled_size(text, sentence);
-    for (size_t i = 0; i < size; ++i) {
-      Token& token = sentence[i];
-      if (token.kind == TokenKind::word) {
-        if (keep_case) token.word.place_tone(TonePlacement::traditional);
-        else token.word.fold();
-        token.word.append_to(out);
-      } else {
-        out += token_key(text, token);
-      }
-      out += i + 1 < size ? ' ' : '\n';
-    }
+    append_keys(text, sentence, keep_case, out);
   }
   return out;
 }

@@ -31,8 +31,11 @@ size_t modelled_size(std::string_view text, const std::vector<Token>& sentence);
 // What a model sees for a token that is not a word: its class, such as <num>, or the sign itself.
 std::string_view token_key(std::string_view text, const Token& token);
 
-// A sentence a line, as space-separated keys. Words get the traditional tone placement, and lower
-// case unless `keep_case`.
+// Appends the sentence as a line of space-separated keys, and returns their number. Its words get
+// the traditional tone placement, and lower case unless `keep_case`.
+size_t append_keys(std::string_view text, std::vector<Token>& sentence, bool keep_case, std::string& out);
+
+// Every sentence of the text as such a line.
 std::string model_text(std::string_view text, bool keep_case);
 
 // The same in the original case, but a line stays one line, however many sentences it holds.

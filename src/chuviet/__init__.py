@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from chuviet.tasks._restoration import Alternative, Restoration, RestoredSyllable, Restorer, restore
     from chuviet.tasks._restoration_metric import RestorationScore, evaluate_restoration
     from chuviet.text import normalize, strip
+    from chuviet.training.restorer import RestorerTraining, train_restorer
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,14 +23,16 @@ __all__ = [
     "RestorationScore",
     "RestoredSyllable",
     "Restorer",
+    "RestorerTraining",
     "evaluate_restoration",
     "normalize",
     "restore",
     "strip",
+    "train_restorer",
 ]
 
 # Searched in this order on first use, so that importing chuviet costs nothing.
-_HOMES = ("errors", "text", "tasks._restoration", "tasks._restoration_metric", "lm")
+_HOMES = ("errors", "text", "tasks._restoration", "tasks._restoration_metric", "lm", "training.restorer")
 
 
 def __getattr__(name: str) -> Any:

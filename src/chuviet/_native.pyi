@@ -101,11 +101,9 @@ class Restorer:
         model: Model,
         case_shares: _Buffer,
         english: _Buffer,
-        letter_case: float,
-        english_bias: float,
-        english_switch: float,
-        accented_margin: float,
-        unknown_word: float,
+        weights: tuple[float, ...],  # the fields of RestorerWeights
+        phrases: bytes,
+        network: Callable[[bytes], _Buffer] | None,
     ) -> None: ...
     def restore(self, text: bytes, search: SearchOptions, /) -> bytes: ...
     def analyse(

@@ -22,6 +22,7 @@ from chuviet.tasks._network_features import WINDOW, Tokens
 from chuviet.tasks._network_marks import CLASSES, COMPATIBLE, LOWER, UPPER, mark_class
 from chuviet.training.restorer_batches import Typist
 from chuviet.training.restorer_corpus import Corpus, build_vocabulary
+from chuviet.training.restorer_export import export
 from chuviet.training.restorer_model import Architecture
 from chuviet.training.restorer_optimiser import Rates
 from chuviet.training.restorer_training import Progress, Settings, Trainer
@@ -65,9 +66,8 @@ def trainer(corpus: Corpus, folder: Path) -> Trainer:
 
 
 @pytest.fixture(scope="module")
-def network(trainer: Trainer, folder: Path) -> Network:
-    with np.load(folder / "export" / "network.npz") as arrays:
-        return Network.from_arrays(arrays)
+def network(trainer: Trainer) -> Network:
+    return Network.from_buffers(export(trainer.model).to_buffers())
 
 
 def random_sentences(lengths: list[int]) -> list[list[str]]:
@@ -84,7 +84,7 @@ def test_context_beyond_an_ngram_decides(network: Network, first: str) -> None:
 
 
 def test_the_report_gives_dev_accuracy(trainer: Trainer, folder: Path) -> None:
-    assert json.loads((folder / "export" / "report.json").read_text())["dev_accuracy"]["toy"] > 99
+    assert json.loads((folder / "history.jsonl").read_text())["dev_accuracy"]["toy"] > 99
 
 
 def test_rows_are_distributions_or_silent(network: Network) -> None:

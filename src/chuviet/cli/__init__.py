@@ -12,7 +12,7 @@ import typer
 import chuviet
 from chuviet.errors import ChuvietError
 
-_GROUPS = {"lm": "chuviet.cli._lm", "eval": "chuviet.cli._eval"}
+_GROUPS = {"lm": "chuviet.cli._lm", "eval": "chuviet.cli._eval", "train": "chuviet.cli._train"}
 _TEXT_COMMANDS = ("restore", "strip", "normalize")
 
 

@@ -1,5 +1,7 @@
 """restore, strip and normalize."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,13 +10,14 @@ import typer
 from chuviet import _native, text
 from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, by_line, to_json, transform
 from chuviet.search._lattice import Search
-from chuviet.tasks._restoration import Restorer
+from chuviet.tasks._edits import Edit, apply_edits
+from chuviet.tasks._restoration import Keys, Restorer
 
 Model = Annotated[
     Path | None,
-    typer.Option(help="A language model, ARPA file or counts file to use instead of the bundled model."),
+    typer.Option(help="A restorer, language model or counts file to use instead of the bundled model."),
 ]
-Fast = Annotated[bool, typer.Option("--fast", help="Use the n-gram restorer.")]
+Fast = Annotated[bool, typer.Option("--fast", help="Use the n-grams without the network.")]
 SearchOption = Annotated[Search, typer.Option(help="viterbi is exact, and slower.")]
 Beam = Annotated[int | None, typer.Option(help="Keep exactly this many states at each syllable.")]
 # Scripts may pass the same options to every text command.
@@ -30,12 +33,23 @@ def restore(
     search: SearchOption = "beam",
     beam: Beam = None,
     nbest: Annotated[int, typer.Option(help="Give up to this many readings of each line, between tabs.")] = 1,
+    phrases: Annotated[
+        Path | None, typer.Option(help="A UTF-8 file of spellings that always win, a phrase a line.")
+    ] = None,
+    keys: Annotated[
+        Keys | None, typer.Option(case_sensitive=False, help="First decode keystrokes: vieetj or vie65t.")
+    ] = None,
+    min_confidence: Annotated[
+        float, typer.Option(help="Leave less certain syllables as typed. A terminal highlights them.")
+    ] = 0.0,
     json: Json = False,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
     """Put diacritics back, and change nothing else."""
-    restorer = Restorer(model, fast=fast, search=search, beam=beam)
+    restorer = Restorer(
+        model, fast=fast, search=search, beam=beam, phrases=phrases or (), keys=keys, min_confidence=min_confidence
+    )  # fmt: skip
     restorer.analyze("", nbest=nbest)  # checks the number before any input is read
 
     def describe(line: str) -> str:
@@ -51,8 +65,17 @@ def restore(
         ]
         return to_json({"text": result.text, "syllables": syllables, "alternatives": alternatives})
 
+    def highlight(line: str) -> str:
+        edits = (
+            Edit(start, end, word if confidence >= min_confidence else typer.style(word, "yellow", underline=True))
+            for word, start, end, confidence in restorer.analyze(line).syllables
+        )
+        return apply_edits(line, edits)
+
     plain = not json and nbest == 1
     function = restorer._restore_block if plain else by_line(describe)
+    if plain and min_confidence and not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        function = by_line(highlight)
     transform(function, texts, source, output, encoding, threads, keep_bom=plain)
 
 

@@ -7,6 +7,7 @@ from chuviet import _native
 from chuviet.lm._ngram import BEGIN, END, Ngram
 from chuviet.lm._preparation import SPACE
 from chuviet.search._lattice import decode
+from chuviet.tasks._restorer_model import Syllables, Versions
 from chuviet.text import _decode, _encode, sentences, strip
 
 # With this share of its words marked, a sentence is taken to be finished.
@@ -14,7 +15,7 @@ _ACCENTED_SHARE = 0.5
 
 
 class LetterRestorer:
-    """Answers as _native.Restorer does. It changes only words that have no marks at all."""
+    """An Engine that changes only words that have no marks at all."""
 
     def __init__(self, model: Ngram) -> None:
         self._model = model
@@ -27,9 +28,7 @@ class LetterRestorer:
     def restore(self, text: bytes, search: _native.SearchOptions) -> bytes:
         return b"".join(self.analyse(line, search, 1)[1][0][0] for line in text.splitlines(keepends=True))
 
-    def analyse(
-        self, encoded: bytes, search: _native.SearchOptions, count: int
-    ) -> tuple[list[tuple[int, int, str, float]], list[tuple[bytes, float]]]:
+    def analyse(self, encoded: bytes, search: _native.SearchOptions, count: int) -> tuple[Syllables, Versions]:
         text = _decode(encoded)
         forms = [[character] for character in text]
         spans = []

@@ -1,10 +1,10 @@
 """The restorer's network at inference: table look-ups in NumPy around an encoder in ONNX Runtime."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped, unused-ignore]
@@ -58,13 +58,27 @@ class Network:
         self._session = onnxruntime.InferenceSession(weights.encoder, options, ["CPUExecutionProvider"])
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Network":
-        return cls(NetworkWeights.from_arrays(arrays))
+    def from_buffers(cls, buffers: Mapping[str, bytes | memoryview]) -> "Network":
+        return cls(NetworkWeights.from_buffers(buffers))
 
-    def log_probabilities(self, sentences: Sequence[Sequence[str]]) -> NDArray[np.float32]:
+    def scorer(self, weight: float, prior: float, floor: float) -> Callable[[bytes], NDArray[np.float32]]:
+        """The MarkScorer of native/restore/opinions.h."""
+
+        def score(keys: bytes) -> NDArray[np.float32]:
+            sentences = [line.split(" ") for line in keys.decode().split("\n")[:-1]]
+            scores = self.log_probabilities(sentences, prior, floor)
+            scores *= np.float32(weight / np.log(10))
+            return scores
+
+        return score
+
+    def log_probabilities(
+        self, sentences: Sequence[Sequence[str]], prior: float = 0.0, floor: float = FLOOR
+    ) -> NDArray[np.float32]:
         """[tokens, CLASSES] for the keys of all the sentences in turn, as typed.
 
-        Classes that drop a typed mark get `FLOOR`. A row is all zeros where the network has no opinion:
+        Each form loses `prior` times its log frequency. Classes that drop a typed mark get `floor`.
+        A row is all zeros where the network has no opinion:
         on punctuation, on unknown words and on words that never take marks.
         """
         described = chain.from_iterable(map(self._describe, chain.from_iterable(sentences)))
@@ -83,10 +97,10 @@ class Network:
                 start, first, end = np.array(windows[at : at + step]).T
                 positions: Indices = start + np.arange(length)[:, None]
                 scored = (positions >= first) & (positions < end)
-                result[positions[scored]] = self._score(tokens.take(positions))[scored.ravel()]
+                result[positions[scored]] = self._score(tokens.take(positions), prior, floor)[scored.ravel()]
         return result
 
-    def _score(self, tokens: Tokens) -> NDArray[np.float32]:
+    def _score(self, tokens: Tokens, prior: float, floor: float) -> NDArray[np.float32]:
         """[length, sentences] -> [length * sentences, CLASSES]."""
         vocabulary, tables = self._weights.vocabulary, self._weights.tables
         inputs = {
@@ -103,6 +117,7 @@ class Network:
         scores -= np.log(np.add.reduceat(np.exp(scores), starts))[groups]
 
         result = np.zeros((len(states), CLASSES), np.float32)
-        result[owners[starts]] = FLOOR
-        result[owners, vocabulary.form_classes[forms]] = np.maximum(scores, FLOOR)
+        result[owners[starts]] = floor
+        scores = np.maximum(scores, floor) - np.float32(prior) * vocabulary.form_priors[forms]
+        result[owners, vocabulary.form_classes[forms]] = scores
         return result

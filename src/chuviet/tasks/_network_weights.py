@@ -2,14 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chuviet.tasks._network_features import Indices, Vocabulary
+from chuviet.tasks._restorer_model import NETWORK
 
 TABLES = ("words", "styles", "pairs", "forms")
+_TYPES = {
+    "encoder": "u1",
+    "words": "u1",
+    "pairs": "<u4",
+    "form_starts": "<u4",
+    "form_classes": "u1",
+    "form_priors": "<f4",
+    **{f"{name}_values": "i1" for name in TABLES},
+    **{f"{name}_scales": "<f4" for name in TABLES},
+}
 
 
 class Table(NamedTuple):
@@ -40,15 +51,16 @@ class NetworkWeights:
     tables: dict[str, Table]
     encoder: bytes  # an ONNX model
 
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
+    def to_buffers(self) -> dict[str, bytes]:
         arrays = {"encoder": np.frombuffer(self.encoder, np.uint8), **self.vocabulary.to_arrays()}
         for name, table in self.tables.items():
             arrays |= {f"{name}_values": table.values.ravel(), f"{name}_scales": table.scales}
-        return arrays
+        return {NETWORK + name: arrays[name].astype(kind).tobytes() for name, kind in _TYPES.items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "NetworkWeights":
+    def from_buffers(cls, buffers: Mapping[str, bytes | memoryview]) -> "NetworkWeights":
         """The tables are not copied, so they may be views of a mapped file."""
+        arrays = {name: np.frombuffer(buffers[NETWORK + name], kind) for name, kind in _TYPES.items()}
         tables = {}
         for name in TABLES:
             scales = arrays[f"{name}_scales"]

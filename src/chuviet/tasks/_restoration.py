@@ -1,34 +1,26 @@
 """Putting Vietnamese diacritics back."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args, overload
 
-from chuviet import _native
 from chuviet._files import AnyPath
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError
-from chuviet.lm._ngram import Ngram
 from chuviet.search._lattice import Search, search_options
-from chuviet.store._container import Container
+from chuviet.tasks._edits import Edit, apply_edits, offsets_before
+from chuviet.tasks._restorer_model import RestorerModel, Syllables, bundled_model
 from chuviet.text import _decode, _encode
 
 if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
-    from chuviet.tasks._letter_restorer import LetterRestorer
 
-BUNDLED_MODEL = Path(__file__).parent.parent / "models" / "restorer.lm"
+Keys: TypeAlias = Literal["telex", "vni", "auto"]
+
 MAX_ALTERNATIVES = 1000
-BLOCK_BYTES = 1 << 16
-# native/restore/restorer.h explains these. A model may bring its own, tuned on dev text.
-DEFAULT_WEIGHTS = {
-    "letter_case": 0.8,
-    "english_bias": 0.6,
-    "english_switch": 2.0,
-    "accented_margin": 2.5,
-    "unknown_word": -7.5,
-}
+BLOCK_BYTES = 1 << 17
 
 
 class RestoredSyllable(NamedTuple):
@@ -48,7 +40,7 @@ class Restoration(NamedTuple):
     text: str
     syllables: list[RestoredSyllable]
     alternatives: list[Alternative]
-    """Best first, starting with `text` itself."""
+    """Best first. The first is `text` itself, unless a least confidence held marks back."""
 
 
 class Restorer:
@@ -61,15 +53,33 @@ class Restorer:
         fast: bool = False,
         search: Search = "beam",
         beam: int | None = None,
+        phrases: AnyPath | Iterable[str] = (),
+        keys: Keys | None = None,
+        min_confidence: float = 0.0,
     ) -> None:
-        """`model` is a language model, its file or a counts file; by default, the bundled one.
+        """`model` is a restorer, a language model or a counts file; by default, the bundled restorer.
 
-        `fast` asks for the n-gram restorer even where a slower and more accurate one is the default.
+        `fast` uses the n-grams without the network. `phrases` are spellings that always win, in a file or
+        an iterable. `keys` decodes Telex or VNI first. Syllables below `min_confidence` stay as typed.
         """
-        ngram = _bundled_model() if model is None else _open_model(model)
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"the least confidence must be from 0 to 1, not {min_confidence}")
+        if keys not in (None, *get_args(Keys)):
+            raise InputError(f"keys must be telex, vni or auto, not {keys!r}")
+        self._min_confidence = min_confidence
+        restorer, rescoring = open_restorer(model)
         # Counts without sentence markers leave nothing that follows <s>.
-        self._search = search_options(search, beam, markers=bool(ngram.state_after([]).key()))
-        self._engine = _bundled_engine() if model is None else build_engine(ngram)
+        self._search = search_options(search, beam, markers=bool(restorer.ngram.state_after([]).key()))
+        self._engine = restorer.engine(fast=fast, phrases=_read_phrases(phrases))
+        if rescoring:
+            from chuviet.tasks._rescoring import Rescorer
+
+            self._engine = Rescorer(self._engine, rescoring)
+        self._keystrokes = None
+        if keys:
+            from chuviet.tasks._keystrokes import KeystrokeDecoder
+
+            self._keystrokes = KeystrokeDecoder(bundled_model(), keys)
 
     @overload
     def restore(self, text: str, *, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]
@@ -94,15 +104,30 @@ class Restorer:
         """The restored text, each syllable's place and confidence, and up to `nbest` readings."""
         if not 1 <= nbest <= MAX_ALTERNATIVES:
             raise InputError(f"nbest must be from 1 to {MAX_ALTERNATIVES}, not {nbest}")
-        syllables, versions = self._engine.analyse(_encode(text), self._search, nbest)
-        alternatives = [Alternative(_decode(version), probability) for version, probability in versions]
+        _encode(text)  # refuses anything but a string
+        edits = self._keystrokes.decode(text) if self._keystrokes else []
+        typed = apply_edits(text, edits)
+        syllables, versions = self._engine.analyse(_encode(typed), self._search, nbest)
+        syllables = self._sure_enough(typed, syllables)
+        original = offsets_before(edits)
         return Restoration(
-            alternatives[0].text,
-            [RestoredSyllable(word, start, end, confidence) for start, end, word, confidence in syllables],
-            alternatives,
+            _written(typed, syllables),
+            [RestoredSyllable(word, original(start), original(end), sure) for start, end, word, sure in syllables],
+            [Alternative(_decode(version), probability) for version, probability in versions],
         )
 
+    def _sure_enough(self, typed: str, syllables: Syllables) -> Syllables:
+        return [
+            (start, end, word if confidence >= self._min_confidence else typed[start:end], confidence)
+            for start, end, word, confidence in syllables
+        ]
+
     def _restore_block(self, lines: bytes) -> bytes:
+        if self._min_confidence:
+            return b"\n".join(_encode(self.analyze(_decode(line)).text) for line in lines.split(b"\n"))
+        if self._keystrokes:
+            text = _decode(lines)
+            lines = _encode(apply_edits(text, self._keystrokes.decode(text)))
         return self._engine.restore(lines, self._search)
 
     def _restore_batch(self, batch: list[str]) -> list[str]:
@@ -129,48 +154,33 @@ def restore(
     return _default_restorer(fast).restore(text, threads=threads)
 
 
-def build_engine(
-    model: Ngram, weights: dict[str, float] | None = None
-) -> "_native.Restorer | LetterRestorer":
-    if model.preparation.units == "characters":
-        from chuviet.tasks._letter_restorer import LetterRestorer
-
-        return LetterRestorer(model)
-    facts = model.extras if "restore.english" in model.extras else _bundled_english()
-    return _native.Restorer(
-        model.native,
-        facts.get("restore.case_shares", b""),
-        facts.get("restore.english", b""),
-        **(weights or model.manifest.get("restorer", DEFAULT_WEIGHTS)),
-    )
-
-
-def _bundled_english() -> dict[str, memoryview]:
-    return {"restore.english": _bundled_model().extras["restore.english"]}
-
-
-@cache
-def _bundled_model() -> Ngram:
-    return Ngram(Container.open(BUNDLED_MODEL))
-
-
-@cache
-def _bundled_engine() -> "_native.Restorer | LetterRestorer":
-    return build_engine(_bundled_model())
-
-
 @cache
 def _default_restorer(fast: bool) -> Restorer:
     return Restorer(fast=fast)
 
 
-def _open_model(model: "AnyPath | LanguageModel") -> Ngram:
+def open_restorer(model: "AnyPath | LanguageModel | None") -> "tuple[RestorerModel, LanguageModel | None]":
+    """What fills the lattice, and any neural model that then rescores its best paths."""
+    if model is None:
+        return bundled_model(), None
     from chuviet.lm._model import LanguageModel
     from chuviet.lm._storage import is_counts_file
 
-    if isinstance(model, LanguageModel):
-        return model._ngram
-    return (LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model))._ngram
+    if not isinstance(model, LanguageModel):
+        model = LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model)
+    return (RestorerModel(model._ngram), None) if getattr(model, "_is_ngram", True) else (bundled_model(), model)
+
+
+def _read_phrases(phrases: AnyPath | Iterable[str]) -> bytes:
+    if phrases == ():
+        return b""
+    from chuviet.tasks._phrases import phrase_lines, read_phrases
+
+    return read_phrases(Path(phrases)) if isinstance(phrases, str | os.PathLike) else phrase_lines(phrases)
+
+
+def _written(typed: str, syllables: Syllables) -> str:
+    return apply_edits(typed, (Edit(start, end, word) for start, end, word, _ in syllables))
 
 
 def _blocks(text: bytes) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 """The restorer network's training text as arrays, and the vocabulary chosen from it."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -47,19 +46,6 @@ class Corpus:
 
     def weighted_size(self, weights: Mapping[str, float]) -> float:
         return sum(weights.get(name, 1.0) * len(text) for name, text in self.domains.items())
-
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in self.domains.items():
-            np.save(folder / f"{name}.npy", text)
-        # Written last: its presence says that the folder is whole.
-        index = {"keys": self.keys, "domains": list(self.domains)}
-        (folder / "index.json").write_text(json.dumps(index), encoding="utf-8")
-
-    @classmethod
-    def load(cls, folder: Path) -> "Corpus":
-        index = json.loads((folder / "index.json").read_text(encoding="utf-8"))
-        return cls(index["keys"], {name: np.load(folder / f"{name}.npy") for name in index["domains"]})
 
 
 def sentence_spans(text: NDArray[np.int32]) -> tuple[Indices, Indices]:

@@ -3,21 +3,20 @@
 import json
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import torch
 
+from chuviet._files import atomic_file
 from chuviet.errors import ChuvietError
 from chuviet.tasks._network_features import Vocabulary
 from chuviet.tasks._network_marks import CASELESS
 from chuviet.training.restorer_batches import Sentences, Typist
 from chuviet.training.restorer_corpus import Corpus, build_vocabulary
-from chuviet.training.restorer_export import export
 from chuviet.training.restorer_model import Architecture, RestorerModel
 from chuviet.training.restorer_optimiser import Optimiser, Rates
 
@@ -53,16 +52,6 @@ class Progress:
     loss: float = 0.0  # a token, over the last turn
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """An interrupted write leaves the old file whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.partial")
-    with partial.open("wb") as stream:
-        yield stream
-    partial.replace(path)
-
-
 def accuracy(model: RestorerModel, sentences: Sentences) -> float:
     """The percentage of words that the network alone gets right."""
     right = total = 0
@@ -74,11 +63,12 @@ def accuracy(model: RestorerModel, sentences: Sentences) -> float:
 
 
 class Trainer:
-    """Keeps checkpoint.pt in `folder`, and the latest network.npz and report.json in `folder`/export."""
+    """Keeps checkpoint.pt in `folder`, and its reports in history.jsonl."""
 
     def __init__(self, train: Corpus, dev: Corpus, settings: Settings, folder: Path) -> None:
         self._settings, self._folder = settings, folder
         self._pass_tokens = train.weighted_size(settings.weights)
+        folder.mkdir(parents=True, exist_ok=True)
         checkpoint = folder / "checkpoint.pt"
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True) if checkpoint.exists() else None
         shape = settings.architecture
@@ -108,7 +98,7 @@ class Trainer:
             self._run_turns(on_turn)
         finally:
             torch.set_flush_denormal(False)
-        return self._publish(None)
+        return self._report(None)
 
     def _run_turns(self, on_turn: Callable[[Progress], None]) -> None:
         settings, progress = self._settings, self.progress
@@ -124,7 +114,7 @@ class Trainer:
             self._save()
             on_turn(progress)
             if progress.done < 1 and time.monotonic() - reported >= settings.report_seconds:
-                self._publish(settings.report_tokens)
+                self._report(settings.report_tokens)
                 reported = time.monotonic()
 
     def _turn(self, done: Callable[[], float]) -> None:
@@ -162,12 +152,10 @@ class Trainer:
             "optimiser": self._optimiser.state_dict(),
             "progress": asdict(self.progress),
         }
-        with _replacing(self._folder / "checkpoint.pt") as stream:
+        with atomic_file(self._folder / "checkpoint.pt") as stream:
             torch.save(state, stream)
 
-    def _publish(self, dev_tokens: int | None) -> dict[str, Any]:
-        with _replacing(self._folder / "export" / "network.npz") as stream:
-            np.savez(stream, allow_pickle=False, **export(self.model).to_arrays())
+    def _report(self, dev_tokens: int | None) -> dict[str, Any]:
         settings = self._settings
         report = {
             "architecture": asdict(settings.architecture),
@@ -179,8 +167,6 @@ class Trainer:
                 name: accuracy(self.model, self._dev.stripped(name, dev_tokens)) for name in self._dev_domains
             },
         }
-        with _replacing(self._folder / "export" / "report.json") as stream:
-            stream.write(json.dumps(report, indent=1).encode())
         with (self._folder / "history.jsonl").open("a", encoding="utf-8") as history:
             print(json.dumps(report), file=history)
         return report

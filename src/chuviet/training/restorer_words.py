@@ -14,6 +14,7 @@ from chuviet.text import strip, syllable
 ASCII_RUN = re.compile(r"(?<!\S)[A-Za-z]+(?: [A-Za-z]+){3,}(?!\S)")
 # As in native/restore/sentence.cpp: after these, a capital may only start a sentence.
 OPENING = re.compile(r"[^\w,]+|<s>|<symbol>")
+KNOWN_SIGHTINGS = 20
 
 
 def choose_vocabulary(cased: NgramCounts, size: int) -> list[str]:
@@ -29,8 +30,13 @@ def choose_vocabulary(cased: NgramCounts, size: int) -> list[str]:
     return sorted(counts, key=lambda word: (-worth(word), word))[:size]
 
 
-def case_shares(cased: NgramCounts, words: Sequence[str]) -> bytes:
-    """For each of `words`: how often it is Capitalised, and in CAPITALS, where that means something."""
+def case_shares(
+    cased: NgramCounts, words: Sequence[str], known: tuple[Sequence[str], memoryview] | None = None
+) -> bytes:
+    """For each of `words`: how often it is Capitalised, and in CAPITALS, where that means something.
+
+    `known` is another model's words and shares, which then count as some sightings.
+    """
     ids = {word: index for index, word in enumerate(words)}
     folded = np.array([ids.get(word.lower(), 0) for word in cased.vocabulary])
     shouted = np.array([word.isupper() for word in cased.vocabulary])
@@ -41,7 +47,11 @@ def case_shares(cased: NgramCounts, words: Sequence[str]) -> bytes:
         before, word = pairs.T
         telling = ~opening[before] & ~(shouted[before] & shouted[word])
         np.add.at(table, (folded[word], kinds[word]), counts * telling)
-    table += [0.6, 0.35, 0.05]  # one made-up sighting, for rare words
+    prior = np.tile([0.6, 0.35, 0.05], (len(words), 1))  # one made-up sighting, for rare words
+    if known:
+        shares = np.frombuffer(known[1], "<f4").reshape(-1, 2)
+        prior[[ids[word] for word in known[0]]] = KNOWN_SIGHTINGS * np.c_[1 - shares.sum(axis=1), shares]
+    table += prior
     return (table / table.sum(axis=1, keepdims=True))[:, 1:].astype("<f4").tobytes()
 
 

@@ -1,0 +1,48 @@
+// What a network thinks of each token's marks. It is asked about many sentences at once, a bounded
+// way ahead of the search, so that a line of any length needs little memory.
+#pragma once
+
+#include <functional>
+
+#include "restore/lexicon.h"
+#include "text/sentences.h"
+
+namespace chuviet {
+
+// From sentences of keys in their letter case, a sentence a line, to Marks::kClasses log10 scores for each key.
+using MarkScorer = std::function<std::vector<float>(const std::string& keys)>;
+
+class Opinions {
+ public:
+  Opinions(const MarkScorer& scorer, std::string_view text, size_t max_tokens)
+      : scorer_(scorer), text_(text), reader_(text, max_tokens) {}
+
+  // The rows of the next sentence, which has this many modelled tokens.
+  const float* next(size_t tokens) {
+    if (tokens && used_ == scores_.size()) read_ahead();
+    const float* rows = scores_.data() + used_;
+    used_ += tokens * Marks::kClasses;
+    return rows;
+  }
+
+ private:
+  static constexpr size_t kBatchTokens = 40'000;
+
+  void read_ahead() {
+    std::string keys;
+    std::vector<Token> sentence;
+    size_t tokens = 0;
+    while (tokens < kBatchTokens && reader_.next(sentence)) tokens += append_keys(text_, sentence, true, keys);
+    scores_ = scorer_(keys);
+    used_ = 0;
+    if (scores_.size() != tokens * Marks::kClasses) throw InputError("the network scored the wrong number of tokens");
+  }
+
+  const MarkScorer& scorer_;
+  std::string_view text_;
+  SentenceReader reader_;
+  std::vector<float> scores_;
+  size_t used_ = 0;
+};
+
+}  // namespace chuviet

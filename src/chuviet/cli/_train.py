@@ -1,0 +1,40 @@
+"""train: make a task's model from your own text."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chuviet.cli._common import Encoding, Threads, new_group
+
+app = new_group("Make a model from your own text.")
+
+
+@app.callback()
+def group() -> None:
+    pass
+
+
+@app.command()
+def restorer(
+    corpus: Annotated[list[Path], typer.Argument(help="Accented text: files, folders, or - for standard input.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model, for `chuviet restore --model`.")],
+    full: Annotated[bool, typer.Option("--full", help="Train on this text alone, from nothing.")] = False,
+    fast: Annotated[bool, typer.Option("--fast", help="Leave the network out.")] = False,
+    weight: Annotated[
+        float | None, typer.Option(help="Your text's share when adapting. By default, tuned on a part of it.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(help="Finish a new network in this time.")] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Adapt the bundled restorer to your text in seconds, or train a new one."""
+    from chuviet.training.restorer import train_restorer
+
+    result = train_restorer(
+        corpus, output, full=full, fast=fast, weight=weight, minutes=minutes,
+        encoding=encoding, threads=threads, progress=True,
+    )  # fmt: skip
+    share = "" if full else f", with weight {result.weight:.2f}"
+    skipped = f"; {result.skipped_sentences:,} that lack marks were left out" if result.skipped_sentences else ""
+    typer.echo(f"{output}: learned from {result.sentences:,} distinct sentences{share}{skipped}", err=True)

@@ -1,0 +1,89 @@
+"""A restorer's model: n-grams, what it knows of single words, and perhaps a network."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from chuviet import _native
+from chuviet.errors import ModelError
+from chuviet.lm._ngram import Ngram
+from chuviet.store._container import Container
+
+if TYPE_CHECKING:
+    from chuviet.tasks._network import Network
+
+BUNDLED_NGRAMS = Path(__file__).parent.parent / "models" / "restorer.lm"
+BUNDLED_NETWORK = BUNDLED_NGRAMS.with_name("restorer_network.lm")
+CASE_SHARES, ENGLISH, NETWORK = "restore.case_shares", "restore.english", "network."
+
+
+class Weights(NamedTuple):
+    """native/restore/restorer.h explains the first six. recipes/restorer_weights.py tunes them on dev."""
+
+    letter_case: float = 0.8
+    english_bias: float = 0.6
+    english_switch: float = 2.0
+    accented_margin: float = 2.5
+    unknown_word: float = -7.5
+    sharpness: float = 1.0
+    network: float = 0.0
+    # The n-grams already know how common a form is, so this share of that is taken from the network.
+    network_prior: float = 0.0
+    network_floor: float = 0.0
+
+
+FAST = Weights()
+HYBRID = Weights(letter_case=0.3, sharpness=0.55, network=1.5, network_prior=0.3, network_floor=-12.0)
+
+Syllables = list[tuple[int, int, str, float]]  # start, end, text, confidence
+Versions = list[tuple[bytes, float]]  # text, probability
+
+
+class Engine(Protocol):
+    def restore(self, text: bytes, search: _native.SearchOptions, /) -> bytes: ...
+    def analyse(
+        self, text: bytes, search: _native.SearchOptions, count: int, /
+    ) -> tuple[Syllables, Versions]: ...
+
+
+class RestorerModel:
+    def __init__(self, ngram: Ngram, open_network: Callable[[], Container] | None = None) -> None:
+        """The network is in the n-grams' own file, unless `open_network` gives another."""
+        self.ngram = ngram
+        self._open_network = open_network or (lambda: ngram.container)
+
+    @property
+    def english(self) -> memoryview:
+        """Any model borrows the bundled English words if it has none."""
+        extras = self.ngram.extras
+        return extras[ENGLISH] if ENGLISH in extras else bundled_model().english
+
+    @cached_property
+    def network_arrays(self) -> Mapping[str, memoryview]:
+        return {name: data for name, data in self._open_network().arrays.items() if name.startswith(NETWORK)}
+
+    @cached_property
+    def network(self) -> "Network":
+        from chuviet.tasks._network import Network  # NumPy and ONNX Runtime are slow to import
+
+        return Network.from_buffers(self.network_arrays)
+
+    def engine(self, *, fast: bool, phrases: bytes = b"", weights: Weights | None = None) -> Engine:
+        if self.ngram.preparation.units == "characters":
+            from chuviet.tasks._letter_restorer import LetterRestorer
+
+            if phrases:
+                raise ModelError("a phrase list needs a model of words, and this one is of characters")
+            return LetterRestorer(self.ngram)
+        weights = weights or (FAST if fast or not self.network_arrays else HYBRID)
+        scorer: Callable[[bytes], Any] | None = None
+        if weights.network:
+            scorer = self.network.scorer(weights.network, weights.network_prior, weights.network_floor)
+        shares = self.ngram.extras.get(CASE_SHARES, b"")
+        return _native.Restorer(self.ngram.native, shares, self.english, weights[:6], phrases, scorer)
+
+
+@cache
+def bundled_model() -> RestorerModel:
+    return RestorerModel(Ngram(Container.open(BUNDLED_NGRAMS)), lambda: Container.open(BUNDLED_NETWORK))

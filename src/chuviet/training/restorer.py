@@ -1,0 +1,132 @@
+"""Making a restorer from a user's own accented text."""
+
+import math
+import shutil
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from chuviet._extras import require
+from chuviet._files import AnyPath
+from chuviet._parallel import thread_count
+from chuviet._progress import stage
+from chuviet.errors import InputError
+from chuviet.lm._corpus import Corpus, CorpusLike
+from chuviet.lm._storage import check_destination
+from chuviet.tasks._restorer_model import ENGLISH, bundled_model
+from chuviet.training.restorer_ngrams import adapt_ngrams, likeliest_weight, train_ngrams
+from chuviet.training.restorer_text import find_slips, is_fully_accented, model_sentences
+
+NGRAM_BYTES = 32_000_000
+DEFAULT_WEIGHT = 0.3
+# With fewer held-out sentences than this, a tuned weight would be noise.
+LEAST_DEV, MOST_DEV = 20, 5000
+
+
+class RestorerTraining(NamedTuple):
+    sentences: int
+    skipped_sentences: int
+    """Left out because they lack marks."""
+    weight: float
+    """The text's share of the n-gram model: 1 for a restorer trained in full."""
+
+
+def train_restorer(
+    corpus: CorpusLike,
+    output: AnyPath,
+    *,
+    full: bool = False,
+    fast: bool = False,
+    weight: float | None = None,
+    minutes: float | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: bool = False,
+) -> RestorerTraining:
+    """Adapt the bundled restorer to accented text, or with `full`, train a new one on that text alone.
+
+    `fast` leaves the network out. `weight` is the text's share when adapting, and is otherwise tuned.
+    A new network needs the `train` extra, trains for three passes or `minutes`, and resumes if stopped.
+    """
+    new_network = full and not fast
+    if weight is not None and (full or not 0 < weight < 1):
+        raise InputError("a weight is for adapting, and must be between 0 and 1")
+    if minutes is not None and not (new_network and minutes > 0):
+        raise InputError("minutes limit the training of a new network, and must be above 0")
+    for module in ("torch", "onnx") if new_network else ():
+        require(module, "train")
+    text, path, workers = Corpus(corpus, encoding), Path(output), thread_count(threads)
+    check_destination(path, compact=True)
+    text.protect(path)
+    sentences, skipped = _accented_sentences(text)
+    train, dev = _held_apart(sentences)
+    base, work = bundled_model(), path.with_name(f"{path.name}.work")
+
+    with tempfile.TemporaryDirectory() as name:
+        file = _write_lines(Path(name, "all.txt"), sentences)
+        with stage("Training n-grams", shown=progress):
+            if full:
+                weight, ngrams = 1.0, train_ngrams({file: 1}, NGRAM_BYTES, workers)
+                # Few corpora quote enough English to learn it from.
+                ngrams = ngrams._replace(facts={**ngrams.facts, ENGLISH: base.english})
+            else:
+                weight = weight or (likeliest_weight(base, train, dev, workers) if dev else DEFAULT_WEIGHT)
+                ngrams = adapt_ngrams(base, file, weight, workers)
+        network: Mapping[str, bytes | memoryview] = {} if fast or full else base.network_arrays
+        if new_network:
+            files = _write_lines(Path(name, "train.txt"), train), _write_lines(Path(name, "dev.txt"), dev)
+            network = _train_network(*files, work, minutes or math.inf, progress)
+    ngrams.save(path, network)
+    if new_network:
+        shutil.rmtree(work)
+    return RestorerTraining(len(sentences), skipped, weight)
+
+
+def _accented_sentences(text: Corpus) -> tuple[list[str], int]:
+    ngram = bundled_model().ngram
+    frequencies = memoryview(ngram.native.distribution(ngram.state_after([], bos=False))).cast("f")
+    counts = Counter({word: round(10 ** (8 + log)) for word, log in zip(ngram.words, frequencies, strict=True)})
+    slips = find_slips(counts)
+    found = dict.fromkeys(model_sentences(text.blocks()))
+    kept = [sentence for sentence in found if is_fully_accented(sentence, slips)]
+    if all(map(str.isascii, kept)):
+        raise InputError(f"{text.name} has no fully accented Vietnamese sentence to learn from")
+    return kept, len(found) - len(kept)
+
+
+def _held_apart(sentences: list[str]) -> tuple[list[str], list[str]]:
+    """About a tenth for dev, chosen by hash so that a resumed run holds out the same sentences."""
+    every = max(10, len(sentences) // MOST_DEV)
+    train: list[str] = []
+    dev: list[str] = []
+    for sentence in sentences:
+        (train if zlib.crc32(sentence.encode()) % every else dev).append(sentence)
+    return (train, dev) if len(dev) >= LEAST_DEV else (sentences, [])
+
+
+def _write_lines(file: Path, lines: list[str]) -> Path:
+    with file.open("w", encoding="utf-8") as stream:
+        stream.writelines(f"{line}\n" for line in lines)
+    return file
+
+
+def _train_network(train: Path, dev: Path, work: Path, minutes: float, progress: bool) -> dict[str, bytes]:
+    from chuviet.training import restorer_corpus
+    from chuviet.training.restorer_export import export
+    from chuviet.training.restorer_training import Settings, Trainer
+
+    corpora = [restorer_corpus.Corpus.read({"text": file}) for file in (train, dev)]
+    trainer = Trainer(corpora[0], corpora[1], Settings(seconds=60 * minutes), work)
+    with stage("Training the network", 1000, shown=progress) as advance:
+        shown = 0
+
+        def show(done: float) -> None:
+            nonlocal shown
+            advance(round(1000 * done) - shown)
+            shown = round(1000 * done)
+
+        trainer.run(lambda state: show(state.done))
+    return export(trainer.model).to_buffers()
