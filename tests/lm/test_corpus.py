@@ -106,6 +106,19 @@ def test_unusable_corpora_are_refused(tmp_path, content, message):
     assert not (tmp_path / "model.lm").exists()
 
 
+def test_lines_that_end_in_cr_alone_are_refused(tmp_path):
+    (tmp_path / "old_mac.txt").write_bytes(b"a b\rb c\r")
+    with pytest.raises(InputError, match=r"old_mac\.txt: its lines end in CR"):
+        train(tmp_path / "old_mac.txt")
+
+
+def test_a_vocabulary_file_shares_the_encoding_of_the_corpus(tmp_path):
+    (tmp_path / "corpus").write_text("tôi đi học", "utf-16")
+    (tmp_path / "words").write_text("đi\nhọc\n", "utf-16")
+    model = train(tmp_path / "corpus", vocabulary=tmp_path / "words", encoding="utf-16")
+    assert sorted(model.vocabulary[3:]) == ["học", "đi"]
+
+
 def test_vocabulary_limits(tmp_path):
     text = ["a a a b", "b c a d"]
     expected = arrays(train(["a a a b", "b <unk> a <unk>"]))

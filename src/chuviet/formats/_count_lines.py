@@ -40,7 +40,7 @@ def read_count_lines(path: Path, encoding: str = "utf-8") -> Iterator[CountLine]
         try:
             yield _parse(line)
         except (ValueError, RecursionError) as error:
-            reason = error if isinstance(error, InputError) else "it is not valid JSON"
+            reason = error if isinstance(error, InputError) else "this line alone is not valid JSON"
             raise InputError(f"{path}, line {number}: {reason}; counts look like {_EXAMPLE}") from None
 
 

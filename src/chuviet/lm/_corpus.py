@@ -62,10 +62,7 @@ class Corpus:
                 raise InputError(f"{file} is a model or counts file, not text")
             blocks = filter(None, read_blocks(file, self.encoding, size=size, on_read=on_read))
             for first in islice(blocks, 1):
-                if _ARPA_START.search(first):
-                    raise InputError(
-                        f"{name_of(file)} is an ARPA model, not text; to combine models, use `chuviet lm mix`"
-                    )
+                _check_start(file, first)
                 yield first
             yield from blocks
         block = bytearray()
@@ -76,6 +73,18 @@ class Corpus:
                 block.clear()
         if block:
             yield bytes(block)
+
+
+def _check_start(file: Path, block: bytes) -> None:
+    if _ARPA_START.search(block):
+        raise InputError(
+            f"{name_of(file)} is an ARPA model, not text; to combine models, use `chuviet lm mix`"
+        )
+    # Only a file's last block lacks a line feed, so this one would be read as a single sentence.
+    if b"\n" not in block and b"\r" in block.strip():
+        raise InputError(
+            f"{name_of(file)}: its lines end in CR alone; convert them to LF, as with `tr '\\r' '\\n'`"
+        )
 
 
 def _names_a_file(item: object) -> bool:

@@ -93,7 +93,7 @@ def count(
     order = DEFAULT_ORDER if options.order is None else options.order
     _check(order, options)
     thresholds = [*options.prune, *[options.prune[-1] if options.prune else 0] * (order - len(options.prune))]
-    allowed = allowed_words(options.vocabulary, options.preparation)
+    allowed = allowed_words(options.vocabulary, options.preparation, corpus.encoding)
     memory = _native_memory(options.memory)
 
     with _spill_file(options.temp_dir) as spill:
@@ -136,14 +136,18 @@ def _check(order: int, options: CountingOptions) -> None:
         raise InputError("the minimum count and the vocabulary size must be at least 1")
 
 
-def allowed_words(words: AnyPath | Iterable[str] | None, preparation: Preparation) -> str | None:
+def allowed_words(
+    words: AnyPath | Iterable[str] | None, preparation: Preparation, encoding: str
+) -> str | None:
     """A vocabulary as the model spells it, between spaces."""
     if words is None:
         return None
-    lines = read_lines(Path(words)) if isinstance(words, str | os.PathLike) else words
-    allowed = " ".join(split_words(preparation.spell(encode_line(" ".join(lines)))))
+    place = ""
+    if isinstance(words, str | os.PathLike):
+        place, words = f"{words}: ", read_lines(Path(words), encoding)
+    allowed = " ".join(split_words(preparation.spell(encode_line(" ".join(words)))))
     if not allowed:
-        raise InputError("the vocabulary is empty")
+        raise InputError(f"{place}the vocabulary is empty")
     return allowed
 
 

@@ -44,7 +44,9 @@ def open_model(path: Path, encoding: str = "utf-8") -> Predictor:
     except ModelError:
         raise
     except InputError as error:
-        raise ModelError(str(error)) from None
+        # To a command that queries a model, --encoding describes the text and not the model.
+        remedy = " to `chuviet lm convert`" if "--encoding" in str(error) else ""
+        raise ModelError(f"{error}{remedy}") from None
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}") from None
 

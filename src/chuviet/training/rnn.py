@@ -74,7 +74,7 @@ def train_rnn(
         raise InputError(f"{file} is a model or counts file, and an RNN learns from text")
 
     with _torch_threads(threads):
-        allowed = allowed_words(vocabulary, preparation)
+        allowed = allowed_words(vocabulary, preparation, encoding)
         sentences = _Sentences(text.blocks(), preparation, allowed)
         check = (
             None if dev is None else _Sentences(read_held_out(dev, encoding, output), preparation, allowed)

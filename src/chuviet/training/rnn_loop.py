@@ -49,7 +49,7 @@ def choose_device(name: str | None) -> torch.device:
 def _has_fast_bfloat16(device: torch.device) -> bool:
     """Only where the hardware has it: emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
