@@ -100,7 +100,12 @@ def untyped_rows(texts: dict[str, list[str]]) -> Iterator[tuple[str, ...]]:
     for name, lines in texts.items():
         edits = [len(decoder.decode(line)) for line in lines]
         words = sum(len(WORD.findall(line)) for line in lines)
-        yield name, f"{words:,}", f"{100 * sum(edits) / words:.3f}", f"{100 * sum(map(bool, edits)) / len(lines):.2f}"
+        yield (
+            name,
+            f"{words:,}",
+            f"{100 * sum(edits) / words:.3f}",
+            f"{100 * sum(map(bool, edits)) / len(lines):.2f}",
+        )
 
 
 def main() -> None:
@@ -115,12 +120,20 @@ def main() -> None:
     sample = unpack(options.data, "dev", options.work / f"dev{options.every}.txt", every=options.every)
     lines = sample.read_text(encoding="utf-8").splitlines()
 
-    header = "Style", "Syllables right, %", "After restoring, %", "Other words and codes kept, %", "Words a second"
+    header = (
+        "Style",
+        "Syllables right, %",
+        "After restoring, %",
+        "Other words and codes kept, %",
+        "Words a second",
+    )
     print_table(header, typed_rows(lines))
     # The treebank writes <unk> and N for rare words and numbers.
     english = [re.sub(r"<unk>|\bN\b", "", line) for line in treebank.penn["test"].splitlines()]
     texts = {"English": english, "Vietnamese": lines, "Vietnamese without marks": list(map(strip, lines))}
-    print_table(("Text without keystrokes", "Words", "Words changed, %", "Lines changed, %"), untyped_rows(texts))
+    print_table(
+        ("Text without keystrokes", "Words", "Words changed, %", "Lines changed, %"), untyped_rows(texts)
+    )
 
 
 if __name__ == "__main__":

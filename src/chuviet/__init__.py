@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
     from chuviet.tasks._restoration import Alternative, Restoration, RestoredSyllable, Restorer, restore
     from chuviet.tasks._restoration_metric import RestorationScore, evaluate_restoration
+    from chuviet.tasks._suggestion import Suggester, Suggestion, suggest
     from chuviet.text import normalize, strip
     from chuviet.training.restorer import RestorerTraining, train_restorer
 
@@ -24,15 +25,26 @@ __all__ = [
     "RestoredSyllable",
     "Restorer",
     "RestorerTraining",
+    "Suggester",
+    "Suggestion",
     "evaluate_restoration",
     "normalize",
     "restore",
     "strip",
+    "suggest",
     "train_restorer",
 ]
 
 # Searched in this order on first use, so that importing chuviet costs nothing.
-_HOMES = ("errors", "text", "tasks._restoration", "tasks._restoration_metric", "lm", "training.restorer")
+_HOMES = (
+    "errors",
+    "text",
+    "tasks._restoration",
+    "tasks._restoration_metric",
+    "tasks._suggestion",
+    "lm",
+    "training.restorer",
+)
 
 
 def __getattr__(name: str) -> Any:

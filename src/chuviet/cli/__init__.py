@@ -13,7 +13,7 @@ import chuviet
 from chuviet.errors import ChuvietError
 
 _GROUPS = {"lm": "chuviet.cli._lm", "eval": "chuviet.cli._eval", "train": "chuviet.cli._train"}
-_TEXT_COMMANDS = ("restore", "strip", "normalize")
+_TEXT_COMMANDS = {"restore": "_text", "strip": "_text", "normalize": "_text", "suggest": "_suggest"}
 
 
 def _show_version(wanted: bool) -> None:
@@ -36,8 +36,8 @@ def _build(first_argument: str) -> typer.Typer:
         pass
 
     if first_argument not in _GROUPS:
-        for name in _TEXT_COMMANDS:
-            app.command(name)(getattr(import_module("chuviet.cli._text"), name))
+        for name, module in _TEXT_COMMANDS.items():
+            app.command(name)(getattr(import_module(f"chuviet.cli.{module}"), name))
     for name, module in _GROUPS.items():
         if first_argument == name or first_argument not in (*_GROUPS, *_TEXT_COMMANDS):
             app.add_typer(import_module(module).app, name=name)

@@ -35,11 +35,12 @@ _AS_SPELLED = (1.0, 1.0, 1.0, 1e-4)
 _WITH_MARKS = (0.5, 0.01, 0.01, 1e-4)
 _MARKS_DROPPED = (0.5, 0.02, 0.02, 1e-4)
 _KEYED = {"telex": (1e-3, 1.0, 1e-4, 1e-5), "vni": (1e-3, 1e-4, 1.0, 1e-5)}
-_IN_ENGLISH = (1e-3, 1e-3, 1e-3, 1.0)
+# Tuned on dev, and above the true rates: spoiling an English word is worse than missing keystrokes.
+_IN_ENGLISH = (0.3, 0.3, 0.3, 3.0)
 
 _SWITCH = 1e-3  # the chance that the next word starts another manner
-_LIBERTY, _CORRECTION, _MISSING_KEYS = 0.2, 1e-3, 0.003
-_UNLISTED_ENGLISH = 0.3  # the share of English text that the table lacks
+_LIBERTY, _CORRECTION, _MISSING_KEYS = 0.1, 1e-3, 0.003
+_UNLISTED_ENGLISH = 0.03  # the weight of English words that the table lacks
 _UNKNOWN_SYLLABLE = 1e-5  # the share of unknown words that any one syllable has
 
 Case: TypeAlias = Literal["any", "lower", "title", "upper"]
@@ -137,12 +138,14 @@ class KeystrokeDecoder:
         if not key.isascii():
             yield _Reading(own, _WITH_MARKS)
             return
-        spelling = self._spellings.chance(key) * _FOREIGN_CASE[case]
-        english = self._english.get(key, 0) * _FOREIGN_CASE[case] + _UNLISTED_ENGLISH * spelling
-        # The lattice multiplies by the word's chance in Vietnamese text, which English has no use for.
-        english /= self._frequencies[own]
-        known = spelling if own == UNKNOWN else self._case_share(own, case)
-        yield _Reading(own, [a * known + b * english for a, b in zip(_AS_SPELLED, _IN_ENGLISH, strict=True)])
+        spelling = self._spellings.chance(key)
+        english = self._english.get(key, 0) + _UNLISTED_ENGLISH * spelling
+        # English stands where unknown words do, but the model's chance of those is not its own.
+        yield _Reading(
+            UNKNOWN, _scaled(_IN_ENGLISH, english * _FOREIGN_CASE[case] / self._frequencies[UNKNOWN])
+        )
+        share = spelling * _FOREIGN_CASE[case] if own == UNKNOWN else self._case_share(own, case)
+        yield _Reading(own, _scaled(_AS_SPELLED, share))
         for word in self._index.spelled(key):
             if word != own:
                 yield _Reading(word, _scaled(_MARKS_DROPPED, self._case_share(word, case)))
@@ -166,7 +169,9 @@ class KeystrokeDecoder:
     def _case_share(self, word: int, case: Case) -> float:
         title, upper = self._case_shares[2 * word : 2 * word + 2]
         # What is added is how often writers stray from a word's usual case.
-        return {"any": 1.0, "lower": 1.1 - title - upper, "title": title + 0.005, "upper": upper + 0.001}[case]
+        return {"any": 1.0, "lower": 1.1 - title - upper, "title": title + 0.005, "upper": upper + 0.001}[
+            case
+        ]
 
 
 def _modelled(sentence: list[Token]) -> Iterator[Token]:
@@ -215,7 +220,7 @@ def _chance_as_code(text: str) -> float:
     """Codes are mostly a few capitals and then digits: A4, B52."""
     letters = sum(map(str.isalpha, text))
     digit_inside = not text.rstrip("0123456789").isalpha()
-    return 0.1 ** (len(text) + 0.5 * letters + 2 * digit_inside + (not text.isupper()))
+    return 0.1 ** (len(text) - 1 + 0.5 * letters + 2 * digit_inside + 1.5 * (not text.isupper()))
 
 
 def _manners(likelihoods: list[ByManner]) -> list[ByManner]:

@@ -1,0 +1,35 @@
+"""suggest."""
+
+from typing import Annotated
+
+import typer
+
+from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, by_line, to_json, transform
+from chuviet.cli._text import Model
+from chuviet.tasks._suggestion import DEFAULT_COUNT, Suggester
+
+
+def suggest(
+    texts: Texts = None,
+    source: Input = None,
+    output: Output = None,
+    model: Model = None,
+    k: Annotated[int, typer.Option("-k", help="Give up to this many, between tabs.")] = DEFAULT_COUNT,
+    complete: Annotated[bool, typer.Option("--complete", help="The last word is unfinished.")] = False,
+    length: Annotated[int, typer.Option(help="Suggest words and phrases of up to this many syllables.")] = 1,
+    json: Json = False,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Suggest what comes after each line, which may lack its diacritics."""
+    suggester = Suggester(model)
+    suggester.suggest("", k, length=length)  # checks the numbers before any input is read
+
+    def answer(line: str) -> str:
+        suggestions = suggester.suggest(line, k, complete=complete, length=length)
+        if not json:
+            return "\t".join(suggestion.text for suggestion in suggestions)
+        listed = [{"text": text, "score": float(f"{score:.4g}")} for text, score in suggestions]
+        return to_json({"text": line, "suggestions": listed})
+
+    transform(by_line(answer), texts, source, output, encoding, threads)

@@ -1,0 +1,102 @@
+"""Suggesting what to type next."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from chuviet._files import AnyPath
+from chuviet.errors import InputError
+from chuviet.lm._ngram import Ngram
+from chuviet.tasks._restorer_model import RestorerModel, bundled_model
+from chuviet.tasks._suggestion_case import Casing
+from chuviet.tasks._suggestion_context import read_context
+
+if TYPE_CHECKING:
+    from chuviet.lm import LanguageModel
+    from chuviet.tasks._suggestion_sources import History, Source
+
+DEFAULT_COUNT = 5
+MAX_COUNT, MAX_LENGTH = 1000, 8
+# A phrase grows while its next syllable is at least this likely. Tuned on dev for keystrokes saved.
+_LIKELY = 0.4
+_CASES = 3  # a model may hold nam, Nam and NAM, which can become one suggestion
+
+
+class Suggestion(NamedTuple):
+    text: str
+    score: float
+    """The probability that this comes next."""
+
+
+class Suggester:
+    """Threads may share one."""
+
+    def __init__(self, model: "AnyPath | LanguageModel | None" = None) -> None:
+        """`model` is a restorer, a language model or a counts file; by default, the bundled restorer."""
+        self._source, ngram = _open_source(model)
+        self._casing = Casing(ngram)
+
+    def suggest(
+        self, text: str, k: int = DEFAULT_COUNT, *, complete: bool = False, length: int = 1
+    ) -> list[Suggestion]:
+        """Up to `k` ways to go on from `text`, best first, each of up to `length` syllables.
+
+        With `complete`, a word that touches the end of the text is unfinished, and a suggestion replaces it.
+        """
+        if not 1 <= k <= MAX_COUNT:
+            raise InputError(f"k must be from 1 to {MAX_COUNT:,}, not {k}")
+        if not 1 <= length <= MAX_LENGTH:
+            raise InputError(f"the length must be from 1 to {MAX_LENGTH} syllables, not {length}")
+        context = read_context(text, complete)
+        histories = self._source.histories(context.sentence)
+        merged: dict[str, tuple[str, float]] = {}
+        for word, probability in self._source.next_words(histories, context.unfinished, _CASES * k):
+            written = self._casing.write(context, [word])
+            likeliest, so_far = merged.get(written, (word, 0.0))
+            merged[written] = likeliest, so_far + probability
+        history = max(histories, key=histories.__getitem__)
+        suggestions = []
+        for word, probability in sorted(merged.values(), key=lambda item: -item[1])[:k]:
+            words, rest = self._phrase(history, word, length)
+            suggestions.append(Suggestion(self._casing.write(context, words), min(probability * rest, 1.0)))
+        return sorted(suggestions, key=lambda suggestion: -suggestion.score)
+
+    def _phrase(self, history: "History", first: str, length: int) -> tuple[list[str], float]:
+        """The words that are likely to go with `first`, and their probability after it."""
+        words, probability = [first], 1.0
+        while len(words) < length:
+            following = self._source.next_words({(*history, *words): 1.0}, "", 1)
+            if not following or following[0][1] < _LIKELY:
+                break
+            words.append(following[0][0])
+            probability *= following[0][1]
+        return words, probability
+
+
+def suggest(
+    text: str, k: int = DEFAULT_COUNT, *, complete: bool = False, length: int = 1
+) -> list[Suggestion]:
+    """What may come next, by the bundled model: "toi yeu viet" gives "nam". See Suggester.suggest."""
+    return _default_suggester().suggest(text, k, complete=complete, length=length)
+
+
+@cache
+def _default_suggester() -> Suggester:
+    return Suggester()
+
+
+def _open_source(model: "AnyPath | LanguageModel | None") -> "tuple[Source, Ngram | None]":
+    from chuviet.tasks import _suggestion_sources as sources  # NumPy is slow to import
+
+    if model is None:
+        return sources.NgramSource(bundled_model()), bundled_model().ngram
+    from chuviet.lm._model import LanguageModel
+    from chuviet.lm._storage import is_counts_file
+
+    if not isinstance(model, LanguageModel):
+        model = LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model)
+    if model._model.preparation.units == "characters":
+        return sources.LetterSource(model), None
+    if model._is_ngram:
+        return sources.NgramSource(RestorerModel(model._ngram)), model._ngram
+    return sources.NeuralSource(model), None

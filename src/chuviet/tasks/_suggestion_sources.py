@@ -1,0 +1,164 @@
+"""The likeliest next words from each kind of model, for a context that may lack its marks."""
+
+import heapq
+import math
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+import numpy as np
+
+from chuviet import _native
+from chuviet.lm._generation import best
+from chuviet.search._lattice import DEFAULT_BEAM, DEFAULT_THRESHOLD
+from chuviet.tasks._restorer_model import CASE_SHARES, RestorerModel, bundled_model
+from chuviet.tasks._suggestion_words import WordIndex
+from chuviet.text import strip
+
+if TYPE_CHECKING:
+    from chuviet.lm import LanguageModel
+    from chuviet.lm._count_trie import Array
+
+History: TypeAlias = tuple[str, ...]
+"""A context as a source keeps it. A word that is added to it continues it."""
+Histories: TypeAlias = dict[History, float]
+Ranked: TypeAlias = list[tuple[str, float]]
+
+_UNFINISHED_SENTENCE = _native.SearchOptions(DEFAULT_BEAM, DEFAULT_THRESHOLD, True, False)
+_READINGS = 12
+_LEAST_READING = 0.02  # beside the likeliest
+_MOST_LETTERS_TRIED = 400
+
+
+class Source(Protocol):
+    def histories(self, sentence: str) -> Histories:
+        """What the sentence so far may be with its marks, and the probability of each."""
+
+    def next_words(self, histories: Histories, start: str, count: int) -> Ranked:
+        """Best first, with their probabilities. With a `start`, only words that have it share in those."""
+
+
+class _WordSource(ABC):
+    def __init__(self, words: Sequence[str]) -> None:
+        self._index = WordIndex(words)
+        self._all = np.array(self._index.ids, int)
+
+    @abstractmethod
+    def _probabilities(self, history: History) -> "Array":
+        """By word id."""
+
+    def next_words(self, histories: Histories, start: str, count: int) -> Ranked:
+        ids = np.array(self._index.starting(start), int) if start else self._all
+        mixed = np.zeros(len(ids))
+        for history, share in histories.items():
+            mixed += share * self._probabilities(history)[ids]
+        total = mixed.sum() if start else 1.0
+        places = (place for place in best(mixed, count) if mixed[place] > 0)
+        return [(self._index.words[ids[place]], float(mixed[place] / total)) for place in places]
+
+
+class NgramSource(_WordSource):
+    """Every likely way to put the marks back has its say: "ban" may be bạn, bán or bàn."""
+
+    def __init__(self, model: RestorerModel) -> None:
+        super().__init__(model.ngram.words)
+        self._ngram = model.ngram
+        self._engine = model.engine(fast=True)
+        # A restorer's text became keys before it was counted, so its preparation does not say so.
+        self._of_keys = CASE_SHARES in model.ngram.extras
+
+    def histories(self, sentence: str) -> Histories:
+        _, versions = self._engine.analyse(sentence.encode(), _UNFINISHED_SENTENCE, _READINGS)
+        merged: Histories = defaultdict(float)
+        for version, probability in versions:
+            merged[self._history(version)] += probability
+        least = _LEAST_READING * max(merged.values())
+        kept = {history: probability for history, probability in merged.items() if probability >= least}
+        total = sum(kept.values())
+        return {history: probability / total for history, probability in kept.items()}
+
+    def _history(self, sentence: bytes) -> History:
+        if self._of_keys:
+            # An abbreviation's full stop would be dropped if nothing followed it.
+            words = _native.model_text(sentence + b" a", False).decode().split()[:-1]
+        else:
+            words = self._ngram.preparation.words(sentence.decode())
+        seen = words[max(0, len(words) - self._ngram.order + 1) :]
+        return tuple(_known_form(lambda form: self._ngram.knows(form.encode()), word) for word in seen)
+
+    def _probabilities(self, history: History) -> "Array":
+        return np.exp(self._ngram.distribution(self._ngram.state_after(list(history))) * math.log(10))
+
+
+class NeuralSource(_WordSource):
+    """Any model of words. The bundled restorer supplies those marks that the model has words for."""
+
+    def __init__(self, model: "LanguageModel") -> None:
+        super().__init__(model.vocabulary)
+        self._model = model
+        self._restore = _word_restorer()
+        self._ids = {word: index for index, word in enumerate(model.vocabulary)}
+
+    def histories(self, sentence: str) -> Histories:
+        knows = self._model.__contains__
+        return {tuple(_known_form(knows, *forms) for forms in self._restore(sentence)): 1.0}
+
+    def _probabilities(self, history: History) -> "Array":
+        probabilities = np.zeros(len(self._ids))
+        for word, probability in self._model.next(" ".join(history), None):
+            probabilities[self._ids[word]] = probability
+        return probabilities
+
+
+class LetterSource:
+    """A model of characters, which spells its words out by best-first search."""
+
+    def __init__(self, model: "LanguageModel") -> None:
+        self._model = model
+        self._restore = _word_restorer()
+
+    def histories(self, sentence: str) -> Histories:
+        pairs = self._restore(sentence)
+        return {
+            tuple(word if all(map(self._model.__contains__, word)) else typed for word, typed in pairs): 1.0
+        }
+
+    def next_words(self, histories: Histories, start: str, count: int) -> Ranked:
+        (history,), bare = histories, strip(start.lower())
+        found: Ranked = []
+        waiting = [(-1.0, "", False)]  # a negative probability, letters, and whether the word ends there
+        for _ in range(_MOST_LETTERS_TRIED):
+            if not waiting or len(found) == count:
+                break
+            negative, letters, ended = heapq.heappop(waiting)
+            if ended:
+                found.append((letters, -negative))
+                continue
+            ending = 0.0
+            for unit, probability in self._model.next(" ".join([*history, letters]), None):
+                if not unit.isalpha():
+                    ending += probability
+                elif bare.startswith(strip((letters + unit).lower())[: len(bare)]):
+                    heapq.heappush(waiting, (negative * probability, letters + unit, False))
+            if ending and WordIndex([letters]).starting(start):
+                heapq.heappush(waiting, (negative * ending, letters, True))
+        total = sum(probability for _, probability in found) if start else 1.0
+        return [(word, probability / total) for word, probability in found]
+
+
+def _word_restorer() -> Callable[[str], list[tuple[str, str]]]:
+    """From a sentence to each of its words, restored and as typed."""
+    engine = bundled_model().engine(fast=True)
+
+    def restore(sentence: str) -> list[tuple[str, str]]:
+        restored = engine.restore(sentence.encode(), _UNFINISHED_SENTENCE).decode()
+        return list(zip(restored.split(), sentence.split(), strict=True))
+
+    return restore
+
+
+def _known_form(knows: Callable[[str], bool], *words: str) -> str:
+    """The first of the words that a model knows in some letter case, or else the last."""
+    forms = (form for word in words for form in (word, word.lower(), word.capitalize()))
+    return next(filter(knows, forms), words[-1])
