@@ -28,7 +28,7 @@ Offer = Callable[[str, str], list[str]]
 
 
 class Trigrams:
-    """The commonest followers of the last two tokens; then, to fill the list, of the last one, and of none."""
+    """The commonest followers of the last two tokens; then, to fill the list, of one, and of none."""
 
     def __init__(self, data: Path) -> None:
         self.counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
@@ -154,13 +154,14 @@ def main() -> None:
     parser.add_argument("--lines", type=int, default=150, help="from each file")
     parser.add_argument("--time-only", action="store_true")
     options = parser.parse_args()
-    files = options.test.glob("*.txt") if options.test else (options.data / "corpus" / "dev").glob("*.txt.xz")
+    files = (options.test or options.data / "corpus" / "dev").glob("*.txt*")
     texts = {file.name.split(".")[0]: sample(file, options.lines) for file in sorted(files)}
 
     if not options.time_only:
         header = [
             "Text", "Trigrams top-1", "Trigrams top-3", "Top-1", "Top-3", "Gain in top-3",
-            "No marks top-1", "No marks top-3", "Case right", "Trigrams keys saved", "Keys saved", "With phrases",
+            "No marks top-1", "No marks top-3", "Case right",
+            "Trigrams keys saved", "Keys saved", "With phrases",
         ]  # fmt: skip
         print_table(header, quality(texts, Trigrams(options.data).offer))
     print_table(

@@ -61,7 +61,7 @@ class _Word(NamedTuple):
 
 
 class _Spellings:
-    """The chance of a spelling among some words, by letter trigrams: "hats" could be English, "vieetj" not."""
+    """A spelling's chance among some words, by letter trigrams: "hats" could be English, "vieetj" not."""
 
     def __init__(self, words: Iterable[str]) -> None:
         text = "  ".join(["", *words, ""])
@@ -220,7 +220,7 @@ def _chance_as_code(text: str) -> float:
     """Codes are mostly a few capitals and then digits: A4, B52."""
     letters = sum(map(str.isalpha, text))
     digit_inside = not text.rstrip("0123456789").isalpha()
-    return 0.1 ** (len(text) - 1 + 0.5 * letters + 2 * digit_inside + 1.5 * (not text.isupper()))
+    return math.pow(0.1, len(text) - 1 + 0.5 * letters + 2 * digit_inside + 1.5 * (not text.isupper()))
 
 
 def _manners(likelihoods: list[ByManner]) -> list[ByManner]:

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 DEFAULT_COUNT = 5
 MAX_COUNT, MAX_LENGTH = 1000, 8
-# A phrase grows while its next syllable is at least this likely. Tuned on dev for keystrokes saved.
-_LIKELY = 0.4
+# A phrase grows while its next syllable is likelier than not. On dev, less costs keystrokes.
+_LIKELY = 0.5
 _CASES = 3  # a model may hold nam, Nam and NAM, which can become one suggestion
 
 
@@ -48,7 +48,7 @@ class Suggester:
         if not 1 <= length <= MAX_LENGTH:
             raise InputError(f"the length must be from 1 to {MAX_LENGTH} syllables, not {length}")
         context = read_context(text, complete)
-        histories = self._source.histories(context.sentence)
+        histories = self._source.histories(context)
         merged: dict[str, tuple[str, float]] = {}
         for word, probability in self._source.next_words(histories, context.unfinished, _CASES * k):
             written = self._casing.write(context, [word])

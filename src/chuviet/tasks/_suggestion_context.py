@@ -7,7 +7,7 @@ from typing import NamedTuple
 from chuviet.text import Token, sentences
 
 # Nothing earlier is read, so a call costs the same however long the text is.
-_CHARACTERS = 300
+_CHARACTERS = 400
 _SENTENCE_TOKENS = 16
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -18,6 +18,10 @@ class Context(NamedTuple):
     tokens: list[Token]
     """The last few of the sentence that is being written; empty at its start."""
     unfinished: str
+
+    @property
+    def earlier(self) -> str:
+        return self.recent[: self.tokens[0].start] if self.tokens else self.recent
 
     @property
     def sentence(self) -> str:

@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from chuviet import _native
 from chuviet.lm._generation import best
 from chuviet.search._lattice import DEFAULT_BEAM, DEFAULT_THRESHOLD
 from chuviet.tasks._restorer_model import CASE_SHARES, RestorerModel, bundled_model
+from chuviet.tasks._suggestion_context import Context
 from chuviet.tasks._suggestion_words import WordIndex
 from chuviet.text import strip
 
@@ -27,13 +29,15 @@ Ranked: TypeAlias = list[tuple[str, float]]
 
 _UNFINISHED_SENTENCE = _native.SearchOptions(DEFAULT_BEAM, DEFAULT_THRESHOLD, True, False)
 _READINGS = 12
-_LEAST_READING = 0.02  # beside the likeliest
+_LEAST_READING = 0.01  # beside the likeliest
+_REPETITION = 0.12  # tuned on dev
 _MOST_LETTERS_TRIED = 400
+_BEGIN = "<s>"
 
 
 class Source(Protocol):
-    def histories(self, sentence: str) -> Histories:
-        """What the sentence so far may be with its marks, and the probability of each."""
+    def histories(self, context: Context) -> Histories:
+        """What the context may be with its marks, and the probability of each."""
 
     def next_words(self, histories: Histories, start: str, count: int) -> Ranked:
         """Best first, with their probabilities. With a `start`, only words that have it share in those."""
@@ -68,27 +72,38 @@ class NgramSource(_WordSource):
         # A restorer's text became keys before it was counted, so its preparation does not say so.
         self._of_keys = CASE_SHARES in model.ngram.extras
 
-    def histories(self, sentence: str) -> Histories:
-        _, versions = self._engine.analyse(sentence.encode(), _UNFINISHED_SENTENCE, _READINGS)
-        merged: Histories = defaultdict(float)
+    def histories(self, context: Context) -> Histories:
+        earlier = self._words(self._engine.restore(context.earlier.encode(), _UNFINISHED_SENTENCE))
+        _, versions = self._engine.analyse(context.sentence.encode(), _UNFINISHED_SENTENCE, _READINGS)
+        likeliest: dict[History, History] = {}  # for each ending that the n-grams can tell apart
+        shares: Histories = defaultdict(float)
         for version, probability in versions:
-            merged[self._history(version)] += probability
-        least = _LEAST_READING * max(merged.values())
-        kept = {history: probability for history, probability in merged.items() if probability >= least}
-        total = sum(kept.values())
-        return {history: probability / total for history, probability in kept.items()}
+            if probability >= _LEAST_READING * versions[0][1]:
+                history = (*earlier, _BEGIN, *self._words(version))
+                shares[likeliest.setdefault(self._ending(history), history)] += probability
+        total = sum(shares.values())
+        return {history: share / total for history, share in shares.items()}
 
-    def _history(self, sentence: bytes) -> History:
+    def _words(self, text: bytes) -> list[str]:
         if self._of_keys:
             # An abbreviation's full stop would be dropped if nothing followed it.
-            words = _native.model_text(sentence + b" a", False).decode().split()[:-1]
-        else:
-            words = self._ngram.preparation.words(sentence.decode())
-        seen = words[max(0, len(words) - self._ngram.order + 1) :]
-        return tuple(_known_form(lambda form: self._ngram.knows(form.encode()), word) for word in seen)
+            return _native.model_text(text + b" a", False).decode().split()[:-1]
+        words = self._ngram.preparation.words(text.decode())
+        return [_known_form(lambda form: self._ngram.knows(form.encode()), word) for word in words]
+
+    def _ending(self, history: History) -> History:
+        last = history[-max(1, self._ngram.order - 1) :]
+        return last[last.index(_BEGIN) :] if _BEGIN in last else last
 
     def _probabilities(self, history: History) -> "Array":
-        return np.exp(self._ngram.distribution(self._ngram.state_after(list(history))) * math.log(10))
+        state = self._ngram.state_after(list(self._ending(history)), bos=False)
+        probabilities: Array = np.exp(self._ngram.distribution(state) * math.log(10))
+        # Writers repeat their own names and terms, which no model can know in advance.
+        repeated = [word for before, word in pairwise(history) if before == history[-1]]
+        for word in repeated:
+            probabilities[self._ngram.native.word_id(word.encode())] += _REPETITION
+        probabilities /= 1 + _REPETITION * len(repeated)
+        return probabilities
 
 
 class NeuralSource(_WordSource):
@@ -100,9 +115,9 @@ class NeuralSource(_WordSource):
         self._restore = _word_restorer()
         self._ids = {word: index for index, word in enumerate(model.vocabulary)}
 
-    def histories(self, sentence: str) -> Histories:
+    def histories(self, context: Context) -> Histories:
         knows = self._model.__contains__
-        return {tuple(_known_form(knows, *forms) for forms in self._restore(sentence)): 1.0}
+        return {tuple(_known_form(knows, *forms) for forms in self._restore(context.sentence)): 1.0}
 
     def _probabilities(self, history: History) -> "Array":
         probabilities = np.zeros(len(self._ids))
@@ -118,8 +133,8 @@ class LetterSource:
         self._model = model
         self._restore = _word_restorer()
 
-    def histories(self, sentence: str) -> Histories:
-        pairs = self._restore(sentence)
+    def histories(self, context: Context) -> Histories:
+        pairs = self._restore(context.sentence)
         return {
             tuple(word if all(map(self._model.__contains__, word)) else typed for word, typed in pairs): 1.0
         }

@@ -89,8 +89,9 @@ def _shaped_letter(letters: str, key: str, method: Method) -> tuple[int, str] | 
 
 def _pair_horns(letters: str, shapes: dict[int, str]) -> None:
     """One key serves both letters of ươ. At the end of a syllable only the o has a horn: thuở."""
-    place = letters.find("uo")
-    if place < 0 or letters.startswith("q") or {shapes.get(place), shapes.get(place + 1)} - {None} != {_HORN}:
+    place = letters.rfind("uo")
+    pair = {shapes.get(place), shapes.get(place + 1)} - {None}
+    if place < 0 or letters.startswith("quo") or pair != {_HORN}:
         return
     shapes[place] = "" if letters.endswith("uo") else _HORN
     shapes[place + 1] = _HORN

@@ -1,0 +1,102 @@
+import itertools
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.keystrokes import STYLES
+from chuviet.text import normalize, strip, syllable
+from chuviet.text._keystrokes import press_keys
+
+PARTS = (
+    ["", "đ", "d", "gi", "qu", "ngh", "th", "s", "x", "r"],
+    [
+        "a",
+        "ă",
+        "â",
+        "e",
+        "ê",
+        "i",
+        "o",
+        "ô",
+        "ơ",
+        "u",
+        "ư",
+        "y",
+        "ia",
+        "iê",
+        "oa",
+        "oă",
+        "oe",
+        "oo",
+        "ua",
+        "uâ",
+        "uê",
+        "uô",
+        "uơ",
+        "uy",
+        "uya",
+        "uyê",
+        "ưa",
+        "ươ",
+        "yê",
+    ],
+    ["", *"\u0301\u0300\u0309\u0303\u0323"],
+    ["", "c", "ng", "nh", "t", "i", "o", "u", "y"],
+)
+SYLLABLES = [word for word in map(normalize, map("".join, itertools.product(*PARTS))) if syllable(word)]
+
+
+@pytest.mark.parametrize("style", STYLES.values(), ids=list(STYLES))
+@pytest.mark.parametrize("case", [str.lower, str.capitalize, str.upper])
+def test_every_kind_of_syllable_survives_every_style(style, case):
+    for word in map(case, SYLLABLES):
+        keyed = press_keys(style.type_word(word), style.method)
+        assert (keyed.text if keyed else strip(word)) == word
+
+
+@pytest.mark.parametrize(
+    ("method", "keys", "expected"),
+    [
+        ("telex", "duowngd", "đương"),
+        ("telex", "nguoiwf", "người"),
+        ("telex", "vietej", "việt"),
+        ("telex", "viejet", "việt"),
+        ("telex", "nhwngx", "những"),
+        ("telex", "W", "Ư"),
+        ("telex", "thuowr", "thuở"),
+        ("telex", "nuwocs", "nước"),
+        ("telex", "toansz", "toan"),
+        ("telex", "toansf", "toàn"),
+        ("telex", "xooong", "xoong"),
+        ("telex", "Ddaf", "Đà"),
+        ("telex", "DDaf", "Đà"),
+        ("vni", "toan10", "toan"),
+        ("vni", "nguoi72", "người"),
+        ("vni", "Di9", "Đi"),
+    ],
+)
+def test_free_typing(method, keys, expected):
+    assert press_keys(keys, method).text == expected
+
+
+@pytest.mark.parametrize(
+    "word", ["", "nam", "class", "off", "size", "ngoeo", "việt", "it's", "B52", "mp3", "a11"]
+)
+def test_words_without_working_keys(word):
+    assert press_keys(word, "telex") is None
+    assert press_keys(word, "vni") is None
+
+
+def test_unusual_typing_is_counted():
+    assert press_keys("vieetj", "telex")[1:] == (0, 0)
+    assert press_keys("viejte", "telex")[1:] == (2, 0)
+    assert press_keys("vieetsj", "telex")[1:] == (0, 1)
+
+
+@given(st.text("aeouwdsfzjqgn01679AW", max_size=9) | st.text(max_size=5), st.sampled_from(["telex", "vni"]))
+def test_any_keys_give_letters_or_nothing(word, method):
+    if keyed := press_keys(word, method):
+        assert set(strip(keyed.text).lower()) <= set(word.lower() + "u") & set(string.ascii_lowercase)
+        assert 0 < len(keyed.text) <= len(word)
