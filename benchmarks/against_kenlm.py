@@ -60,7 +60,9 @@ def call_microseconds(model: kenlm.Model | chuviet.kenlm.Model | LanguageModel, 
 
 
 def measure(text: Path, dev: Path, work: Path, repeat: int) -> Iterator[Row]:
-    arpa, probing, trie, flat, compact = (work / name for name in ("k.arpa", "k.bin", "k.trie", "c.lm", "c.small"))
+    arpa, probing, trie, flat, compact = (
+        work / name for name in ("k.arpa", "k.bin", "k.trie", "c.lm", "c.small")
+    )
     lmplz = ("lmplz", "-o", 5, "-S", "4G", "-T", work)
     train = (*CHUVIET, "lm", "train", text, "--order", 5, "--temp-dir", work)
 
@@ -93,7 +95,10 @@ def measure(text: Path, dev: Path, work: Path, repeat: int) -> Iterator[Row]:
 
     lines = dev.read_text(encoding="utf-8").splitlines()
     real, stand_in, own = kenlm.Model(str(probing)), chuviet.kenlm.Model(flat), LanguageModel(flat)
-    for name, sample in (("a sentence", lines), ("two words", [" ".join(line.split()[:2]) for line in lines])):
+    for name, sample in (
+        ("a sentence", lines),
+        ("two words", [" ".join(line.split()[:2]) for line in lines]),
+    ):
         theirs_each = call_microseconds(real, sample)
         yield times(f"`kenlm.Model.score`, {name}", theirs_each, call_microseconds(stand_in, sample), "µs")
         yield times(f"`LanguageModel.score`, {name}", theirs_each, call_microseconds(own, sample), "µs")

@@ -32,7 +32,9 @@ class PythonBeam:
             source = unpack(data, "train", work / "train1.txt")
             with source.open(encoding="utf-8") as lines, lowered.open("w", encoding="utf-8") as out:
                 out.writelines(" ".join(TOKEN.findall(line.lower())) + "\n" for line in lines)
-            run(*CHUVIET, "lm", "train", lowered, "--order", 4, "--prune", 2, 2, 3, 5, "-o", arpa)  # equals lmplz's
+            run(
+                *CHUVIET, "lm", "train", lowered, "--order", 4, "--prune", 2, 2, 3, 5, "-o", arpa
+            )  # equals lmplz's
             run("build_binary", "-q", 8, "-b", 8, "-a", 22, "trie", arpa, model)
         self.model = kenlm.Model(str(model))
         self.forms = defaultdict(list)
@@ -51,7 +53,9 @@ class PythonBeam:
                     after = kenlm.State()
                     extended.append((score + self.model.BaseScore(state, word, after), after, (*words, word)))
             beam = sorted(extended, key=lambda item: -item[0])[:12]
-        return list(max(beam, key=lambda item: item[0] + self.model.BaseScore(item[1], "</s>", kenlm.State()))[2])
+        return list(
+            max(beam, key=lambda item: item[0] + self.model.BaseScore(item[1], "</s>", kenlm.State()))[2]
+        )
 
     def syllables_a_second(self, lines: list[str]) -> float:
         start = time.perf_counter()
@@ -71,7 +75,11 @@ def measure(data: Path, work: Path, huge: bool) -> Iterator[tuple[str, str, str]
     source.write_text(bare * 4, encoding="utf-8")
     syllables = 4 * len(SYLLABLE.findall(bare))
     one, two = (syllables / run(*restore, "-i", source, "--threads", n, repeat=3).seconds for n in (1, 2))
-    yield "One thread, start-up included", f"{one:,.0f} syllables/s", f"{one / baseline:.0f} × the Python beam"
+    yield (
+        "One thread, start-up included",
+        f"{one:,.0f} syllables/s",
+        f"{one / baseline:.0f} × the Python beam",
+    )
     yield "Two threads", f"{two:,.0f} syllables/s", f"{two / one:.2f} × one thread"
 
     sentence = run(*restore, "toi yeu viet nam", repeat=10).seconds

@@ -212,17 +212,6 @@ void bind_model(nb::module_& m) {
           return scores;
         });
       })
-      .def("match", [](const MappedModel& model, nb::handle words) {
-        const Buffer buffer(words);
-        const size_t count = buffer.size<WordId>();
-        for (size_t i = 0; i < count; ++i) {
-          if (buffer.data<WordId>()[i] != kNone) model.check_word(buffer.data<WordId>()[i]);
-        }
-        std::vector<Scored> scores(count);
-        std::vector<uint32_t> nodes(count * model->order());
-        unlocked([&] { model->score(buffer.data<WordId>(), count, scores.data(), nodes.data()); });
-        return to_bytes(nodes);
-      })
       .def("unpack", [](const MappedModel& model) { return unlocked([&] { return Tables::copy_of(*model.model); }); })
       .def("format_arpa", [](const MappedModel& model, int level, uint32_t begin, uint32_t end) {
         model.check_level(level);
@@ -323,35 +312,6 @@ void bind_search(nb::module_& m) {
         require(beam > 0 && threshold >= 0, "the beam must hold something");
         new (self) SearchOptions{beam, threshold, begin, end};
       }, "beam"_a, "threshold"_a, "begin"_a, "end"_a);
-  // For each word of sentences framed as in TextScores, its posterior among the ids of its range.
-  m.def("own_posteriors", [](const MappedModel& model, nb::handle text, const std::vector<std::pair<WordId, WordId>>& ranges,
-                             const SearchOptions& options) {
-    const Buffer buffer(text);
-    const WordId* words = buffer.data<WordId>();
-    std::vector<float> shares(buffer.size<WordId>(), 1);
-    unlocked([&] {
-      Decoder decoder(*model.model);
-      Lattice lattice;
-      Trellis trellis;
-      std::vector<double> posteriors;
-      for (size_t i = 0; i < shares.size(); ++i) {
-        if (words[i] == kEnd) {
-          decoder.decode(lattice, options, &trellis);
-          trellis.posteriors(posteriors);
-          for (size_t position = 0, at = i - lattice.size(); at < i; ++position, ++at) {
-            shares[at] = float(posteriors[lattice.starts[position] + words[at] - ranges[words[at]].first]);
-          }
-          lattice.clear();
-        } else if (words[i] != kNone && words[i] != kBegin) {
-          const auto [first, end] = ranges.at(words[i]);
-          require(first <= words[i] && words[i] < end && end <= model->size(0), "a word is outside its range");
-          for (WordId word = first; word < end; ++word) lattice.add(word, 0);
-          lattice.end_position();
-        }
-      }
-    });
-    return to_bytes(shares);
-  });
   m.def("decode", [](const MappedModel& model, const std::vector<std::vector<std::pair<WordId, float>>>& rows,
                      const SearchOptions& options, size_t count) {
     Lattice lattice;

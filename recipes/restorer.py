@@ -1,6 +1,6 @@
 """Rebuild the bundled restorer's n-grams.
 
-    python -m recipes.restorer DATA WORK [--open-only] [-o FILE]
+python -m recipes.restorer DATA WORK [--open-only] [-o FILE]
 """
 
 import argparse
@@ -12,17 +12,6 @@ from chuviet.training.restorer_ngrams import train_ngrams
 from recipes.corpus import prepared_text
 
 SIZE = 31_900_000
-# How much an error matters in each domain, when choosing which n-grams to keep; any other has 1.
-WEIGHTS = {
-    "forums": 2.0,
-    "literature": 2.0,
-    "talk": 2.0,
-    "products": 1.5,
-    "reviews": 1.5,
-    "addresses": 0.7,
-    "names": 0.7,
-    "transfers": 0.7,
-}
 
 
 def main() -> None:
@@ -35,9 +24,9 @@ def main() -> None:
     options = parser.parse_args()
 
     files = prepared_text(options.data, "train", options.work, open_only=options.open_only)
-    weights = {file: WEIGHTS.get(name, 1.0) for name, file in files.items() if name not in options.without}
-    ngrams = train_ngrams(weights, SIZE, thread_count(None))
-    ngrams.model.manifest["sources"] = [file.stem for file in weights]  # names, not this machine's paths
+    domains = [name for name in files if name not in options.without]
+    ngrams = train_ngrams([files[name] for name in domains], SIZE, thread_count(None))
+    ngrams.model.manifest["sources"] = domains  # names, not this machine's paths
     model = ngrams.save(options.output)
     print(f"{options.output}: {len(model.container.bytes):,} bytes, n-grams {model.native.sizes()}")
 

@@ -54,28 +54,31 @@ class Trie final : public Model {
     return {range, levels_[level].backoff(node)};
   }
 
-  void find(int level, Range range, const WordId* words, size_t count, Match* matches) const override {
-    const Level& nodes = levels_[level];
-    const bool top = level + 1 == order_;
-    WordId seen = 0;  // the word at range.begin, once the first search has been made
-    for (size_t i = 0; i < count; ++i) {
-      const WordId word = words[i];
-      if (!level) {
-        range.begin = seen = word;
-      } else if (!i || seen < word) {
-        if (!i || word - seen > kStride) range.begin = approach(nodes, range, word, seen);
-        while ((seen = range.begin < range.end ? nodes.word(range.begin) : kNone) < word) ++range.begin;
-      }
-      if (seen != word) matches[i] = {kNone, 0, true};
-      else matches[i] = {range.begin, nodes.prob(range.begin), top || is_dead_end(nodes.backoff(range.begin))};
+  bool dead_end(int level, uint32_t node) const override {
+    return level + 1 == order_ || is_dead_end(levels_[level].backoff(node));
+  }
+
+  Match find(int level, Range range, WordId word) const override {
+    uint32_t node = word;
+    if (level) {
+      node = approach(levels_[level], range, word, 0);
+      while (node < range.end && levels_[level].word(node) < word) ++node;
+      if (node == range.end || levels_[level].word(node) != word) return {kNone, 0, true};
+    }
+    return {node, levels_[level].prob(node), dead_end(level, node)};
+  }
+
+  void find_all(const Lookup* lookups, size_t size, const WordId* words, size_t count) const override {
+    for (size_t done = 0; done < size; done += kWindow) {
+      find_window(lookups + done, std::min(kWindow, size - done), words, count);
     }
   }
 
-  void score(const WordId* words, size_t count, Scored* scores, uint32_t* nodes) const override {
+  void score(const WordId* words, size_t count, Scored* scores) const override {
     for (size_t done = 0; done < count;) {
       const size_t overlap = std::min<size_t>(done, order_ - 1), start = done - overlap;
       const size_t size = std::min(kWindow, count - start);
-      score_window(words + start, size, overlap, scores + start, nodes ? nodes + start : nullptr, count);
+      score_window(words + start, size, overlap, scores + start);
       done = start + size;
     }
   }
@@ -106,9 +109,50 @@ class Trie final : public Model {
     }
   }
 
+  // The searches advance in turn, so their cache misses overlap. Each stops near the first word; the
+  // others usually follow it closely.
+  void find_window(const Lookup* lookups, size_t size, const WordId* words, size_t count) const {
+    Search searches[kWindow];
+    uint32_t starts[kWindow];
+    size_t open = 0;
+    for (uint32_t i = 0; i < size; ++i) {
+      const Range range = lookups[i].range;
+      starts[i] = range.begin;
+      searches[open] = {range.begin, range.end, 0, words_, words[0], 0, i};
+      open += range.size() > kStride;
+    }
+    while (open) {
+      size_t still_open = 0;
+      for (size_t s = 0; s < open; ++s) {
+        Search search = searches[s];
+        search.aim();
+        const WordId seen = levels_[lookups[search.position].level].word(search.guess);
+        search.narrow(seen);
+        starts[search.position] = search.begin;
+        searches[still_open] = search;
+        still_open += (search.end - search.begin > kStride) & (search.word - seen > kStride);
+      }
+      open = still_open;
+    }
+    for (size_t i = 0; i < size; ++i) collect(lookups[i], starts[i], words, count);
+  }
+
+  void collect(const Lookup& lookup, uint32_t node, const WordId* words, size_t count) const {
+    const Level& nodes = levels_[lookup.level];
+    const uint32_t end = lookup.range.end;
+    for (size_t i = 0; i < count && node < end;) {
+      const WordId seen = nodes.word(node);
+      if (seen < words[i]) {
+        node = words[i] - seen > 4 * kStride ? approach(nodes, {node + 1, end}, words[i], seen) : node + 1;
+        continue;
+      }
+      if (seen == words[i]) lookup.probs[i] = nodes.prob(node), lookup.nodes[i] = node;
+      ++i;
+    }
+  }
+
   // One level at a time for all positions, so the cache misses of many searches overlap.
-  void score_window(const WordId* words, size_t count, size_t skipped, Scored* out, uint32_t* all_nodes,
-                    size_t stride) const {
+  void score_window(const WordId* words, size_t count, size_t skipped, Scored* out) const {
     uint32_t nodes[kWindow], contexts[kWindow], ends[kWindow];
     Scored scores[kWindow];
     Search searches[kWindow];
@@ -119,9 +163,7 @@ class Trie final : public Model {
       ends[matched] = static_cast<uint32_t>(i);
       matched += words[i] != kNone;
     }
-    for (int level = 1;; ++level) {
-      if (all_nodes) std::copy(nodes + skipped, nodes + count, all_nodes + (level - 1) * stride + skipped);
-      if (level == order_) break;
+    for (int level = 1; level < order_; ++level) {
       const Level& children_level = levels_[level];
       std::copy_n(nodes, count, contexts);
       std::fill_n(nodes, count, kNone);
@@ -187,8 +229,7 @@ Scored Model::step(const State& before, WordId word, State& after) const {
   Scored scored{0, 0};
   after.length = 0;
   for (int level = 0; level <= known; ++level) {
-    Match match;
-    find(level, level ? contexts[level - 1].children : Range{}, &word, 1, &match);
+    const Match match = find(level, level ? contexts[level - 1].children : Range{}, word);
     if (match.node != kNone) scored = {match.prob, level + 1};
     else scored.prob += contexts[level - 1].backoff;
     if (level + 1 < order_) after.nodes[level] = match.node;

@@ -31,6 +31,15 @@ struct Match {
   bool dead_end;
 };
 
+// A search for some words among one context's children.
+struct Lookup {
+  int level;
+  Range range;
+  // One entry for each word. Those of absent words are left as they are.
+  float* probs;
+  uint32_t* nodes;
+};
+
 class Model {
  public:
   enum class Layout { flat, compact, unfinished };  // unfinished: flat, with Nodes at the top too
@@ -50,12 +59,14 @@ class Model {
   virtual float prob(int level, uint32_t node) const = 0;
   // Empty at the top level. Starts fetching the place where `likely_next` would be.
   virtual Context context(int level, uint32_t node, WordId likely_next = kNone) const = 0;
-  // Looks for each of `words`, which are in rising order, among the nodes of `range`.
-  virtual void find(int level, Range range, const WordId* words, size_t count, Match* matches) const = 0;
+  virtual bool dead_end(int level, uint32_t node) const = 0;
+  // Looks for one word among the nodes of `range`.
+  virtual Match find(int level, Range range, WordId word) const = 0;
+  // Many searches for the same `words`, which are in rising order. No range may be empty or of level 0.
+  virtual void find_all(const Lookup* lookups, size_t size, const WordId* words, size_t count) const = 0;
 
-  // Scores every word of a long sequence, in which kNone clears the context. If `nodes` is not
-  // null, nodes[level * count + i] becomes the n-gram of that level that ends at i, or kNone.
-  virtual void score(const WordId* words, size_t count, Scored* scores, uint32_t* nodes = nullptr) const = 0;
+  // Scores every word of a long sequence, in which kNone clears the context.
+  virtual void score(const WordId* words, size_t count, Scored* scores) const = 0;
 
   // `after` may be `before`.
   Scored step(const State& before, WordId word, State& after) const;

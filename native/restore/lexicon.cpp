@@ -8,8 +8,7 @@ namespace {
 
 // Log frequencies for a word that one language's counts lack.
 constexpr float kUnseenInEnglish = -6.5f, kUnseenInVietnamese = -7.5f;
-// One borrowed word is no evidence that its neighbours are English.
-constexpr float kMaxEnglishOdds = 2.5f;
+constexpr double kCommon = 1e-4;
 
 bool has_vowel(const Word& word) {
   return std::any_of(word.letters, word.letters + word.size, [](Letter letter) { return letter.vowel(); });
@@ -73,15 +72,15 @@ Lexicon::Lexicon(const Model& model, WordFacts facts, float case_weight) {
 
   const size_t english_words = std::count(facts.english.begin(), facts.english.end(), '\n') + 1;
   shift_ = 64 - bit_width((keyed.size() + english_words) * 3 / 2);
-  table_.assign(size_t{1} << (64 - shift_), {0, {}, kUnseenInEnglish - kUnseenInVietnamese});
+  table_.assign(size_t{1} << (64 - shift_), {0, {}, false, kUnseenInEnglish, kUnseenInVietnamese});
   for (size_t first = 0, end = 0; first < keyed.size(); first = end) {
     double frequency = std::pow(10.0, kUnseenInVietnamese);
     for (; end < keyed.size() && keyed[end].first == keyed[first].first; ++end) {
       candidates_.push_back(keyed[end].second);
       frequency += std::pow(10.0, model.prob(0, keyed[end].second.word));
     }
-    table_[locate(keyed[first].first)] = {keyed[first].first, {uint32_t(first), uint32_t(end)},
-                                          kUnseenInEnglish - static_cast<float>(std::log10(frequency))};
+    table_[locate(keyed[first].first)] = {keyed[first].first, {uint32_t(first), uint32_t(end)}, frequency > kCommon,
+                                          kUnseenInEnglish, static_cast<float>(std::log10(frequency))};
   }
 
   std::vector<std::string_view> fields;
@@ -93,7 +92,7 @@ Lexicon::Lexicon(const Model& model, WordFacts facts, float case_weight) {
           std::from_chars(fields[1].data(), fields[1].data() + fields[1].size(), thousandths);
           Spelling& spelling = table_[locate(key_of(word))];
           spelling.key = key_of(word);
-          spelling.english_odds = std::min(spelling.english_odds + float(thousandths) / 1000 - kUnseenInEnglish, kMaxEnglishOdds);
+          spelling.english = float(thousandths) / 1000;
         }
         fields.clear();
       });

@@ -41,7 +41,8 @@ struct Candidate {
 struct Spelling {
   uint64_t key = 0;
   Range candidates;    // in rising order of word
-  float english_odds;  // log10 of its frequency in English over that in Vietnamese
+  bool common;         // so common that the vocabulary would hold its bare form, if that were a word
+  float english, vietnamese;  // log10 of its frequency in each language
 };
 
 // What a model learns from cased text beside its n-grams. Either part may be empty.

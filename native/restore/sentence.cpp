@@ -6,11 +6,26 @@ namespace chuviet {
 namespace {
 
 constexpr size_t kMaxTokens = 512;  // a longer sentence is cut, so time and memory stay linear
+// One borrowed word is no evidence that its neighbours are English.
+constexpr float kMaxEnglishOdds = 2.5f;
+// Shares of the cost of changing language: at the start of a sentence, and beside punctuation.
+constexpr float kAtStart = 0.3f, kAtBreak = 0.7f;
 constexpr float kForbidden = std::numeric_limits<float>::infinity();
 
 bool is_word(const Token& token) { return token.kind == TokenKind::word; }
 bool in_capitals(const Token& token) {
   return is_word(token) && token.word.letters[0].upper && token.word.letters[token.word.size - 1].upper;
+}
+
+// Shortens each run of one letter, if the word ends in such a run or has one of three letters.
+bool unstretch(const Word& word, Word& plain) {
+  bool stretched = false;
+  for (int i = 0, run = 0; i < word.size; ++i) {
+    run = i && word.letters[i].base == word.letters[i - 1].base ? run + 1 : 1;
+    if (run == 1) plain.letters[plain.size++] = word.letters[i];
+    stretched |= run == 3 || (run == 2 && i + 1 == word.size && word.letters[i].vowel());
+  }
+  return stretched;
 }
 
 // log10 of the chance that a writer who drops marks at some unknown rate dropped just these.
@@ -32,12 +47,16 @@ SentenceRestorer::SentenceRestorer(const Restorer& restorer, std::string_view te
 bool SentenceRestorer::next() {
   if (!reader_.next(tokens_)) return false;
   read_words();
-  if (restorer_.knows_english) find_english();
   if (!restorer_.phrases.empty()) find_phrases();
   if (opinions_) network_scores_ = opinions_->next(readings_.size());
+  choose();
+  if (restorer_.knows_english && find_english()) choose();
+  return true;
+}
+
+void SentenceRestorer::choose() {
   if (marked_words_) weigh_changes();
   else decode(0);
-  return true;
 }
 
 void SentenceRestorer::read_words() {
@@ -50,6 +69,10 @@ void SentenceRestorer::read_words() {
     Reading& reading = readings_[i] = {};
     if (is_word(token)) {
       reading.spelling = &restorer_.lexicon.find(token.word);
+      if (Word plain; !reading.spelling->key && unstretch(token.word, plain)) {
+        reading.stretched = true;
+        reading.spelling = &restorer_.lexicon.find(plain);
+      }
       if (token.end - token.begin != size_t(token.word.size)) {
         reading.typed = Marks(token.word);
         ++marked_words_;
@@ -77,25 +100,34 @@ void SentenceRestorer::read_words() {
 }
 
 // Viterbi over two states, Vietnamese and English. `lead` is how far the English one is ahead.
-void SentenceRestorer::find_english() {
+// A word that gained marks must be likelier with them, in its context, than it is in English.
+// Returns whether any such word is English after all.
+bool SentenceRestorer::find_english() {
   enum { kEntered = 1, kLeft = 2 };
   const RestorerWeights& weights = restorer_.weights;
   switches_.assign(readings_.size(), 0);
-  float lead = -weights.english_switch;
+  float lead = -weights.english_switch * kAtStart;
   for (size_t i = 0; i < readings_.size(); ++i) {
     const Reading& reading = readings_[i];
     const bool at_break = !reading.spelling || (i && !readings_[i - 1].spelling);
-    const float cost = at_break ? weights.english_switch * 0.7f : weights.english_switch;
+    const float cost = weights.english_switch * (at_break ? kAtBreak : 1);
     switches_[i] = (lead < -cost ? kEntered : 0) | (lead > cost ? kLeft : 0);
     lead = std::clamp(lead, -cost, cost);
-    if (reading.typed.any()) lead = -kForbidden;
-    else if (reading.spelling) lead += reading.spelling->english_odds - weights.english_bias;
+    if (reading.typed.any()) {
+      lead = -kForbidden;
+    } else if (reading.spelling) {
+      const uint32_t option = best_.options[i];
+      const float vietnamese = marks_[option] ? best_.steps[i] - lattice_.scores[option] : reading.spelling->vietnamese;
+      lead += std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds) - weights.english_bias;
+    }
   }
-  bool english = lead > 0;
+  bool english = lead > 0, mistaken = false;
   for (size_t i = readings_.size(); i--;) {
     readings_[i].english = english;
+    mistaken |= english && marks_[best_.options[i]];
     english = english ? !(switches_[i] & kEntered) : (switches_[i] & kLeft) != 0;
   }
+  return mistaken;
 }
 
 void SentenceRestorer::find_phrases() {
@@ -128,7 +160,9 @@ void SentenceRestorer::add_word(size_t position, float change_cost) {
   for (uint32_t index = candidates.begin; index < candidates.end; ++index) {
     const Candidate& candidate = restorer_.lexicon.candidate(index);
     const float score = candidate.case_scores[reading.letter_case] + opinion[candidate.mark_class];
-    if (candidate.marks == least) {
+    if (reading.stretched) {  // it stays as typed, but its neighbours see the word that it stands for
+      add_option(candidate.word, score, nullptr);
+    } else if (candidate.marks == least) {
       add_option(candidate.word, score, given);
       is_known = true;
     } else if (!frozen && candidate.marks.includes(least) &&
@@ -136,7 +170,7 @@ void SentenceRestorer::add_word(size_t position, float change_cost) {
       add_option(candidate.word, score - change_cost, &candidate.marks);
     }
   }
-  if (is_known) return;
+  if (is_known || (reading.spelling->common && marks_.size() > first && !least.any())) return;
   // The word may be right as typed, and only unknown. <unk> has the lowest id, so it goes first.
   add_option(kUnknown, unknown_score_ + opinion[least.mark_class()], given);
   std::rotate(lattice_.words.begin() + first, lattice_.words.end() - 1, lattice_.words.end());

@@ -30,16 +30,18 @@ class SentenceRestorer {
     Marks typed;
     CaseEvidence letter_case;
     bool english;
+    bool stretched;  // as in quaaa; `spelling` is then that of qua
   };
 
   void read_words();
-  void find_english();
+  bool find_english();
   void find_phrases();
   void fill_lattice(float change_cost);
   void add_word(size_t position, float change_cost);
   void add_option(WordId word, float score, const Marks* marks);
   void decode(float change_cost);
   void weigh_changes();
+  void choose();
 
   const Restorer& restorer_;
   std::string_view text_;

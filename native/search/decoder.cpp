@@ -4,7 +4,12 @@ namespace chuviet {
 namespace {
 
 // Stands for probability 0, so that paths through an unsmoothed model can still be compared.
-constexpr float kImpossible = -100;
+constexpr float kImpossible = -100, kInfinity = std::numeric_limits<float>::infinity();
+
+// Rows of options are padded to whole vectors, which every supported processor has.
+constexpr size_t kLanes = 4;
+using Floats = float __attribute__((vector_size(4 * kLanes)));
+using Nodes = uint32_t __attribute__((vector_size(4 * kLanes)));
 
 template <class T>
 void make_room(std::vector<T>& buffer, size_t size) {
@@ -16,7 +21,7 @@ void make_room(std::vector<T>& buffer, size_t size) {
 Decoder::Decoder(const Model& model) : model_(model), order_(model.order()) {}
 
 const Path& Decoder::decode(const Lattice& lattice, const SearchOptions& options, Trellis* trellis) {
-  history_.assign(1, {0, kNone, kNone, options.begin && order_ > 1, kBegin});
+  history_.assign(1, {0, 0, kNone, kNone, options.begin && order_ > 1, kBegin});
   first_live_ = 0;
   path_.score = 0;
   make_room(contexts_, order_);
@@ -33,84 +38,109 @@ const Path& Decoder::decode(const Lattice& lattice, const SearchOptions& options
     path_.score += best_;
   }
   path_.options.resize(lattice.size());
+  path_.steps.resize(lattice.size());
   finish(options, trellis);
   if (trellis) trellis->options = lattice.words.size();
   return path_;
 }
 
-// Fills steps_ with what each option would add to each hypothesis, and best_ with the best sum.
-void Decoder::score_options(const WordId* words, const float* scores, size_t count) {
+// Finds the options among the children of every live context, into the rows of probs_ and nodes_.
+void Decoder::look_up(const WordId* words, size_t count) {
   const size_t live = history_.size() - first_live_;
-  make_room(matches_, (live * order_ + 2) * count);
+  width_ = (count + kLanes - 1) / kLanes * kLanes;
+  make_room(probs_, (live * order_ + 2) * width_);
+  make_room(nodes_, (live * order_ + 2) * width_);
   make_room(rows_, live * order_);
-  make_room(steps_, live * count);
-  model_.find(0, {}, words, count, matches_.data());
-  const size_t no_matches = count;
-  std::fill_n(&matches_[no_matches], count, Match{kNone, 0, true});
-
-  size_t used = 2 * count;
-  float best = -std::numeric_limits<float>::infinity();
+  make_room(lookups_, live * order_);
+  const size_t no_matches = width_;
+  size_t used = 2 * width_, searches = 0;
   for (size_t h = 0; h < live; ++h) {
-    const Hypothesis& hypothesis = history_[first_live_ + h];
-    float* steps = &steps_[h * count];
-    for (size_t i = 0; i < count; ++i) steps[i] = matches_[i].prob;
+    const int length = history_[first_live_ + h].length, shared = h ? history_[first_live_ + h - 1].length : 0;
     rows_[h * order_] = 0;
-    for (int level = 1; level <= hypothesis.length; ++level) {
+    for (int level = 1; level <= length; ++level) {
       const size_t slot = h * order_ + level;
-      const Context& context = contexts_[slot - 1];
+      const Range children = contexts_[slot - 1].children;
       // Neighbours usually end in the same words, and then share the search.
-      const Range* above = h && level <= (&hypothesis - 1)->length ? &contexts_[slot - 1 - order_].children : nullptr;
-      if (!context.children.size()) {
+      const Range above = level <= shared ? contexts_[slot - 1 - order_].children : Range{};
+      if (!children.size()) {
         rows_[slot] = no_matches;
-      } else if (above && above->begin == context.children.begin && above->size()) {
+      } else if (above.begin == children.begin && above.size()) {
         rows_[slot] = rows_[slot - order_];
       } else {
-        model_.find(level, context.children, words, count, &matches_[used]);
+        lookups_[searches++] = {level, children, &probs_[used], &nodes_[used]};
         rows_[slot] = used;
-        used += count;
+        used += width_;
       }
-      const Match* matches = &matches_[rows_[slot]];
-      for (size_t i = 0; i < count; ++i) {
-        const float either[] = {matches[i].prob, steps[i] + context.backoff};
-        steps[i] = either[matches[i].node == kNone];
-      }
-    }
-    for (size_t i = 0; i < count; ++i) {
-      steps[i] = std::min(-kImpossible, std::max(kImpossible, steps[i])) + scores[i];
-      best = std::max(best, hypothesis.score + steps[i]);
     }
   }
-  best_ = best;
+  std::fill_n(nodes_.begin(), used, kNone);
+  for (size_t i = 0; i < count; ++i) probs_[i] = model_.prob(0, nodes_[i] = words[i]);
+  model_.find_all(lookups_.data(), searches, words, count);
+}
+
+// Fills steps_ with what each option would add to each hypothesis, and best_ with the best sum.
+void Decoder::score_options(const WordId* words, const float* scores, size_t count) {
+  look_up(words, count);
+  const size_t live = history_.size() - first_live_;
+  make_room(steps_, (live + 1) * width_);
+  float* own_scores = &steps_[live * width_];
+  store(own_scores + width_ - kLanes, Floats{} - kInfinity);  // the padding can never win
+  std::copy_n(scores, count, own_scores);
+
+  Floats best = Floats{} - kInfinity;
+  for (size_t h = 0; h < live; ++h) {
+    const Hypothesis& hypothesis = history_[first_live_ + h];
+    for (size_t i = 0; i < width_; i += kLanes) {
+      Floats step = load<Floats>(&probs_[i]);
+      for (int level = 1; level <= hypothesis.length; ++level) {
+        const size_t slot = h * order_ + level, at = rows_[slot] + i;
+        step = load<Nodes>(&nodes_[at]) == kNone ? step + contexts_[slot - 1].backoff : load<Floats>(&probs_[at]);
+      }
+      step = step > kImpossible ? step : kImpossible;
+      step = (step < -kImpossible ? step : -kImpossible) + load<Floats>(own_scores + i);
+      store(&steps_[h * width_ + i], step);
+      step += hypothesis.score;
+      best = step > best ? step : best;
+    }
+  }
+  best_ = std::max({best[0], best[1], best[2], best[3]});
 }
 
 // Of the paths that reach the same state, only the best can win.
 void Decoder::merge_states(size_t first_option, size_t count, float floor, Trellis* trellis) {
   const size_t live = history_.size() - first_live_;
+  make_room(survivors_, live * count);
+  size_t surviving = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    for (uint32_t h = 0; h < live; ++h) {
+      survivors_[surviving] = {h, i};
+      surviving += history_[first_live_ + h].score + steps_[h * width_ + i] >= floor;
+    }
+  }
   candidates_.clear();
-  for (size_t i = 0; i < count; ++i) {
-    const size_t first_rival = candidates_.size();
-    for (size_t h = 0; h < live; ++h) {
-      const Hypothesis& from = history_[first_live_ + h];
-      const float score = from.score + steps_[h * count + i];
-      if (score < floor) continue;
-      int length = from.length + 1;
-      while (length && row(h, length - 1)[i].dead_end) --length;
-      const Hypothesis next{score - best_, static_cast<uint32_t>(first_live_ + h),
-                            static_cast<uint32_t>(first_option + i), length, length ? row(h, length - 1)[i].node : 0};
-      size_t place = candidates_.size();
-      while (place > first_rival && (candidates_[place - 1].node != next.node || candidates_[place - 1].length != length)) {
-        --place;
-      }
-      if (place == first_rival) {
-        candidates_.push_back(next);
-        place = candidates_.size();
-      } else if (next.score > candidates_[place - 1].score) {
-        candidates_[place - 1] = next;
-      }
-      if (trellis) {
-        const auto to = static_cast<uint32_t>(history_.size() + place - 1);
-        trellis->edges.push_back({next.previous, to, next.option, steps_[h * count + i]});
-      }
+  size_t first_rival = 0;
+  for (size_t s = 0; s < surviving; ++s) {
+    const auto [h, i] = survivors_[s];
+    if (s && survivors_[s - 1].second != i) first_rival = candidates_.size();
+    const Hypothesis& from = history_[first_live_ + h];
+    const float step = steps_[h * width_ + i];
+    int length = std::min(from.length + 1, order_ - 1);
+    while (length && (node(h, length - 1, i) == kNone || model_.dead_end(length - 1, node(h, length - 1, i)))) --length;
+    const Hypothesis next{from.score + step - best_, step, static_cast<uint32_t>(first_live_ + h),
+                          static_cast<uint32_t>(first_option + i), length, length ? node(h, length - 1, i) : 0};
+    size_t place = candidates_.size();
+    while (place > first_rival && (candidates_[place - 1].node != next.node || candidates_[place - 1].length != length)) {
+      --place;
+    }
+    if (place == first_rival) {
+      candidates_.push_back(next);
+      place = candidates_.size();
+    } else if (next.score > candidates_[place - 1].score) {
+      candidates_[place - 1] = next;
+    }
+    if (trellis) {
+      const auto to = static_cast<uint32_t>(history_.size() + place - 1);
+      trellis->edges.push_back({next.previous, to, next.option, step});
     }
   }
 }
@@ -143,10 +173,10 @@ void Decoder::open_contexts(size_t first_option, WordId likely_next) {
     const Hypothesis& candidate = candidates_[c];
     const bool same_word = c && candidates_[c - 1].option == candidate.option && candidates_[c - 1].length;
     for (int level = 0; level < candidate.length; ++level) {
-      const uint32_t node = row(candidate.previous - first_live_, level)[candidate.option - first_option].node;
+      const uint32_t found = node(candidate.previous - first_live_, level, candidate.option - first_option);
       Context& context = contexts_[c * order_ + level];
       if (!level && same_word) context = contexts_[(c - 1) * order_];
-      else context = node == kNone ? Context{} : model_.context(level, node, likely_next);
+      else context = found == kNone ? Context{} : model_.context(level, found, likely_next);
     }
   }
   first_live_ = history_.size();
@@ -158,9 +188,9 @@ void Decoder::finish(const SearchOptions& options, Trellis* trellis) {
   if (options.end) score_options(&kEnd, &no_score, 1);
   const auto last = static_cast<uint32_t>(history_.size());
   auto winner = static_cast<uint32_t>(first_live_);
-  float best = -std::numeric_limits<float>::infinity();
+  float best = -kInfinity;
   for (uint32_t state = winner; state < last; ++state) {
-    const float step = options.end ? steps_[state - first_live_] : 0;
+    const float step = options.end ? steps_[(state - first_live_) * width_] : 0;
     if (history_[state].score + step > best) best = history_[state].score + step, winner = state;
     if (trellis) trellis->edges.push_back({state, last, kNone, step});
   }
@@ -168,6 +198,7 @@ void Decoder::finish(const SearchOptions& options, Trellis* trellis) {
   path_.score += best;
   for (size_t position = path_.options.size(); position--; winner = history_[winner].previous) {
     path_.options[position] = history_[winner].option;
+    path_.steps[position] = history_[winner].step;
   }
 }
 

@@ -36,6 +36,7 @@ struct SearchOptions {
 struct Path {
   double score = 0;
   std::vector<uint32_t> options;  // one index into the lattice's arrays for each position
+  std::vector<float> steps{};     // from Decoder only: what each position added to the score
 };
 
 // The states that a search kept, and every step between them. State 0 starts and the last one ends.
@@ -66,26 +67,34 @@ class Decoder {
  private:
   struct Hypothesis {
     float score;  // below the best of its position
+    float step;   // what its option added
     uint32_t previous, option;
     int length;     // of its state
     uint32_t node;  // the state's longest n-gram, which identifies it
   };
 
+  void look_up(const WordId* words, size_t count);
   void score_options(const WordId* words, const float* scores, size_t count);
   void merge_states(size_t first_option, size_t count, float floor, Trellis* trellis);
   void keep_best(size_t beam, Trellis* trellis, size_t first_edge);
   void open_contexts(size_t first_option, WordId likely_next);
   void finish(const SearchOptions& options, Trellis* trellis);
 
-  const Match* row(size_t hypothesis, int level) const { return &matches_[rows_[hypothesis * order_ + level]]; }
+  uint32_t node(size_t hypothesis, int level, size_t option) const {
+    return nodes_[rows_[hypothesis * order_ + level] + option];
+  }
 
   const Model& model_;
   const int order_;
   std::vector<Hypothesis> history_, candidates_;
   size_t first_live_ = 0;  // history_ from here on is the current position
   std::vector<Context> contexts_;  // [live hypothesis][level]
-  std::vector<Match> matches_;
-  std::vector<size_t> rows_;  // [live hypothesis][level], into matches_
+  size_t width_ = 0;               // of a row of options
+  std::vector<Lookup> lookups_;
+  std::vector<float> probs_;
+  std::vector<uint32_t> nodes_;
+  std::vector<size_t> rows_;  // [live hypothesis][level], into probs_ and nodes_
+  std::vector<std::pair<uint32_t, uint32_t>> survivors_;  // live hypothesis, option
   std::vector<float> steps_;  // [live hypothesis][option]
   std::vector<float> ranked_;
   std::vector<uint32_t> renumbered_;

@@ -56,7 +56,6 @@ class Model:
     def step(self, before: State, word: int, after: State, /) -> tuple[float, int]: ...
     def distribution(self, state: State, /) -> bytes: ...  # float32 by word id
     def score_lines(self, text: bytes, begin: bool, end: bool, skip_markers: bool, /) -> TextScores: ...
-    def match(self, words: _Buffer, /) -> bytes: ...  # uint32 nodes, [level][position]
     def unpack(self) -> Tables: ...
     def format_arpa(self, level: int, begin: int, end: int, /) -> bytes: ...
     def write_compact(
@@ -88,9 +87,6 @@ def keep_above(model: Model, importance: list[_Buffer], threshold: float, thread
 class SearchOptions:
     def __init__(self, beam: int, threshold: float, begin: bool, end: bool) -> None: ...
 
-def own_posteriors(
-    model: Model, words: _Buffer, ranges: list[tuple[int, int]], options: SearchOptions, /
-) -> bytes: ...  # float32
 def decode(
     model: Model, rows: list[list[tuple[int, float]]], options: SearchOptions, count: int, /
 ) -> tuple[list[tuple[float, list[int]]], list[float], float]: ...  # paths, posteriors, total

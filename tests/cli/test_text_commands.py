@@ -56,7 +56,11 @@ def test_strip_and_normalize(run):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"mot\nhai \xff\n", "line 2"), ("mot hai".encode("utf-16"), "UTF-16"), ("mot hai".encode("utf-16-le"), "UTF-16")],
+    [
+        (b"mot\nhai \xff\n", "line 2"),
+        ("mot hai".encode("utf-16"), "UTF-16"),
+        ("mot hai".encode("utf-16-le"), "UTF-16"),
+    ],
 )
 def test_bad_text_leaves_the_output_alone(run, tmp_path, content, cause):
     file = tmp_path / "bad.txt"
@@ -95,7 +99,9 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
 
 
 def test_each_line_is_answered_at_once_and_ctrl_c_ends_quietly():
-    with subprocess.Popen(RESTORE, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        RESTORE, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         for _ in range(3):
             process.stdin.write(b"xin chao\n")
             process.stdin.flush()

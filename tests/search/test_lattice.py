@@ -40,7 +40,9 @@ def test_viterbi_gives_the_best_paths_in_order(case):
     model, rows, scores = case
     paths = search(model, rows, "viterbi", count=20).paths
     assert [path.score for path in paths] == pytest.approx(sorted(scores.values())[::-1][:20], abs=1e-4)
-    assert [scores[tuple(path.choices)] for path in paths] == pytest.approx([p.score for p in paths], abs=1e-4)
+    assert [scores[tuple(path.choices)] for path in paths] == pytest.approx(
+        [p.score for p in paths], abs=1e-4
+    )
     assert len({tuple(path.choices) for path in paths}) == len(paths)
 
 

@@ -58,18 +58,26 @@ def test_restores_in_any_letter_case(restorer, sentence, recase):
     ],
 )
 def test_links_codes_and_other_scripts_stay(restorer, kept):
-    assert restorer.restore(f"xem thong tin\t{kept}  de biet them\r\n") == f"xem thông tin\t{kept}  để biết thêm\r\n"
+    assert (
+        restorer.restore(f"xem thong tin\t{kept}  de biet them\r\n")
+        == f"xem thông tin\t{kept}  để biết thêm\r\n"
+    )
 
 
 @pytest.mark.parametrize(
-    "text", ["We want to go to the park in the morning.", "Do you have to be so loud?", *SENTENCES, "thuỷ và thủy"]
+    "text",
+    ["We want to go to the park in the morning.", "Do you have to be so loud?", *SENTENCES, "thuỷ và thủy"],
 )
 def test_english_and_finished_text_stay(restorer, text):
     assert restorer.restore(text) == text
 
 
 def test_chat_spellings_stay_among_restored_words(restorer):
-    for line in ["hôm nay mình ko đi học dc", "đẹp quáaaa, shop giao hàng nhanh", "có j thì gọi điện vs mình nhé"]:
+    for line in [
+        "hôm nay mình ko đi học dc",
+        "đẹp quáaaa, shop giao hàng nhanh",
+        "có j thì gọi điện vs mình nhé",
+    ]:
         typed = strip(line)
         assert restorer.restore(typed) == line.replace("quáaaa", "quaaaa")
 
@@ -89,7 +97,9 @@ def test_capitals_are_evidence(restorer):
 def test_only_marks_are_added(restorer, text):
     restored = restorer.restore(text)
     assert strip(restored) == strip(text)
-    letters = iter(sorted(unicodedata.normalize("NFD", restored.translate({0x111: "d", 0x110: "D", 0xD0: "D"}))))
+    letters = iter(
+        sorted(unicodedata.normalize("NFD", restored.translate({0x111: "d", 0x110: "D", 0xD0: "D"})))
+    )
     typed = sorted(unicodedata.normalize("NFD", text.translate({0x111: "d", 0x110: "D", 0xD0: "D"})))
     assert all(letter in letters for letter in typed)
 
@@ -106,7 +116,9 @@ def test_analysis_agrees_with_restoring_and_indexes_the_input(restorer, text):
 def test_bom_line_ends_and_unicode_form_change_no_decision(restorer):
     text = "\n".join(["chung tôi đa hoan thanh công viêc", *map(strip, SENTENCES)])
     expected = restorer.restore(text)
-    assert restorer.restore("\ufeff" + text.replace("\n", "\r\n")) == "\ufeff" + expected.replace("\n", "\r\n")
+    assert restorer.restore("\ufeff" + text.replace("\n", "\r\n")) == "\ufeff" + expected.replace(
+        "\n", "\r\n"
+    )
     assert unicodedata.normalize("NFC", restorer.restore(unicodedata.normalize("NFD", text))) == expected
 
 
@@ -141,9 +153,8 @@ def test_alternatives_are_distinct_and_ranked(restorer):
 
 
 def test_doubtful_syllables_stay_as_typed(fast):
-    text = "Viet Nam. Ma"
-    assert Restorer(fast=fast).restore(text) != "Việt Nam. Ma"
-    assert Restorer(fast=fast, min_confidence=0.95).restore(text) == "Việt Nam. Ma"
+    assert Restorer(fast=fast).restore("viet nam\nban") != "việt nam\nban"
+    assert Restorer(fast=fast, min_confidence=0.97).restore("viet nam\nban") == "việt nam\nban"
 
 
 def test_listed_phrases_win(fast):

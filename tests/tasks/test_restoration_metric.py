@@ -19,7 +19,9 @@ def test_strips_and_restores_by_itself():
     assert evaluate_restoration(iter(["xin chào", "Việt Nàm"]), Restorer(fast=True)).syllable_accuracy == 75
 
 
-@pytest.mark.parametrize(("gold", "output"), [(["a", "b"], ["a"]), (["a"], ["a", "b"]), (["1"], ["1"]), ([], [])])
+@pytest.mark.parametrize(
+    ("gold", "output"), [(["a", "b"], ["a"]), (["a"], ["a", "b"]), (["1"], ["1"]), ([], [])]
+)
 def test_unequal_or_empty_texts_are_refused(gold, output):
     with pytest.raises(InputError):
         evaluate_restoration(gold, output)

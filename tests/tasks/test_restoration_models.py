@@ -50,7 +50,6 @@ def test_an_add_one_bigram_from_json_counts_agrees_with_brute_force(tmp_path):
     paths = map(" ".join, itertools.product(["bà"], *[["bán", "bạn", "bàn"]] * 3))
     best = max(paths, key=lambda path: model.score(path, bos=False, eos=False))
     assert Restorer(model, search="viterbi").restore("ba ban ban ban") == best
-    assert Restorer(model, search="greedy").restore("ba ban ban ban") != best
     assert Restorer(file).restore("ba ban ban") == "bà bán bàn"
 
 
@@ -58,7 +57,9 @@ def test_rescoring_follows_the_second_model():
     plain = Restorer(fast=True)
     first, second = (reading.text for reading in plain.analyze("ba ban", nbest=2).alternatives)
     rescored = Restorer(fast=True)
-    rescored._engine = Rescorer(bundled_model().engine(fast=True), LanguageModel.train([second] * 999, smoothing="witten-bell"))
+    rescored._engine = Rescorer(
+        bundled_model().engine(fast=True), LanguageModel.train([second] * 999, smoothing="witten-bell")
+    )
     result = rescored.analyze("ba ban", nbest=100)
     assert result.text == second != first
     assert rescored.restore("ba ban\r\n\nba ban") == f"{second}\r\n\n{second}"

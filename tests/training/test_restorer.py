@@ -40,7 +40,7 @@ def test_ngrams_are_pruned_to_the_size_and_keep_what_decides(tmp_path):
     lines = [" ".join([*rng.choices(filler, k=8), rng.choice(["mua bán", "cái bàn"])]) for _ in range(3000)]
     file = tmp_path / "keys.txt"
     file.write_text("\n".join(lines), "utf-8")
-    model = train_ngrams({file: 1}, 12_000, 2).save(tmp_path / "small.lm")
+    model = train_ngrams([file], 12_000, 2).save(tmp_path / "small.lm")
     assert 10_000 < len(model.container.bytes) <= 12_000
     assert Restorer(LanguageModel(tmp_path / "small.lm")).restore(["xbb mua ban", "xbb cai ban"]) == [
         "xbb mua bán",

@@ -67,7 +67,11 @@ def restore(
 
     def highlight(line: str) -> str:
         edits = (
-            Edit(start, end, word if confidence >= min_confidence else typer.style(word, "yellow", underline=True))
+            Edit(
+                start,
+                end,
+                word if confidence >= min_confidence else typer.style(word, "yellow", underline=True),
+            )
             for word, start, end, confidence in restorer.analyze(line).syllables
         )
         return apply_edits(line, edits)

@@ -17,8 +17,11 @@ def group() -> None:
 
 @app.command()
 def restorer(
-    corpus: Annotated[list[Path], typer.Argument(help="Accented text: files, folders, or - for standard input.")],
+    corpus: Annotated[
+        list[Path], typer.Argument(help="Accented text: files, folders, or - for standard input.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model, for `chuviet restore --model`.")],
+    base: Annotated[Path | None, typer.Option(help="Adapt this restorer, not the bundled one.")] = None,
     full: Annotated[bool, typer.Option("--full", help="Train on this text alone, from nothing.")] = False,
     fast: Annotated[bool, typer.Option("--fast", help="Leave the network out.")] = False,
     weight: Annotated[
@@ -32,9 +35,11 @@ def restorer(
     from chuviet.training.restorer import train_restorer
 
     result = train_restorer(
-        corpus, output, full=full, fast=fast, weight=weight, minutes=minutes,
+        corpus, output, base=base, full=full, fast=fast, weight=weight, minutes=minutes,
         encoding=encoding, threads=threads, progress=True,
     )  # fmt: skip
     share = "" if full else f", with weight {result.weight:.2f}"
-    skipped = f"; {result.skipped_sentences:,} that lack marks were left out" if result.skipped_sentences else ""
+    skipped = (
+        f"; {result.skipped_sentences:,} that lack marks were left out" if result.skipped_sentences else ""
+    )
     typer.echo(f"{output}: learned from {result.sentences:,} distinct sentences{share}{skipped}", err=True)

@@ -28,7 +28,9 @@ class LetterRestorer:
     def restore(self, text: bytes, search: _native.SearchOptions) -> bytes:
         return b"".join(self.analyse(line, search, 1)[1][0][0] for line in text.splitlines(keepends=True))
 
-    def analyse(self, encoded: bytes, search: _native.SearchOptions, count: int) -> tuple[Syllables, Versions]:
+    def analyse(
+        self, encoded: bytes, search: _native.SearchOptions, count: int
+    ) -> tuple[Syllables, Versions]:
         text = _decode(encoded)
         forms = [[character] for character in text]
         spans = []

@@ -27,7 +27,8 @@ class Rescorer:
     def analyse(self, text: bytes, search: _native.SearchOptions, count: int) -> tuple[Syllables, Versions]:
         syllables, versions = self._rescored(text, search, count)
         words = [
-            [token.text for token in tokens(_decode(version)) if token.kind == "word"] for version, _ in versions
+            [token.text for token in tokens(_decode(version)) if token.kind == "word"]
+            for version, _ in versions
         ]
         rescored = []
         for (start, end, first, confidence), forms in zip(syllables, zip(*words, strict=True), strict=True):

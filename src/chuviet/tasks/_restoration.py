@@ -112,7 +112,10 @@ class Restorer:
         original = offsets_before(edits)
         return Restoration(
             _written(typed, syllables),
-            [RestoredSyllable(word, original(start), original(end), sure) for start, end, word, sure in syllables],
+            [
+                RestoredSyllable(word, original(start), original(end), sure)
+                for start, end, word, sure in syllables
+            ],
             [Alternative(_decode(version), probability) for version, probability in versions],
         )
 
@@ -168,7 +171,7 @@ def open_restorer(model: "AnyPath | LanguageModel | None") -> "tuple[RestorerMod
 
     if not isinstance(model, LanguageModel):
         model = LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model)
-    return (RestorerModel(model._ngram), None) if getattr(model, "_is_ngram", True) else (bundled_model(), model)
+    return (RestorerModel(model._ngram), None) if model._is_ngram else (bundled_model(), model)
 
 
 def _read_phrases(phrases: AnyPath | Iterable[str]) -> bytes:

@@ -21,12 +21,12 @@ CASE_SHARES, ENGLISH, NETWORK = "restore.case_shares", "restore.english", "netwo
 class Weights(NamedTuple):
     """native/restore/restorer.h explains the first six. recipes/restorer_weights.py tunes them on dev."""
 
-    letter_case: float = 0.8
-    english_bias: float = 0.6
-    english_switch: float = 2.0
-    accented_margin: float = 2.5
-    unknown_word: float = -7.5
-    sharpness: float = 1.0
+    letter_case: float = 0.65
+    english_bias: float = 0.2
+    english_switch: float = 3.2
+    accented_margin: float = 3.2
+    unknown_word: float = -6.8
+    sharpness: float = 0.95
     network: float = 0.0
     # The n-grams already know how common a form is, so this share of that is taken from the network.
     network_prior: float = 0.0
@@ -34,7 +34,11 @@ class Weights(NamedTuple):
 
 
 FAST = Weights()
-HYBRID = Weights(letter_case=0.3, sharpness=0.55, network=1.5, network_prior=0.3, network_floor=-12.0)
+HYBRID = Weights(
+    letter_case=0.3, accented_margin=7.0, sharpness=0.55, network=1.5, network_prior=0.3, network_floor=-12.0
+)
+# With a user's own n-grams, the network has not read their text, or has read little else.
+OWN_HYBRID = HYBRID._replace(network=0.8, network_floor=-8.0, sharpness=0.75, accented_margin=5.0)
 
 Syllables = list[tuple[int, int, str, float]]  # start, end, text, confidence
 Versions = list[tuple[bytes, float]]  # text, probability
@@ -51,6 +55,7 @@ class RestorerModel:
     def __init__(self, ngram: Ngram, open_network: Callable[[], Container] | None = None) -> None:
         """The network is in the n-grams' own file, unless `open_network` gives another."""
         self.ngram = ngram
+        self._hybrid = HYBRID if open_network else OWN_HYBRID
         self._open_network = open_network or (lambda: ngram.container)
 
     @property
@@ -76,7 +81,7 @@ class RestorerModel:
             if phrases:
                 raise ModelError("a phrase list needs a model of words, and this one is of characters")
             return LetterRestorer(self.ngram)
-        weights = weights or (FAST if fast or not self.network_arrays else HYBRID)
+        weights = weights or (FAST if fast or not self.network_arrays else self._hybrid)
         scorer: Callable[[bytes], Any] | None = None
         if weights.network:
             scorer = self.network.scorer(weights.network, weights.network_prior, weights.network_floor)

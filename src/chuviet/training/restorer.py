@@ -13,10 +13,11 @@ from chuviet._extras import require
 from chuviet._files import AnyPath
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
-from chuviet.errors import InputError
+from chuviet.errors import InputError, ModelError
 from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._storage import check_destination
-from chuviet.tasks._restorer_model import ENGLISH, bundled_model
+from chuviet.tasks._restoration import open_restorer
+from chuviet.tasks._restorer_model import CASE_SHARES, ENGLISH, RestorerModel, bundled_model
 from chuviet.training.restorer_ngrams import adapt_ngrams, likeliest_weight, train_ngrams
 from chuviet.training.restorer_text import find_slips, is_fully_accented, model_sentences
 
@@ -38,6 +39,7 @@ def train_restorer(
     corpus: CorpusLike,
     output: AnyPath,
     *,
+    base: AnyPath | None = None,
     full: bool = False,
     fast: bool = False,
     weight: float | None = None,
@@ -46,14 +48,17 @@ def train_restorer(
     threads: int | None = None,
     progress: bool = False,
 ) -> RestorerTraining:
-    """Adapt the bundled restorer to accented text, or with `full`, train a new one on that text alone.
+    """Adapt a restorer to accented text, or with `full`, train a new one on that text alone.
 
-    `fast` leaves the network out. `weight` is the text's share when adapting, and is otherwise tuned.
+    `base` is the restorer to adapt, by default the bundled one, and `weight` the text's share, by default
+    tuned. `fast` leaves the network out.
     A new network needs the `train` extra, trains for three passes or `minutes`, and resumes if stopped.
     """
     new_network = full and not fast
-    if weight is not None and (full or not 0 < weight < 1):
-        raise InputError("a weight is for adapting, and must be between 0 and 1")
+    if full and (base or weight is not None):
+        raise InputError("a base and a weight are for adapting, not for training in full")
+    if weight is not None and not 0 < weight < 1:
+        raise InputError("the weight must be between 0 and 1")
     if minutes is not None and not (new_network and minutes > 0):
         raise InputError("minutes limit the training of a new network, and must be above 0")
     for module in ("torch", "onnx") if new_network else ():
@@ -63,19 +68,19 @@ def train_restorer(
     text.protect(path)
     sentences, skipped = _accented_sentences(text)
     train, dev = _held_apart(sentences)
-    base, work = bundled_model(), path.with_name(f"{path.name}.work")
+    start, work = _open_base(base), path.with_name(f"{path.name}.work")
 
     with tempfile.TemporaryDirectory() as name:
         file = _write_lines(Path(name, "all.txt"), sentences)
         with stage("Training n-grams", shown=progress):
             if full:
-                weight, ngrams = 1.0, train_ngrams({file: 1}, NGRAM_BYTES, workers)
+                weight, ngrams = 1.0, train_ngrams([file], NGRAM_BYTES, workers)
                 # Few corpora quote enough English to learn it from.
-                ngrams = ngrams._replace(facts={**ngrams.facts, ENGLISH: base.english})
+                ngrams = ngrams._replace(facts={**ngrams.facts, ENGLISH: start.english})
             else:
-                weight = weight or (likeliest_weight(base, train, dev, workers) if dev else DEFAULT_WEIGHT)
-                ngrams = adapt_ngrams(base, file, weight, workers)
-        network: Mapping[str, bytes | memoryview] = {} if fast or full else base.network_arrays
+                weight = weight or (likeliest_weight(start, train, dev, workers) if dev else DEFAULT_WEIGHT)
+                ngrams = adapt_ngrams(start, file, weight, workers)
+        network: Mapping[str, bytes | memoryview] = {} if fast or full else start.network_arrays
         if new_network:
             files = _write_lines(Path(name, "train.txt"), train), _write_lines(Path(name, "dev.txt"), dev)
             network = _train_network(*files, work, minutes or math.inf, progress)
@@ -85,10 +90,19 @@ def train_restorer(
     return RestorerTraining(len(sentences), skipped, weight)
 
 
+def _open_base(path: AnyPath | None) -> RestorerModel:
+    model, rescoring = open_restorer(path)
+    if rescoring or CASE_SHARES not in model.ngram.extras:
+        raise ModelError(f"{path} is not a restorer; make one with `chuviet train restorer`")
+    return model
+
+
 def _accented_sentences(text: Corpus) -> tuple[list[str], int]:
     ngram = bundled_model().ngram
     frequencies = memoryview(ngram.native.distribution(ngram.state_after([], bos=False))).cast("f")
-    counts = Counter({word: round(10 ** (8 + log)) for word, log in zip(ngram.words, frequencies, strict=True)})
+    counts = Counter(
+        {word: round(10 ** (8 + log)) for word, log in zip(ngram.words, frequencies, strict=True)}
+    )
     slips = find_slips(counts)
     found = dict.fromkeys(model_sentences(text.blocks()))
     kept = [sentence for sentence in found if is_fully_accented(sentence, slips)]

@@ -8,26 +8,39 @@ from pathlib import Path
 
 import numpy as np
 
-from chuviet.lm import NgramCounts
+from chuviet.lm import LanguageModel, NgramCounts
 from chuviet.text import strip, syllable
 
 ASCII_RUN = re.compile(r"(?<!\S)[A-Za-z]+(?: [A-Za-z]+){3,}(?!\S)")
 # As in native/restore/sentence.cpp: after these, a capital may only start a sentence.
 OPENING = re.compile(r"[^\w,]+|<s>|<symbol>")
 KNOWN_SIGHTINGS = 20
+# log10 of the share of English that is missing from the table, and of the most that one such word has.
+UNSEEN_ENGLISH, LIKELIEST_UNSEEN = -1.0, -4.0
+# A marked form with a smaller share of its bare spelling is a typing slip, and would only slow the search.
+SYLLABLE_SHARE, IRREGULAR_SHARE = 5e-5, 0.005
 
 
 def choose_vocabulary(cased: NgramCounts, size: int) -> list[str]:
-    """Every syllable seen twice, and then the commonest other words."""
+    """Every syllable seen twice, and then the commonest other words, but no typing slips."""
     counts: Counter[str] = Counter()
     for word, count in zip(cased.vocabulary, cased._trie.levels[0]["count"].tolist(), strict=False):
         counts[word.lower()] += count
 
-    def worth(word: str) -> float:
-        # A marked word can be restored only if it is known; another merely serves as context.
-        return math.inf if counts[word] > 1 and syllable(word) else counts[word] * (1 if word.isascii() else 3)
+    spellings: Counter[str] = Counter()
+    for word, count in counts.items():
+        spellings[strip(word)] += count
 
-    return sorted(counts, key=lambda word: (-worth(word), word))[:size]
+    def worth(word: str) -> float:
+        count, is_syllable = counts[word], syllable(word) is not None
+        if word.isascii():
+            return math.inf if is_syllable and count > 1 else count
+        if count < spellings[strip(word)] * (SYLLABLE_SHARE if is_syllable else IRREGULAR_SHARE):
+            return 0
+        # A marked word can be restored only if it is known; another merely serves as context.
+        return math.inf if is_syllable and count > 1 else 3 * count
+
+    return sorted(filter(worth, counts), key=lambda word: (-worth(word), word))[:size]
 
 
 def case_shares(
@@ -40,7 +53,9 @@ def case_shares(
     ids = {word: index for index, word in enumerate(words)}
     folded = np.array([ids.get(word.lower(), 0) for word in cased.vocabulary])
     shouted = np.array([word.isupper() for word in cased.vocabulary])
-    kinds = np.array([2 if word.isupper() and word[1:] else int(word[0].isupper()) for word in cased.vocabulary])
+    kinds = np.array(
+        [2 if word.isupper() and word[1:] else int(word[0].isupper()) for word in cased.vocabulary]
+    )
     opening = np.array([bool(OPENING.fullmatch(word)) for word in cased.vocabulary])
     table = np.zeros((len(words), 3))
     for pairs, counts in cased._trie.rows(1):
@@ -72,11 +87,17 @@ def english_runs(files: Iterable[Path], words: Sequence[str]) -> Iterator[list[s
                 yield [word.lower() for word in run]
 
 
-def english_table(runs: Iterable[list[str]], size: int = 6000) -> bytes:
+def english_table(runs: Iterable[list[str]], words: Sequence[str]) -> bytes:
+    """Lines of a word and its log10 frequency in thousandths: the words of `runs`, and bare syllables."""
     counts = Counter(word for run in runs for word in run)
-    total = counts.total()
-    return "".join(
-        f"{word} {round(1000 * math.log10((count - 0.9) / total))}\n"
-        for word, count in counts.most_common(size)
-        if count > 2
-    ).encode()
+    if not counts:
+        return b""
+    logs = {word: math.log10((count - 0.9) / counts.total()) for word, count in counts.items() if count > 2}
+    # Few words were seen, so letters tell the rest: "sat" could be English, and "nguoi" could not.
+    letters = LanguageModel.train(
+        [(word,) for word in counts], 3, units="characters", smoothing="witten-bell"
+    )
+    for bare in sorted({strip(word) for word in words if syllable(word)}):
+        guess = min(UNSEEN_ENGLISH + letters.score(bare), LIKELIEST_UNSEEN)
+        logs[bare] = max(logs.get(bare, guess), guess)
+    return "".join(f"{word} {round(1000 * log)}\n" for word, log in logs.items()).encode()

@@ -1,0 +1,129 @@
+"""Accuracy of restoration, what it leaves alone, and how far its confidence can be trusted.
+
+    python -m benchmarks.restore_accuracy SHARED WORK [--tables NAME...]
+
+SHARED holds data/, eval/ and cases/. The English rows need the `treebank` package.
+"""
+
+import argparse
+import json
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.measure import print_table, unpack
+from chuviet import LanguageModel, RestorationScore, Restorer, evaluate_restoration, normalize, strip
+from chuviet._files import read_lines
+from recipes.corpus import domain_files
+from recipes.generated import write_generated
+
+TEST_FILES = ("behitek-news", "news", "wiki", "legal", "vtb", "literature", "reviews", "talk", "everyday")
+RESTORERS = {"Default": Restorer(), "`--fast`": Restorer(fast=True)}
+
+
+def lines_of(file: Path) -> list[str]:
+    return [unicodedata.normalize("NFC", line) for line in read_lines(file)]
+
+
+def both(score: RestorationScore) -> str:
+    return f"{score.syllable_accuracy:.2f} / {score.sentence_accuracy:.2f}"
+
+
+def test_sets(shared: Path, work: Path) -> None:
+    rows = []
+    for name in TEST_FILES:
+        gold = lines_of(shared / "eval" / "restore" / f"{name}.txt")
+        scores = [both(evaluate_restoration(gold, restorer)) for restorer in RESTORERS.values()]
+        changed = [fmean(map(str.__ne__, gold, restorer.restore(gold))) for restorer in RESTORERS.values()]
+        rows.append((name, *scores, " / ".join(f"{100 * share:.2f}" for share in changed)))
+    print_table(("Syllables / sentences right, %", *RESTORERS, "Accented lines changed, %"), rows)
+
+    cases = [json.loads(line) for line in read_lines(shared / "cases" / "restore.jsonl")]
+    for name, restorer in RESTORERS.items():
+        failed = [case["input"] for case in cases if restorer.restore(case["input"]) != case["output"]]
+        print(f"{name}: {len(cases) - len(failed)} of {len(cases)} cases", *failed, sep="\n  ")
+
+
+def real_input(shared: Path, work: Path) -> None:
+    import treebank
+
+    write_generated(shared / "data", work / "generated")
+    texts = {
+        f"Held-out {file.stem}": lines_of(file) for file in sorted((work / "generated" / "test").iterdir())
+    }
+    texts["Product titles (dev)"] = lines_of(domain_files(shared / "data", "dev")["products"])
+    texts["News"] = lines_of(shared / "eval" / "restore" / "news.txt")
+    rows = []
+    for name, lines in texts.items():
+        recased = [[recase(line) for line in lines] for recase in (str, str.lower, str.upper)]
+        scores = [
+            [evaluate_restoration(gold, restorer) for gold in recased] for restorer in RESTORERS.values()
+        ]
+        rows.append((name, *(" / ".join(f"{s.syllable_accuracy:.2f}" for s in three) for three in scores)))
+    english = [line.replace(" <unk>", "") for line in treebank.penn["test"].splitlines()]
+    kept = [evaluate_restoration(english, restorer) for restorer in RESTORERS.values()]
+    rows.append(("English words / lines left alone", *map(both, kept)))
+    print_table(("Syllables right, %: as written / lower case / capitals", *RESTORERS), rows)
+
+
+def calibration(shared: Path, work: Path) -> None:
+    def sure_syllables(restorer: Restorer, gold: str) -> str:
+        syllables = restorer.analyze(strip(gold)).syllables
+        right = [normalize(s.text) == gold[s.start : s.end] for s in syllables if s.confidence >= 0.99]
+        return f"{100 * len(right) / len(syllables):.1f} / {100 * fmean(right):.2f}"
+
+    rows = []
+    for name, file in domain_files(shared / "data", "dev").items():
+        # Offsets in the stripped text fit the gold text only where no mark stands alone.
+        gold = "\n".join(line for line in map(normalize, read_lines(file)) if len(strip(line)) == len(line))
+        rows.append((name, *(sure_syllables(restorer, gold) for restorer in RESTORERS.values())))
+    print_table(("Given 0.99 or more / right among those, %", *RESTORERS), rows)
+
+
+def add_one_bigram(shared: Path, work: Path) -> None:
+    text = unpack(shared / "data", "train", work / "train1.txt")
+    counts = work / "bigrams.jsonl"
+    if not counts.exists():
+        write_bigrams(text, counts)
+    model = LanguageModel.train(counts, smoothing="add-k", k=1)
+    gold = lines_of(shared / "eval" / "restore" / "behitek-news.txt")
+    restorers = {f"Add-one bigram, beam {beam}": Restorer(model, beam=beam) for beam in (1, 3, 10)}
+    rows = [(name, both(evaluate_restoration(gold, restorer))) for name, restorer in restorers.items()]
+    print_table(("behitek-news", "Syllables / sentences right, %"), rows)
+
+
+def write_bigrams(text: Path, output: Path) -> None:
+    """The baseline's counts: lower-case syllables, with no sentence markers."""
+    from chuviet.lm import NgramCounts
+    from chuviet.text import syllable
+
+    counts = NgramCounts(text, 2, units="tokens", vietnamese=True, lowercase=True)
+    followers: dict[str, dict[str, int]] = {word: {} for word in counts.vocabulary if syllable(word)}
+    for words, count in counts:
+        if len(words) == 2 and words[0] in followers and words[1] in followers:
+            followers[words[0]][words[1]] = count
+    rows = (
+        {"s": word, "sum": sum(after.values()), "next": after} for word, after in followers.items() if after
+    )
+    output.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+
+
+TABLES: dict[str, Callable[[Path, Path], None]] = {
+    table.__name__: table for table in (test_sets, real_input, calibration, add_one_bigram)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    for name in options.tables:
+        TABLES[name](options.shared, options.work)
+
+
+if __name__ == "__main__":
+    main()
