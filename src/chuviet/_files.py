@@ -45,7 +45,7 @@ def read_blocks(
 ) -> Iterator[bytes]:
     """Whole lines as UTF-8, decompressed. A block is empty when a read ends no line."""
     line, unfinished, first = 1, bytearray(), True
-    for piece in _read_utf8(path, encoding, size, on_read, lambda: line):
+    for piece in _read_utf8(path, encoding, size, on_read, lambda: line):  # noqa: B023 (the line at that time)
         cut = piece.rfind(b"\n") + 1
         if len(unfinished) + (piece.find(b"\n") if cut else len(piece)) > MAX_LINE_BYTES:
             raise InputError(f"{name_of(path)}, line {line}: longer than the limit of 64 MiB")
@@ -91,7 +91,7 @@ def _read_utf8(
             before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
             number = line() + before.decode(encoding, "ignore").count("\n")
             raise InputError(
-                f"{name_of(path)}, line {number}: not valid {encoding}; name the right encoding with --encoding"
+                f"{name_of(path)}, line {number}: not valid {encoding}; name its encoding with --encoding"
             ) from None
 
 

@@ -1,5 +1,6 @@
 """The `chuviet` command. Each group of commands is imported only when it is used."""
 
+import gc
 import os
 import signal
 import sys
@@ -35,11 +36,12 @@ def _build(first_argument: str) -> typer.Typer:
     ) -> None:
         pass
 
-    if first_argument not in _GROUPS:
-        for name, module in _TEXT_COMMANDS.items():
+    everything = first_argument not in (*_GROUPS, *_TEXT_COMMANDS)
+    for name, module in _TEXT_COMMANDS.items():
+        if everything or first_argument == name:
             app.command(name)(getattr(import_module(f"chuviet.cli.{module}"), name))
     for name, module in _GROUPS.items():
-        if first_argument == name or first_argument not in (*_GROUPS, *_TEXT_COMMANDS):
+        if everything or first_argument == name:
             app.add_typer(import_module(module).app, name=name)
     return app
 
@@ -68,7 +70,9 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         try:
-            _build(arguments[0] if arguments else "")(arguments, prog_name="chuviet")
+            app = _build(arguments[0] if arguments else "")
+            gc.freeze()  # what the imports made lives to the end, so collecting it only costs time
+            app(arguments, prog_name="chuviet")
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:

@@ -48,7 +48,8 @@ def restore(
 ) -> None:
     """Put diacritics back, and change nothing else."""
     restorer = Restorer(
-        model, fast=fast, search=search, beam=beam, phrases=phrases or (), keys=keys, min_confidence=min_confidence
+        model, fast=fast, search=search, beam=beam,
+        phrases=phrases or (), keys=keys, min_confidence=min_confidence,
     )  # fmt: skip
     restorer.analyze("", nbest=nbest)  # checks the number before any input is read
 

@@ -16,7 +16,8 @@ class Edit(NamedTuple):
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """The edits are in order, and do not overlap."""
-    pieces, copied = [], 0
+    pieces: list[str] = []
+    copied = 0
     for start, end, replacement in edits:
         pieces += text[copied:start], replacement
         copied = end

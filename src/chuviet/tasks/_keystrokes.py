@@ -18,7 +18,7 @@ from chuviet.lm._ngram import UNKNOWN
 from chuviet.search._lattice import decode, search_options
 from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks._restorer_model import CASE_SHARES, RestorerModel
-from chuviet.tasks._suggestion_words import WordIndex
+from chuviet.tasks._word_index import WordIndex
 from chuviet.text import Token, _decode, _encode, sentences, syllable
 from chuviet.text._keystrokes import Method, press_keys
 

@@ -129,8 +129,7 @@ class Restorer:
         if self._min_confidence:
             return b"\n".join(_encode(self.analyze(_decode(line)).text) for line in lines.split(b"\n"))
         if self._keystrokes:
-            text = _decode(lines)
-            lines = _encode(apply_edits(text, self._keystrokes.decode(text)))
+            lines = _encode(self._keystrokes.rewrite(_decode(lines)))
         return self._engine.restore(lines, self._search)
 
     def _restore_batch(self, batch: list[str]) -> list[str]:
@@ -142,9 +141,9 @@ class Restorer:
 @overload
 def restore(text: str, *, fast: bool = False, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]
 @overload
-def restore(
+def restore(  # type: ignore[overload-overlap]
     text: list[str] | tuple[str, ...], *, fast: bool = False, threads: int | None = None
-) -> list[str]: ...  # type: ignore[overload-overlap]
+) -> list[str]: ...
 @overload
 def restore(text: Iterable[str], *, fast: bool = False, threads: int | None = None) -> Iterator[str]: ...
 def restore(

@@ -15,7 +15,7 @@ from chuviet.lm._generation import best
 from chuviet.search._lattice import DEFAULT_BEAM, DEFAULT_THRESHOLD
 from chuviet.tasks._restorer_model import CASE_SHARES, RestorerModel, bundled_model
 from chuviet.tasks._suggestion_context import Context
-from chuviet.tasks._suggestion_words import WordIndex
+from chuviet.tasks._word_index import WordIndex
 from chuviet.text import strip
 
 if TYPE_CHECKING:

@@ -67,7 +67,7 @@ def case_shares(
         shares = np.frombuffer(known[1], "<f4").reshape(-1, 2)
         prior[[ids[word] for word in known[0]]] = KNOWN_SIGHTINGS * np.c_[1 - shares.sum(axis=1), shares]
     table += prior
-    return (table / table.sum(axis=1, keepdims=True))[:, 1:].astype("<f4").tobytes()
+    return bytes((table / table.sum(axis=1, keepdims=True))[:, 1:].astype("<f4", order="C"))
 
 
 def english_runs(files: Iterable[Path], words: Sequence[str]) -> Iterator[list[str]]:
