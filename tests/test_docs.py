@@ -1,0 +1,36 @@
+"""The manual's examples of restoration and suggestion give what they show."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = ["README.md", "docs/bat-dau.md", "docs/restoration.md"]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [*PAGES, "docs/suggestion.md"])
+def test_commands(run, page):
+    examples = "".join(blocks(page, "console")).split("$ chuviet ")[1:]
+    assert examples
+    for example in examples:
+        command, shown = example.split("\n", 1)
+        assert run(*shlex.split(command)).stdout.decode() == shown
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_python(page):
+    code = "\n".join(blocks(page, "python"))
+    assert "assert" in code
+    exec(code, {})
+
+
+def test_links_lead_to_files():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "src/chuviet/models/README.md"]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
