@@ -25,7 +25,8 @@ sanitize: .venv/installed-dev
 	PYTHONPATH=$(CURDIR)/build/sanitized:$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])') \
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 \
-		$(BIN)/python -S -m pytest -q --capture=sys --ignore tests/cli --ignore tests/recipes
+		$(BIN)/python -S -m pytest -q --capture=sys tests/formats tests/integrations tests/lm tests/search \
+		tests/store tests/tasks tests/text --ignore tests/lm/test_neural.py --ignore tests/lm/test_rnn_model.py
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
@@ -36,4 +37,5 @@ sanitize: .venv/installed-dev
 
 .venv/installed-dev: .venv/pyvenv.cfg $(NATIVE)
 	$(INSTALL) --editable '.[dev]'
+	$(INSTALL) --no-deps pyctcdecode==0.5.0  # it works with NumPy 2, but would install NumPy 1
 	touch $@ .venv/installed

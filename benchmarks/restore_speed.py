@@ -11,6 +11,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import kenlm
@@ -21,6 +22,8 @@ from chuviet.text import syllable
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
 SYLLABLE = re.compile(r"[^\W\d_]+")
+
+Row = tuple[str, str, str]
 
 
 class PythonBeam:
@@ -64,37 +67,46 @@ class PythonBeam:
         return len(SYLLABLE.findall("\n".join(lines))) / (time.perf_counter() - start)
 
 
-def measure(data: Path, work: Path, huge: bool) -> Iterator[tuple[str, str, str]]:
-    bare = strip(unpack(data, "dev", work / "dev.txt").read_text(encoding="utf-8"))
-    peer = PythonBeam(data, work)
-    baseline = max(peer.syllables_a_second(bare.splitlines()[::50]) for _ in range(3))
-    yield "Python beam over KenLM", f"{baseline:,.0f} syllables/s", "1"
-
-    source = work / "bare.txt"
-    restore = (*CHUVIET, "restore", "--fast")
-    source.write_text(bare * 4, encoding="utf-8")
-    syllables = 4 * len(SYLLABLE.findall(bare))
+def speed(options: tuple[str, ...], text: str, source: Path, baseline: float) -> Iterator[Row]:
+    restore = (*CHUVIET, "restore", *options)
+    source.write_text(text, encoding="utf-8")
+    syllables = len(SYLLABLE.findall(text))
     one, two = (syllables / run(*restore, "-i", source, "--threads", n, repeat=3).seconds for n in (1, 2))
-    yield (
-        "One thread, start-up included",
-        f"{one:,.0f} syllables/s",
-        f"{one / baseline:.0f} × the Python beam",
-    )
+    yield "One thread", f"{one:,.0f} syllables/s", f"{one / baseline:.1f} × the Python beam"
     yield "Two threads", f"{two:,.0f} syllables/s", f"{two / one:.2f} × one thread"
 
     sentence = run(*restore, "toi yeu viet nam", repeat=10).seconds
     numpy = run(sys.executable, "-c", "import numpy", repeat=10).seconds
     yield "One sentence", f"{sentence:.3f} s", f"{sentence / numpy:.2f} × `import numpy`"
 
-    encoded = bare.encode("ascii", "ignore")
-    for megabytes, one_line in [(1, False), (100, False), *[(1000, False)] * huge, (1, True), (10, True)]:
+
+def growth(options: tuple[str, ...], text: str, source: Path, sizes: list[int]) -> Iterator[Row]:
+    encoded = text.encode("ascii", "ignore")
+    for megabytes, one_line in [*((size, False) for size in sizes), (1, True), (10, True)]:
         piece = encoded.replace(b"\n", b" ") if one_line else encoded
         with source.open("wb") as file:
             while (missing := megabytes * 10**6 - file.tell()) > 0:
                 file.write(piece[:missing])
-        cost = run(*restore, "-i", source)
+        cost = run(*CHUVIET, "restore", *options, "-i", source)
         name = f"{megabytes:,} MB{' in one line' * one_line}"
         yield name, f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB of memory", ""
+
+
+def measure(data: Path, work: Path, huge: bool) -> Iterator[tuple[str, ...]]:
+    bare = strip(unpack(data, "dev", work / "dev.txt").read_text(encoding="utf-8"))
+    peer = PythonBeam(data, work)
+    baseline = max(peer.syllables_a_second(bare.splitlines()[::50]) for _ in range(3))
+    yield "Python beam", "One thread", f"{baseline:,.0f} syllables/s", ""
+
+    source = work / "bare.txt"
+    for name, options, copies, sizes in (
+        ("`--fast`", ("--fast",), 4, [1, 1000 if huge else 100]),
+        ("Default", (), 1, [1, 30]),
+    ):
+        for row in chain(
+            speed(options, bare * copies, source, baseline), growth(options, bare, source, sizes)
+        ):
+            yield name, *row
     source.unlink()
 
 
@@ -102,10 +114,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--huge", action="store_true", help="add a 1 GB input")
+    parser.add_argument("--huge", action="store_true", help="give --fast 1 GB, not 100 MB")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    print_table(("", "Result", "Ratio"), measure(options.data, options.work, options.huge))
+    print_table(("Restorer", "Job", "Result", "Ratio"), measure(options.data, options.work, options.huge))
 
 
 if __name__ == "__main__":

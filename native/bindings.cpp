@@ -292,9 +292,9 @@ void bind_editing(nb::module_& m) {
     for (const MappedModel* model : mapped) models.push_back(model->model.get());
     return unlocked([&] { return mix(models, weights, threads); });
   });
-  m.def("measure_entropy", [](const MappedModel& model, bool weigh_history, nb::list arrays, int threads) {
+  m.def("measure_entropy", [](const MappedModel& model, nb::list arrays, int threads) {
     const ImportanceArrays importance(model, arrays);
-    unlocked([&] { measure_entropy(*model.model, weigh_history, importance.levels, threads); });
+    unlocked([&] { measure_entropy(*model.model, importance.levels, threads); });
   });
   m.def("protect_parts", [](const MappedModel& model, nb::list arrays, int threads) {
     const ImportanceArrays importance(model, arrays);

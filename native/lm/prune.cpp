@@ -7,7 +7,7 @@
 
 namespace chuviet {
 
-void measure_entropy(const Model& model, bool weigh_history, const Importance& importance, int threads) {
+void measure_entropy(const Model& model, const Importance& importance, int threads) {
   constexpr double kTiny = 1e-12;
   walk_contexts(model, 0, model.order() - 2, threads, [&](const Visit& context) {
     const int level = context.level + 1;
@@ -19,7 +19,7 @@ void measure_entropy(const Model& model, bool weigh_history, const Importance& i
     }
     left = std::max(left, kTiny);
     lower_left = std::max(lower_left, kTiny);
-    const double history = weigh_history ? std::pow(10.0, context.history_prob) : 1;
+    const double history = std::pow(10.0, context.history_prob);
     for (uint32_t i = 0; i < context.children.size(); ++i) {
       const double prob = std::max(prob_of(i), kTiny), lower = std::max(std::pow(10.0, context.lower[i]), kTiny);
       const double backoff = (left + prob) / (lower_left + lower);

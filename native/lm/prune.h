@@ -9,8 +9,7 @@ namespace chuviet {
 using Importance = std::vector<float*>;
 
 // The relative entropy that dropping each n-gram alone would cause (Stolcke 1998, equation 4).
-// Without `weigh_history`, the probability of the context is left for the caller to supply.
-void measure_entropy(const Model& model, bool weigh_history, const Importance& importance, int threads);
+void measure_entropy(const Model& model, const Importance& importance, int threads);
 
 // Raises each n-gram's prefix and suffix to its importance, so any threshold leaves a whole trie.
 void protect_parts(const Model& model, const Importance& importance, int threads);

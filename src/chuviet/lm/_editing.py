@@ -10,9 +10,9 @@ from chuviet.lm._count_trie import Array
 from chuviet.lm._ngram import BEGIN, NO_WORD, UNKNOWN, Ngram, build, from_tables
 
 
-def entropy_importance(model: Ngram, threads: int, *, weigh_history: bool = True) -> list[Array]:
+def entropy_importance(model: Ngram, threads: int) -> list[Array]:
     importance = [np.zeros(size, np.float32) for size in model.native.sizes()]
-    _native.measure_entropy(model.native, weigh_history, importance, threads)
+    _native.measure_entropy(model.native, importance, threads)
     return importance
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from chuviet.errors import ChuvietError
+from chuviet.training.precision import has_bfloat16
 from chuviet.training.rnn_checkpoint import Checkpoint
 from chuviet.training.rnn_data import Corpus, Epoch
 from chuviet.training.rnn_network import Network
@@ -46,13 +47,6 @@ def choose_device(name: str | None) -> torch.device:
         raise ChuvietError(f"cannot train on the device {name!r}: {error}") from error
 
 
-def _has_fast_bfloat16(device: torch.device) -> bool:
-    """Only where the hardware has it: emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
-
-
 class Trainer:
     """One run. Every random choice follows from the seed and the position, so resuming changes nothing."""
 
@@ -62,7 +56,7 @@ class Trainer:
         self._options, self._train, self._checkpoint = options, train, checkpoint
         self._dev_lines = dev.sample(options.dev_tokens)
         self.device = choose_device(options.device)
-        self._bfloat16 = _has_fast_bfloat16(self.device)
+        self._bfloat16 = has_bfloat16(self.device)
         self.position = Position()
 
         torch.manual_seed(options.seed)
