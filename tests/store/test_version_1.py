@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from chuviet import LanguageModel
+from chuviet import LanguageModel, Restorer
 from chuviet.lm import NgramCounts
+from chuviet.tasks._network_marks import mark_class
+from chuviet.tasks._restoration import open_restorer
 from tests.lm.reference import count_ngrams
 
 FOLDER = Path(__file__).with_name("version_1")
@@ -31,6 +33,22 @@ def test_models(name, tolerance):
 def test_neural_models(name, scores):
     model = LanguageModel(FOLDER / name)
     assert [model.score("tôi đi học"), model.score("học lạ")] == pytest.approx(scores, abs=1e-4)
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_restorer(fast):
+    restorer = Restorer(FOLDER / "restorer.lm", fast=fast)
+    assert restorer.restore(["Toi di hoc", "ban di lam roi", "cai ban"]) == [
+        "Tôi đi học",
+        "bạn đi làm rồi",
+        "cái bàn",
+    ]
+
+
+def test_restorers_network():
+    network = open_restorer(FOLDER / "restorer.lm")[0].network
+    scores = network.log_probabilities([["cai", "ban"]])[1]
+    assert scores[[mark_class("bàn"), mark_class("bạn")]] == pytest.approx([-0.0735, -2.6471], abs=1e-3)
 
 
 def test_counts():

@@ -1,9 +1,14 @@
 import random
 
+import numpy as np
 import pytest
 
 from chuviet import InputError, LanguageModel, Restorer, strip, train_restorer
+from chuviet.tasks._network_marks import mark_class
+from chuviet.tasks._network_weights import NetworkWeights
+from chuviet.tasks._restorer_model import bundled_model
 from chuviet.training.restorer_ngrams import train_ngrams
+from chuviet.training.restorer_priors import shift_priors
 
 # Spellings that general text would never choose.
 OWN = ["Quán Mưa Bản mở cửa", "gọi một ly trà sưa đạ", "anh Xoẳng giao hàng"]
@@ -61,3 +66,21 @@ def test_bad_input_writes_nothing(tmp_path, text, options, cause):
     with pytest.raises(InputError, match=cause):
         train_restorer(text, tmp_path / "own.lm", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_network_takes_on_the_shares_of_a_users_forms():
+    arrays = bundled_model().network_arrays
+    texts = ["quán bàn đạ"] * 1000
+
+    def shares(buffers, bare):
+        vocabulary = NetworkWeights.from_buffers(buffers).vocabulary
+        word = vocabulary.words.index(bare)
+        forms = slice(*vocabulary.form_starts[word : word + 2])
+        return dict(zip(vocabulary.form_classes[forms], np.exp(vocabulary.form_priors[forms]), strict=True))
+
+    shifted = shift_priors(arrays, texts, 0.5)
+    for word in ("bàn", "đạ"):
+        before, after = (shares(buffers, strip(word)) for buffers in (arrays, shifted))
+        assert after[mark_class(word)] == pytest.approx(0.5 + before.get(mark_class(word), 0) / 2, abs=0.01)
+        assert sum(after.values()) == pytest.approx(1, abs=0.01)
+    assert shares(shifted, "toi") == pytest.approx(shares(arrays, "toi"))

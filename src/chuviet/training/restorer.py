@@ -5,7 +5,6 @@ import shutil
 import tempfile
 import zlib
 from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from chuviet.lm._storage import check_destination
 from chuviet.tasks._restoration import open_restorer
 from chuviet.tasks._restorer_model import CASE_SHARES, ENGLISH, RestorerModel, bundled_model
 from chuviet.training.restorer_ngrams import adapt_ngrams, likeliest_weight, train_ngrams
+from chuviet.training.restorer_priors import shift_priors
 from chuviet.training.restorer_text import find_slips, is_fully_accented, model_sentences
 
 NGRAM_BYTES = 32_000_000
@@ -80,8 +80,10 @@ def train_restorer(
             else:
                 weight = weight or (likeliest_weight(start, train, dev, workers) if dev else DEFAULT_WEIGHT)
                 ngrams = adapt_ngrams(start, file, weight, workers)
-        network: Mapping[str, bytes | memoryview] = {} if fast or full else start.network_arrays
-        if new_network:
+        network = {}
+        if not (fast or full) and start.network_arrays:
+            network = shift_priors(start.network_arrays, sentences, weight)
+        elif new_network:
             files = _write_lines(Path(name, "train.txt"), train), _write_lines(Path(name, "dev.txt"), dev)
             network = _train_network(*files, work, minutes or math.inf, progress)
     ngrams.save(path, network)
