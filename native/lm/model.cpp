@@ -84,7 +84,7 @@ class Trie final : public Model {
   }
 
  private:
-  static constexpr size_t kWindow = 256;
+  static constexpr size_t kWindow = 256, kShortText = 16;
   static constexpr uint32_t kStride = 6;  // nodes that are quicker to step over than to search
 
   // Clamped, so that no file can send a search out of bounds.
@@ -181,6 +181,14 @@ class Trie final : public Model {
         for (size_t s = 0; s < open; ++s) {
           searches[s].aim();
           prefetch(children_level.address(searches[s].guess));
+        }
+        // A few searches leave the memory idle, so fetch what their next steps are likely to need.
+        for (size_t s = 0; count <= kShortText && s < open; ++s) {
+          const Search& search = searches[s];
+          for (uint32_t away : {4u, 8u}) {
+            prefetch(children_level.address(std::min(search.guess + away, search.end)));
+            prefetch(children_level.address(search.guess - std::min(away, search.guess - search.begin)));
+          }
         }
         size_t still_open = 0;
         for (size_t s = 0; s < open; ++s) {
