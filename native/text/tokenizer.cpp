@@ -103,6 +103,8 @@ void Tokenizer::read_alphanumeric(Token& token) {
     return finish(TokenKind::code, path);  // a relative path that ends in a file's name
   }
 
+  if (const size_t slug = is_one_of(peek(end), "/-") ? slug_path_end(at_) : 0) return finish(TokenKind::code, slug);
+
   const std::string_view run = text_.substr(at_, end - at_);
   bool digits = has_digit(run);
   if (token.word.parse(run)) finish(TokenKind::word, end);
@@ -158,6 +160,8 @@ void Tokenizer::read_sign(Token& token) const {
     while (sign == '@' && peek(code_end) == '.' && is_ascii_alnum(peek(code_end + 1))) {
       code_end = run_end(code_end + 1);
     }
+  } else if (sign == '{' || sign == '%') {
+    code_end = placeholder_end(at_);
   } else if (sign == '/' && detached) {
     code_end = path_end(at_);
     if (code_end && text_.rfind('/', code_end - 1) == at_) code_end = 0;  // "50k /nguoi"
@@ -252,6 +256,26 @@ size_t Tokenizer::path_end(size_t at) const {
     else if (!is_one_of(peek(at), "/._-")) break;
   }
   return end && run_end(end) == end ? end : 0;
+}
+
+// The end of "tai-lieu/bao-cao", or 0. Prose joins words with slashes or with hyphens, but not with both.
+size_t Tokenizer::slug_path_end(size_t at) const {
+  bool slash = false, hyphen = false;
+  for (const size_t limit = at + kMaxHost; at < limit; ++at) {
+    if (is_one_of(peek(at), "/-") && is_ascii_lower(peek(at + 1))) (peek(at) == '/' ? slash : hyphen) = true;
+    else if (!is_ascii_lower(peek(at))) break;
+  }
+  return slash && hyphen && run_end(at) == at ? at : 0;
+}
+
+// The end of "{name}" or "%(name)s", or 0.
+size_t Tokenizer::placeholder_end(size_t at) const {
+  const bool braces = text_[at] == '{';
+  if (!braces && peek(++at) != '(') return 0;
+  size_t end = at + 1;
+  while (end < at + kMaxMailbox && (is_ascii_alnum(peek(end)) || peek(end) == '_')) ++end;
+  if (end == at + 1 || peek(end) != (braces ? '}' : ')')) return 0;
+  return braces ? end + 1 : is_ascii_lower(peek(end + 1)) ? run_end(end + 1) : 0;
 }
 
 std::string respell(std::string_view text, TonePlacement placement) {

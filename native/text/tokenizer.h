@@ -46,6 +46,8 @@ class Tokenizer {
   size_t email_end(size_t at) const;
   size_t markup_end(size_t at) const;
   size_t path_end(size_t at) const;
+  size_t slug_path_end(size_t at) const;
+  size_t placeholder_end(size_t at) const;
   bool hyphen_joins(const Token& token, bool has_digit, std::string_view part) const;
 
   std::string_view text_;

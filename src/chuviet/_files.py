@@ -5,7 +5,7 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -29,6 +29,10 @@ def name_of(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
+def names_a_file(item: object) -> bool:
+    return isinstance(item, str) and "." in item and os.path.isfile(item)  # noqa: PTH113 (Path raises on long text)
+
+
 def content_suffix(path: Path) -> str:
     """The suffix under any compression: ".arpa" for "model.ARPA.gz"."""
     compressed = any(path.suffix.lower() == suffix for suffix, _, _ in _COMPRESSIONS)
@@ -37,13 +41,17 @@ def content_suffix(path: Path) -> str:
 
 def read_blocks(
     path: Path,
-    encoding: str = "utf-8",
+    encoding: str | None = "utf-8",
     *,
     size: int = 1 << 20,
-    keep_bom: bool = False,
+    verbatim: bool = False,
     on_read: Callable[[int], None] | None = None,
 ) -> Iterator[bytes]:
-    """Whole lines as UTF-8, decompressed. A block is empty when a read ends no line."""
+    """Whole lines as UTF-8, decompressed. A block is empty when a read ends no line.
+
+    `encoding` is None where the user has no way to name one. `verbatim` is for text that is copied through:
+    its BOM stays, and its line endings do not matter.
+    """
     line, unfinished, first = 1, bytearray(), True
     for piece in _read_utf8(path, encoding, size, on_read, lambda: line):  # noqa: B023 (the line at that time)
         cut = piece.rfind(b"\n") + 1
@@ -54,12 +62,16 @@ def read_blocks(
             unfinished.clear()
         unfinished += memoryview(piece)[cut:]
         line += block.count(b"\n")
-        yield block.removeprefix(codecs.BOM_UTF8) if first and not keep_bom else block
+        yield block.removeprefix(codecs.BOM_UTF8) if first and not verbatim else block
         first = first and not block
-    yield bytes(unfinished.removeprefix(codecs.BOM_UTF8) if first and not keep_bom else unfinished)
+    if first and not verbatim and b"\r" in unfinished.strip():
+        raise InputError(
+            f"{name_of(path)}: its lines end in CR alone; convert them to LF, as with `tr '\\r' '\\n'`"
+        )
+    yield bytes(unfinished.removeprefix(codecs.BOM_UTF8) if first and not verbatim else unfinished)
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+def read_lines(path: Path, encoding: str | None = "utf-8") -> Iterator[str]:
     """Each line without its ending."""
     for block in read_blocks(path, encoding):
         yield from split_lines(block.decode())
@@ -71,8 +83,9 @@ def split_lines(text: str) -> list[str]:
 
 
 def _read_utf8(
-    path: Path, encoding: str, size: int, on_read: Callable[[int], None] | None, line: Callable[[], int]
+    path: Path, named: str | None, size: int, on_read: Callable[[int], None] | None, line: Callable[[], int]
 ) -> Iterator[bytes]:
+    encoding = "utf-8" if named is None else named
     try:
         "".encode(encoding)  # also refuses codecs that are not text encodings
     except LookupError:
@@ -81,18 +94,16 @@ def _read_utf8(
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     for index, raw in enumerate(_read_bytes(path, size, on_read)):
         if index == 0 and is_utf8 and _looks_like_utf16(raw[:2000]):
-            raise InputError(
-                f"{name_of(path)}: this is UTF-16, not UTF-8; pass --encoding {_utf16_name(raw)}"
-            )
+            advice = f"pass --encoding {_utf16_name(raw)}" if named else "save it as UTF-8"
+            raise InputError(f"{name_of(path)}: this is UTF-16, not UTF-8; {advice}")
         try:
             text = decoder.decode(raw, final=not raw)
             yield raw if is_utf8 else text.encode()
         except UnicodeError as error:
             before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
             number = line() + before.decode(encoding, "ignore").count("\n")
-            raise InputError(
-                f"{name_of(path)}, line {number}: not valid {encoding}; name its encoding with --encoding"
-            ) from None
+            advice = "if it is text, name its encoding with --encoding" if named else "save it as UTF-8"
+            raise InputError(f"{name_of(path)}, line {number}: not valid {encoding}; {advice}") from None
 
 
 def _looks_like_utf16(head: bytes) -> bool:
@@ -109,6 +120,8 @@ def _utf16_name(head: bytes) -> str:
 
 def _read_bytes(path: Path, size: int, on_read: Callable[[int], None] | None) -> Iterator[bytes]:
     """What each read gives, and last b""."""
+    if path == STDIN and sys.stdin is None:
+        raise InputError("standard input is closed")
     with ExitStack() as stack:
         try:
             file = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
@@ -132,6 +145,14 @@ def _read_bytes(path: Path, size: int, on_read: Callable[[int], None] | None) ->
             yield raw
             if not raw:
                 return
+
+
+def protect_inputs(output: AnyPath | None, inputs: Iterable[Path | None]) -> None:
+    """Refuse an output that would take the place of one of `inputs`."""
+    if not output or not Path(output).is_file():
+        return
+    if any(file and file.exists() and file.samefile(output) for file in inputs):
+        raise InputError(f"{output} is also an input, and the output would overwrite it")
 
 
 @contextmanager

@@ -138,3 +138,24 @@ def test_eval_reports_accuracy_confusions_and_bleu(run, tmp_path):
     assert json.loads(run("eval", "restore", gold, "--json").stdout)["syllables"] == 10
     output.write_text("tôi\n", "utf-8")
     assert_one_error(run("eval", "restore", gold, output), "gold.txt", "line 1")
+
+
+@pytest.mark.parametrize(
+    "command", [("restore", "--model"), ("restore", "--phrases"), ("suggest", "--model")]
+)
+def test_the_output_may_not_replace_a_model_or_list(run, tmp_path, command):
+    file = tmp_path / "mine"
+    file.write_text("precious")
+    assert_one_error(run(*command, file, "-o", file, "toi"), "also an input")
+    assert file.read_text() == "precious"
+
+
+def test_lines_that_would_be_misread_are_refused(run):
+    assert_one_error(run("restore", "--fast", "--json", stdin=b"mot\rhai\r"), "CR alone")
+    assert_one_error(run("restore", "--fast", "--nbest", 2, "mot\thai"), "--json")
+    assert run("restore", "--fast", stdin=b"xin chao\rcam on\r").stdout.decode() == "xin chào\rcảm ơn\r"
+
+
+@pytest.mark.parametrize("stream", [0, 1])
+def test_a_closed_stream(run, stream):
+    assert_one_error(run("strip", preexec_fn=lambda: os.close(stream)), "is closed")

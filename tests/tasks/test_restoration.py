@@ -1,6 +1,7 @@
 """The bundled restorers, with and without the network, keep the same promises."""
 
 import itertools
+import pickle
 import random
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
@@ -180,3 +181,31 @@ def test_a_phrase_file_may_be_saved_any_way(tmp_path):
 def test_senseless_options_are_refused(option):
     with pytest.raises(InputError):
         Restorer(fast=True, **option)
+
+
+def test_a_phrase_file_may_be_one_column_of_a_spreadsheet(tmp_path):
+    file = tmp_path / "phrases.csv"
+    file.write_text('Xoẳng,,\n"mưa, bản"\t\n;;\nlẻ 1,5\n', "utf-8")
+    assert Restorer(fast=True, phrases=file).restore("xoang mua, ban le 1,5") == "xoẳng mưa, bản lẻ 1,5"
+    for columns in ("Xoẳng\t12", "Xoẳng,12", "1;Xoẳng", '"a","b"'):
+        file.write_text(f"mưa\n{columns}", "utf-8")
+        with pytest.raises(InputError, match=r"line 2: .*several columns"):
+            Restorer(fast=True, phrases=file)
+    file.write_text("mưa", "utf-16")
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        Restorer(fast=True, phrases=file)
+
+
+@pytest.mark.parametrize("kept", ["docs/huong-dan", "tai-lieu/bao-cao/", "{ten}", "%(ten)s", "{{ho}}"])
+def test_paths_and_placeholders_stay(restorer, kept):
+    assert restorer.restore(f"xin chao anh/chi {kept} nhe") == f"xin chào anh/chị {kept} nhé"
+
+
+def test_a_pickled_restorer_keeps_its_options():
+    restorer = pickle.loads(pickle.dumps(Restorer(fast=True, keys="telex", phrases=iter(["Xoẳng"]))))
+    assert restorer.restore("chaof xoang") == "chào xoẳng"
+
+
+def test_a_missing_value_is_refused_at_the_call():
+    with pytest.raises(TypeError):
+        chuviet.restore(None)

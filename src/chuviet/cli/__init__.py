@@ -66,7 +66,9 @@ def main() -> None:
     warnings.showwarning = _show_warning  # type: ignore[assignment]
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a closed pipe ends us quietly, like any filter
     signal.signal(signal.SIGTERM, _stop)
-    for stream in (sys.stdout, sys.stderr):
+    if sys.stdout is None:
+        _fail("standard output is closed")
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         try:

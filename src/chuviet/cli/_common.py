@@ -6,6 +6,7 @@ import os
 import re
 import select
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -13,9 +14,9 @@ from typing import Annotated, Any, BinaryIO, TypeVar
 
 import typer
 
-from chuviet._files import STDIN, atomic_stream, read_blocks, split_lines
+from chuviet._files import STDIN, atomic_stream, names_a_file, read_blocks, split_lines
 from chuviet._parallel import ordered_map, thread_count
-from chuviet.errors import InputError
+from chuviet.errors import ChuvietWarning, InputError
 
 _Number = TypeVar("_Number", int, float)
 _BLOCK_BYTES = 1 << 16
@@ -81,16 +82,20 @@ def transform(
     encoding: str,
     threads: int | None,
     *,
-    keep_bom: bool = False,
+    verbatim: bool = False,
 ) -> None:
     """Stream blocks of whole lines through `function`, on several threads and in order."""
     if texts and source:
         raise InputError("give TEXT or --input, not both")
     blocks: Iterable[bytes]
     if texts:
+        if texts[0] == "-" or names_a_file(texts[0]):
+            warnings.warn(
+                f"{texts[0]} is taken as text; to read a file, use -i", ChuvietWarning, stacklevel=1
+            )
         blocks = [b"".join(text_argument(text) + b"\n" for text in texts)]
     else:
-        blocks = read_blocks(source or STDIN, encoding, size=_BLOCK_BYTES, keep_bom=keep_bom)
+        blocks = read_blocks(source or STDIN, encoding, size=_BLOCK_BYTES, verbatim=verbatim)
     piped = not texts and source in (None, STDIN)
 
     def input_waits(block: bytes) -> bool:

@@ -1,6 +1,7 @@
 """eval: measure a task against gold text."""
 
 import unicodedata
+import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from chuviet._extras import require
 from chuviet._files import read_lines
 from chuviet.cli._common import Encoding, Json, Threads, aligned, new_group, to_json
 from chuviet.cli._text import Beam, Fast, Model, SearchOption
-from chuviet.errors import InputError
+from chuviet.errors import ChuvietWarning, InputError
 from chuviet.tasks._restoration import Restorer
 from chuviet.tasks._restoration_metric import evaluate_restoration
 from chuviet.text import normalize, strip
@@ -41,6 +42,8 @@ def restore(
     threads: Threads = None,
 ) -> None:
     """Syllable and sentence accuracy of diacritic restoration, and the commonest confusions."""
+    if restored and (model or fast or beam or search != "beam"):
+        raise InputError("a restorer's options have no use when its output is given")
     metric = require("sacrebleu", "bleu").BLEU(force=True) if bleu else None
     expected = list(read_lines(gold, encoding))
     if restored:
@@ -51,7 +54,11 @@ def restore(
     try:
         score = evaluate_restoration(expected, found)
     except InputError as error:
-        raise InputError(f"{gold}: {error}") from None
+        raise InputError(f"{gold}{f' against {restored}' if restored else ''}: {error}") from None
+    if all(map(str.isascii, expected)):
+        warnings.warn(
+            f"{gold} has no diacritics; the accented text comes first", ChuvietWarning, stacklevel=1
+        )
 
     report: dict[str, Any] = {
         "syllable_accuracy": round(score.syllable_accuracy, 2),

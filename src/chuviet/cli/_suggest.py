@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from chuviet._files import protect_inputs
 from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, by_line, to_json, transform
 from chuviet.cli._text import Model
 from chuviet.tasks._suggestion import DEFAULT_COUNT, Suggester
@@ -22,6 +23,7 @@ def suggest(
     threads: Threads = None,
 ) -> None:
     """Suggest what comes after each line, which may lack its diacritics."""
+    protect_inputs(output, [model])
     suggester = Suggester(model)
     suggester.suggest("", k, length=length)  # checks the numbers before any input is read
 

@@ -8,7 +8,9 @@ from typing import Annotated, Literal
 import typer
 
 from chuviet import _native, text
+from chuviet._files import protect_inputs
 from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, by_line, to_json, transform
+from chuviet.errors import InputError
 from chuviet.search._lattice import Search
 from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks._restoration import Keys, Restorer
@@ -47,6 +49,9 @@ def restore(
     threads: Threads = None,
 ) -> None:
     """Put diacritics back, and change nothing else."""
+    protect_inputs(output, [model, phrases])
+    if min_confidence and nbest > 1 and not json:
+        raise InputError("--min-confidence does not apply to alternatives; --json gives both")
     restorer = Restorer(
         model, fast=fast, search=search, beam=beam,
         phrases=phrases or (), keys=keys, min_confidence=min_confidence,
@@ -56,6 +61,8 @@ def restore(
     def describe(line: str) -> str:
         result = restorer.analyze(line, nbest=nbest)
         if not json:
+            if "\t" in line:
+                raise InputError("a line holds a tab, which also separates the readings; add --json")
             return "\t".join(alternative.text for alternative in result.alternatives)
         syllables = [
             {"text": word, "start": start, "end": end, "confidence": round(confidence, 4)}
@@ -81,7 +88,7 @@ def restore(
     function = restorer._restore_block if plain else by_line(describe)
     if plain and min_confidence and not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         function = by_line(highlight)
-    transform(function, texts, source, output, encoding, threads, keep_bom=plain)
+    transform(function, texts, source, output, encoding, threads, verbatim=plain)
 
 
 def strip(
@@ -93,7 +100,7 @@ def strip(
     model: _UnusedModel = None,
 ) -> None:
     """Remove Vietnamese diacritics, and change nothing else."""
-    transform(_native.strip, texts, source, output, encoding, threads, keep_bom=True)
+    transform(_native.strip, texts, source, output, encoding, threads, verbatim=True)
 
 
 def normalize(
@@ -111,4 +118,4 @@ def normalize(
     def apply(block: bytes) -> bytes:
         return text.normalize(block.decode(), form=form, tones=tones).encode()
 
-    transform(apply, texts, source, output, encoding, threads, keep_bom=True)
+    transform(apply, texts, source, output, encoding, threads, verbatim=True)

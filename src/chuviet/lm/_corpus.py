@@ -10,7 +10,7 @@ from typing import TypeAlias, cast
 
 import xxhash
 
-from chuviet._files import STDIN, AnyPath, atomic_file, name_of, read_blocks
+from chuviet._files import STDIN, AnyPath, atomic_file, name_of, names_a_file, protect_inputs, read_blocks
 from chuviet.errors import InputError
 from chuviet.lm._preparation import encode_line
 from chuviet.store._container import is_container
@@ -34,7 +34,7 @@ class Corpus:
             self.files = [file for path in paths for file in _files_under(path)]
             self.name = ", ".join(map(name_of, paths))
             return
-        if isinstance(source, list | tuple) and source and all(map(_names_a_file, source)):
+        if isinstance(source, list | tuple) and source and all(map(names_a_file, source)):
             raise InputError(
                 "strings in a list are sentences, but these name files; pass pathlib.Path objects"
             )
@@ -48,12 +48,7 @@ class Corpus:
 
     def protect(self, output: AnyPath | None) -> None:
         """Refuse an output that would take the place of this text."""
-        if (
-            output
-            and Path(output).is_file()
-            and any(file.exists() and file.samefile(output) for file in self.files)
-        ):
-            raise InputError(f"{output} is also an input, and the output would overwrite it")
+        protect_inputs(output, self.files)
 
     def blocks(self, size: int = 1 << 20, on_read: Callable[[int], None] | None = None) -> Iterator[bytes]:
         """Whole lines of UTF-8. An iterable can be read only once."""
@@ -80,15 +75,6 @@ def _check_start(file: Path, block: bytes) -> None:
         raise InputError(
             f"{name_of(file)} is an ARPA model, not text; to combine models, use `chuviet lm mix`"
         )
-    # Only a file's last block lacks a line feed, so this one would be read as a single sentence.
-    if b"\n" not in block and b"\r" in block.strip():
-        raise InputError(
-            f"{name_of(file)}: its lines end in CR alone; convert them to LF, as with `tr '\\r' '\\n'`"
-        )
-
-
-def _names_a_file(item: object) -> bool:
-    return isinstance(item, str) and "." in item and os.path.isfile(item)  # noqa: PTH113 (Path raises on long text)
 
 
 def _files_under(path: Path) -> list[Path]:

@@ -1,8 +1,8 @@
 """Putting Vietnamese diacritics back."""
 
 import os
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args, overload
 
@@ -11,6 +11,7 @@ from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search, search_options
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
+from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks._restorer_model import RestorerModel, Syllables, bundled_model
 from chuviet.text import _decode, _encode
 
@@ -70,7 +71,8 @@ class Restorer:
         restorer, rescoring = open_restorer(model)
         # Counts without sentence markers leave nothing that follows <s>.
         self._search = search_options(search, beam, markers=bool(restorer.ngram.state_after([]).key()))
-        self._engine = restorer.engine(fast=fast, phrases=_read_phrases(phrases))
+        phrases = read_phrases(phrases)
+        self._engine = restorer.engine(fast=fast, phrases=b"\n".join(map(_encode, phrases)))
         if rescoring:
             from chuviet.tasks._rescoring import Rescorer
 
@@ -80,6 +82,14 @@ class Restorer:
             from chuviet.tasks._keystrokes import KeystrokeDecoder
 
             self._keystrokes = KeystrokeDecoder(bundled_model(), keys)
+        self._remake = partial(
+            type(self), Path(model).absolute() if isinstance(model, str | os.PathLike) else model,
+            fast=fast, search=search, beam=beam, phrases=phrases, keys=keys, min_confidence=min_confidence,
+        )  # fmt: skip
+
+    def __reduce__(self) -> tuple[Callable[[], "Restorer"], tuple[()]]:
+        """Another process opens the same model file."""
+        return self._remake, ()
 
     @overload
     def restore(self, text: str, *, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]
@@ -96,7 +106,7 @@ class Restorer:
             return _decode(
                 b"".join(ordered_map(self._restore_block, _blocks(encoded), thread_count(threads)))
             )
-        batches = ordered_map(self._restore_batch, _batches(text), thread_count(threads))
+        batches = ordered_map(self._restore_batch, _batches(iter(text)), thread_count(threads))
         restored = (item for batch in batches for item in batch)
         return list(restored) if isinstance(text, list | tuple) else restored
 
@@ -171,14 +181,6 @@ def open_restorer(model: "AnyPath | LanguageModel | None") -> "tuple[RestorerMod
     if not isinstance(model, LanguageModel):
         model = LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model)
     return (RestorerModel(model._ngram), None) if model._is_ngram else (bundled_model(), model)
-
-
-def _read_phrases(phrases: AnyPath | Iterable[str]) -> bytes:
-    if phrases == ():
-        return b""
-    from chuviet.tasks._phrases import phrase_lines, read_phrases
-
-    return read_phrases(Path(phrases)) if isinstance(phrases, str | os.PathLike) else phrase_lines(phrases)
 
 
 def _written(typed: str, syllables: Syllables) -> str:

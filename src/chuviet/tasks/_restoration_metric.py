@@ -65,6 +65,8 @@ def evaluate_restoration(
     score = RestorationScore()
     for want, got in zip_longest(gold, output):
         if want is None or got is None:
+            if not (want or got or "").strip():
+                continue  # blank lines at the end of one file
             shorter = "gold text" if want is None else "output"
             raise InputError(f"the {shorter} ends after line {score.sentences}, but the other goes on")
         score._add(want, got)
