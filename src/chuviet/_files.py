@@ -62,13 +62,20 @@ def read_blocks(
             unfinished.clear()
         unfinished += memoryview(piece)[cut:]
         line += block.count(b"\n")
-        yield block.removeprefix(codecs.BOM_UTF8) if first and not verbatim else block
+        yield block if verbatim else _without_boms(block)
         first = first and not block
     if first and not verbatim and b"\r" in unfinished.strip():
         raise InputError(
             f"{name_of(path)}: its lines end in CR alone; convert them to LF, as with `tr '\\r' '\\n'`"
         )
-    yield bytes(unfinished.removeprefix(codecs.BOM_UTF8) if first and not verbatim else unfinished)
+    yield bytes(unfinished) if verbatim else _without_boms(bytes(unfinished))
+
+
+def _without_boms(lines: bytes) -> bytes:
+    """Any line may start with one, if files were joined."""
+    if codecs.BOM_UTF8[0] not in lines:  # one byte is far quicker to look for
+        return lines
+    return lines.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
 
 
 def read_lines(path: Path, encoding: str | None = "utf-8") -> Iterator[str]:
@@ -93,6 +100,10 @@ def _read_utf8(
     decoder = codecs.getincrementaldecoder(encoding)()
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     for index, raw in enumerate(_read_bytes(path, size, on_read)):
+        if index == 0 and (raw.startswith(b"PK\3\4") or raw.startswith((b"ustar\0", b"ustar  \0"), 257)):
+            raise InputError(
+                f"{name_of(path)} is an archive or an office document; give the plain text in it"
+            )
         if index == 0 and is_utf8 and _looks_like_utf16(raw[:2000]):
             advice = f"pass --encoding {_utf16_name(raw)}" if named else "save it as UTF-8"
             raise InputError(f"{name_of(path)}: this is UTF-16, not UTF-8; {advice}")

@@ -145,3 +145,26 @@ def test_mistakes_get_one_line_and_change_no_file(lm, tmp_path, command, cause):
     (message,) = lm(command, fails=True).splitlines()
     assert message.startswith("chuviet: error: ") and cause in message
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_mistakes_that_would_lose_a_file_or_give_nonsense_are_refused(lm, tmp_path):
+    (tmp_path / "words.txt").write_text("lạ\n", "utf-8")
+    shutil.make_archive(tmp_path / "all", "gztar", tmp_path, "train.txt")
+    shutil.make_archive(tmp_path / "all", "zip", tmp_path, "train.txt")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    for command, cause in [
+        ("score model.lm a -o model.lm", "also an input"),
+        ("train train.txt --vocab words.txt -o words.txt", "also an input"),
+        ("train train.txt --vocab words.txt -o new.lm", "is in the vocabulary"),
+        ("train all.tar.gz -o new.lm", "archive"),
+        ("train all.zip -o new.lm", "archive"),
+        ("train -o 5 train.txt", "--order 5"),
+        ("counts train.txt -o pairs.csv", "--matrix"),
+    ]:
+        assert cause in lm(command, fails=True)
+    assert "holds counts" in lm("train - -o new.lm", stdin=lm("counts dev.txt").encode(), fails=True)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_joined_files_keep_no_bom(lm):
+    assert len(set(lm("score model.lm", stdin=f"\ufeff{TEXT[0]}\n".encode() * 3).split())) == 1

@@ -10,10 +10,11 @@ import typer
 
 from chuviet import lm
 from chuviet._extras import require
-from chuviet._files import STDIN, atomic_file
+from chuviet._files import STDIN, atomic_file, protect_inputs
 from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Json, Threads, aligned, numbers, to_json
 from chuviet.cli._lm_build import describe_parameter
+from chuviet.errors import InputError
 from chuviet.formats._count_lines import format_count_line
 from chuviet.lm._smoothing import Smoothing
 
@@ -53,6 +54,9 @@ def counts(
     text = Corpus(corpora)
     from_text = not any(map(holds_counts, text.files))
     text.protect(matrix)
+    protect_inputs(output, [vocabulary])
+    if output and output.suffix.lower() in (".csv", ".tsv", ".npz", ".png", ".svg"):
+        raise InputError(f"-o saves binary or .jsonl counts; for {output.suffix}, use --matrix")
     if from_text:  # counts may be merged into one of their own files
         text.protect(output)
     counted = lm.NgramCounts(

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from chuviet._files import split_lines
+from chuviet._files import protect_inputs, split_lines
 from chuviet.cli._common import (
     Encoding,
     Input,
@@ -43,6 +43,7 @@ def score(
     threads: Threads = None,
 ) -> None:
     """The log10 probability of each line."""
+    protect_inputs(output, [model])
     opened = LanguageModel(model)
 
     def describe(line: str, scores: list[WordScore]) -> str:
@@ -108,6 +109,7 @@ def next_words(
     threads: Threads = None,
 ) -> None:
     """The likeliest next words after each line, with their probabilities."""
+    protect_inputs(output, [model])
     opened = LanguageModel(model)
 
     def describe(line: str) -> str:
@@ -132,6 +134,7 @@ def generate(
     output: Output = None,
 ) -> None:
     """Write sentences, or finish one."""
+    protect_inputs(output, [model])
     opened = LanguageModel(model)
     with open_output(output) as file:
         for number in range(count):

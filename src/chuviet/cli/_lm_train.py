@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from chuviet._files import protect_inputs
 from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Threads, numbers
 from chuviet.cli._lm_build import check_output, report_saved
@@ -85,7 +86,10 @@ def train(
     for name in for_ngrams if rnn else for_rnn:
         reason = "is for n-gram models, not for --rnn" if rnn else "needs --rnn"
         raise InputError(f"--{name.replace('_', '-')} {reason}")
+    if order is None and not rnn and str(output).isdigit():
+        raise InputError(f"-o names the output, unlike in lmplz; write --order {output} -o MODEL")
     check_output(output, compact)
+    protect_inputs(output, [vocabulary])
     if rnn:
         from chuviet.training.rnn import train_rnn
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from chuviet._files import content_suffix, read_blocks, read_lines
 from chuviet.errors import InputError
 
-_START = re.compile(rb'\s*\{\s*"(s|sum|next)"\s*:')
+COUNT_LINE = re.compile(rb'\s*\{\s*"(s|sum|next)"\s*:')
 _SEPARATORS = re.compile("[ \t\r\n\0]+")
 _MAX_COUNT = 2**53
 _EXAMPLE = '{"s": "a", "sum": 3, "next": {"b": 2}}'
@@ -29,7 +29,7 @@ def is_count_lines(path: Path) -> bool:
         return True
     with suppress(InputError):  # whoever reads it as text will report that
         if path.is_file():
-            return any(map(_START.match, islice(filter(bytes.strip, read_blocks(path, size=4096)), 1)))
+            return any(map(COUNT_LINE.match, islice(filter(bytes.strip, read_blocks(path, size=4096)), 1)))
     return False
 
 

@@ -12,6 +12,7 @@ import xxhash
 
 from chuviet._files import STDIN, AnyPath, atomic_file, name_of, names_a_file, protect_inputs, read_blocks
 from chuviet.errors import InputError
+from chuviet.formats._count_lines import COUNT_LINE
 from chuviet.lm._preparation import encode_line
 from chuviet.store._container import is_container
 
@@ -27,6 +28,10 @@ class Corpus:
         self.encoding = encoding
         self.files: list[Path] = []
         self._sentences: Iterator[str | Sequence[str]] = iter(())
+        if isinstance(source, str) and not (source == "-" or os.path.exists(source)):  # noqa: PTH110 (Path("") is ".")
+            raise InputError(
+                f"cannot read {source[:200]!r}: No such file or directory; give sentences in a list"
+            )
         items = iter([Path(source)] if isinstance(source, str | os.PathLike) else source)
         first = list(islice(items, 1))
         if first and isinstance(first[0], os.PathLike):
@@ -75,6 +80,8 @@ def _check_start(file: Path, block: bytes) -> None:
         raise InputError(
             f"{name_of(file)} is an ARPA model, not text; to combine models, use `chuviet lm mix`"
         )
+    if COUNT_LINE.match(block):
+        raise InputError(f"{name_of(file)} holds counts, not text; training reads counts from a named file")
 
 
 def _files_under(path: Path) -> list[Path]:

@@ -80,7 +80,8 @@ def count(
     count_files = [file for file in corpus.files if holds_counts(file)]
     if count_files and len(count_files) < len(corpus.files):
         raise InputError(
-            "text and counts cannot be given together; count the text first with `chuviet lm counts`"
+            f"text and counts cannot be given together, and {count_files[0]} holds counts or a model; "
+            "leave it out, or count the text first with `chuviet lm counts`"
         )
     from_text = not (count_files or loaded)
     if not from_text:
@@ -109,6 +110,11 @@ def count(
             raise InputError(f"{corpus.name} is empty: there are no words to count")
         with stage("Counting", shown=options.progress):
             native.count(thresholds, options.min_count, min(options.vocabulary_size or 2**32, 2**32), allowed)
+        if allowed and native.words(False).endswith(b"\n</s>\n"):  # the markers alone
+            raise InputError(
+                f"no word of {corpus.name} is in the vocabulary; "
+                "--vietnamese and --lowercase make Unicode forms and letter cases match"
+            )
         manifest = {
             "preparation": options.preparation._asdict(),
             "sources": [name_of(Path(file.name)) for file in corpus.files],

@@ -124,7 +124,11 @@ class LanguageModel:
 
         if weights is not None and dev is not None:
             raise InputError("give weights or dev text to tune them on, not both")
-        if len(models) < 2 or len(models if weights is None else weights) != len(models):
+        if (
+            isinstance(models, str)
+            or len(models) < 2
+            or len(models if weights is None else weights) != len(models)
+        ):
             raise InputError("mixing needs two or more models, and one weight for each")
         parts = [(cls(model) if isinstance(model, str | os.PathLike) else model)._model for model in models]
         if len({part.preparation for part in parts}) > 1:
