@@ -1,5 +1,7 @@
 #include "lm/model.h"
 
+#include <mutex>
+
 namespace chuviet {
 namespace {
 
@@ -81,6 +83,22 @@ class Trie final : public Model {
       score_window(words + start, size, overlap, scores + start);
       done = start + size;
     }
+  }
+
+  std::vector<float> distribution(const State& state) const override {
+    std::call_once(unigrams_unpacked_, [&] {
+      for (WordId id = 0; id < words_; ++id) unigrams_.push_back(prob(0, id));
+    });
+    std::vector<float> probs = unigrams_;
+    for (int level = 0; level < std::min(state.length, order_ - 1); ++level) {
+      if (state.nodes[level] >= size(level)) continue;
+      const auto [followers, backoff] = context(level, state.nodes[level], kNone);
+      for (float& value : probs) value += backoff;
+      for (uint32_t node = followers.begin; node < followers.end; ++node) {
+        probs[word(level + 1, node)] = prob(level + 1, node);
+      }
+    }
+    return probs;
   }
 
  private:
@@ -215,6 +233,8 @@ class Trie final : public Model {
   std::vector<Level> levels_;
   uint32_t words_;
   bool suffix_closed_;
+  mutable std::once_flag unigrams_unpacked_;
+  mutable std::vector<float> unigrams_;
 };
 
 }  // namespace
@@ -244,20 +264,6 @@ Scored Model::step(const State& before, WordId word, State& after) const {
     if (!match.dead_end) after.length = level + 1;
   }
   return scored;
-}
-
-std::vector<float> Model::distribution(const State& state) const {
-  std::vector<float> probs(size(0));
-  for (WordId id = 0; id < size(0); ++id) probs[id] = prob(0, id);
-  for (int level = 0; level < std::min(state.length, order_ - 1); ++level) {
-    if (state.nodes[level] >= size(level)) continue;
-    const auto [children, backoff] = context(level, state.nodes[level]);
-    for (float& value : probs) value += backoff;
-    for (uint32_t node = children.begin; node < children.end; ++node) {
-      probs[word(level + 1, node)] = prob(level + 1, node);
-    }
-  }
-  return probs;
 }
 
 }  // namespace chuviet

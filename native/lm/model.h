@@ -68,10 +68,11 @@ class Model {
   // Scores every word of a long sequence, in which kNone clears the context.
   virtual void score(const WordId* words, size_t count, Scored* scores) const = 0;
 
+  // The log probability of every word.
+  virtual std::vector<float> distribution(const State& state) const = 0;
+
   // `after` may be `before`.
   Scored step(const State& before, WordId word, State& after) const;
-  // The log probability of every word.
-  std::vector<float> distribution(const State& state) const;
 
  protected:
   std::shared_ptr<const Vocabulary> vocabulary_;

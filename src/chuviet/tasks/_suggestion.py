@@ -49,16 +49,17 @@ class Suggester:
             raise InputError(f"the length must be from 1 to {MAX_LENGTH} syllables, not {length}")
         context = read_context(text, complete)
         histories = self._source.histories(context)
+        write = self._casing.writer(context)
         merged: dict[str, tuple[str, float]] = {}
         for word, probability in self._source.next_words(histories, context.unfinished, _CASES * k):
-            written = self._casing.write(context, [word])
+            written = write([word])
             likeliest, so_far = merged.get(written, (word, 0.0))
             merged[written] = likeliest, so_far + probability
         history = max(histories, key=histories.__getitem__)
         suggestions = []
         for word, probability in sorted(merged.values(), key=lambda item: -item[1])[:k]:
             words, rest = self._phrase(history, word, length)
-            suggestions.append(Suggestion(self._casing.write(context, words), min(probability * rest, 1.0)))
+            suggestions.append(Suggestion(write(words), min(probability * rest, 1.0)))
         return sorted(suggestions, key=lambda suggestion: -suggestion.score)
 
     def _phrase(self, history: "History", first: str, length: int) -> tuple[list[str], float]:

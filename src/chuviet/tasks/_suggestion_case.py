@@ -1,7 +1,8 @@
 """The letter case in which a writer would expect a suggestion."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from chuviet.lm._ngram import UNKNOWN, Ngram
 from chuviet.tasks._restorer_model import CASE_SHARES
@@ -18,16 +19,20 @@ class Casing:
         self._ngram = ngram
         self._shares = array("f", bytes(ngram.extras.get(CASE_SHARES, b"")) if ngram else b"")
 
-    def write(self, context: Context, words: Sequence[str]) -> str:
-        before, typed = [token.text for token in context.tokens], context.unfinished
+    def writer(self, context: Context) -> Callable[[Sequence[str]], str]:
+        """From a suggestion's words to its text."""
+        typed = context.unfinished
         if self._is_shouted(context):
-            return " ".join(words).upper()
+            return lambda words: " ".join(words).upper()
         if (context.recent + typed).islower():  # this writer does without capitals
-            return " ".join([_as_typed(typed, words[0]), *words[1:]])
-        for word in words:
-            before.append(_as_typed(typed, self._after(before, word)))
-            typed = ""
-        return " ".join(before[-len(words) :])
+            return lambda words: " ".join([_as_typed(typed, words[0]), *words[1:]])
+        return partial(self._with_capitals, [token.text for token in context.tokens], typed)
+
+    def _with_capitals(self, before: list[str], typed: str, words: Sequence[str]) -> str:
+        written = [_as_typed(typed, self._after(before, words[0]))]
+        for word in words[1:]:
+            written.append(self._after(before + written, word))
+        return " ".join(written)
 
     def _is_shouted(self, context: Context) -> bool:
         for word in reversed([*(token.text for token in context.tokens), context.unfinished]):
@@ -74,6 +79,8 @@ def _opens_sentence(before: list[str]) -> bool:
 
 def _as_typed(typed: str, word: str) -> str:
     """Letters that are typed already keep their case."""
+    if not typed:
+        return word
     if typed.islower():
         return word.lower()
     kept = (new.upper() if old.isupper() else new.lower() for old, new in zip(typed, word, strict=False))

@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
@@ -54,9 +55,8 @@ class _WordSource(ABC):
 
     def next_words(self, histories: Histories, start: str, count: int) -> Ranked:
         ids = np.array(self._index.starting(start), int) if start else self._all
-        mixed = np.zeros(len(ids))
-        for history, share in histories.items():
-            mixed += share * self._probabilities(history)[ids]
+        parts = (share * self._probabilities(history) for history, share in histories.items())
+        mixed = reduce(np.add, parts).take(ids)
         total = mixed.sum() if start else 1.0
         places = (place for place in best(mixed, count) if mixed[place] > 0)
         return [(self._index.words[ids[place]], float(mixed[place] / total)) for place in places]
@@ -102,8 +102,7 @@ class NgramSource(_WordSource):
         repeated = [word for before, word in pairwise(history) if before == history[-1]]
         for word in repeated:
             probabilities[self._ngram.native.word_id(word.encode())] += _REPETITION
-        probabilities /= 1 + _REPETITION * len(repeated)
-        return probabilities
+        return probabilities / (1 + _REPETITION * len(repeated)) if repeated else probabilities
 
 
 class NeuralSource(_WordSource):
