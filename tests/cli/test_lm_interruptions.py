@@ -12,12 +12,11 @@ from tests.lm.samples import sentences, write_lines
 OLD = b"the old model"
 # Holds the command just before its output is complete.
 PAUSED = """
-import os, signal
+import os
 from chuviet.cli import main
 def pause(descriptor):
     print("writing", flush=True)
     os.read(0, 1)
-signal.signal(signal.SIGINT, signal.default_int_handler)
 os.fsync = pause
 main()
 """
