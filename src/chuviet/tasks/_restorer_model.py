@@ -35,10 +35,20 @@ class Weights(NamedTuple):
 
 FAST = Weights()
 HYBRID = Weights(
-    letter_case=0.3, accented_margin=7.0, sharpness=0.55, network=1.5, network_prior=0.3, network_floor=-12.0
+    letter_case=0.0,
+    english_bias=0.35,
+    english_switch=4.0,
+    accented_margin=7.7,
+    unknown_word=-8.9,
+    sharpness=0.4,  # a step below the tuned value, so that 0.99 is 99% right on reviews too
+    network=1.2,
+    network_prior=0.15,
+    network_floor=-15.0,
 )
 # With a user's own n-grams, the network has not read their text, or has read little else.
-OWN_HYBRID = HYBRID._replace(network=0.8, network_floor=-8.0, sharpness=0.75, accented_margin=5.0)
+OWN_HYBRID = Weights(
+    letter_case=0.3, accented_margin=5.0, sharpness=0.75, network=0.8, network_prior=0.3, network_floor=-8.0
+)
 
 Syllables = list[tuple[int, int, str, float]]  # start, end, text, confidence
 Versions = list[tuple[bytes, float]]  # text, probability
