@@ -5,9 +5,7 @@ from typing import Annotated
 
 import typer
 
-from chuviet._files import STDIN
 from chuviet.cli._common import Encoding, Threads, new_group
-from chuviet.errors import InputError
 
 app = new_group("Make a model from your own text.")
 
@@ -34,10 +32,10 @@ def restorer(
     threads: Threads = None,
 ) -> None:
     """Adapt the bundled restorer to your text in seconds, or train a new one."""
+    from chuviet.cli._lm_build import check_output
     from chuviet.training.restorer import train_restorer
 
-    if output == STDIN:
-        raise InputError("a model cannot go to standard output; name a file")
+    check_output(output, compact=True)
     result = train_restorer(
         corpus, output, base=base, full=full, fast=fast, weight=weight, minutes=minutes,
         encoding=encoding, threads=threads, progress=True,
