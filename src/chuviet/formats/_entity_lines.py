@@ -1,0 +1,121 @@
+"""JSON Lines: {"text": …, "entities": [{"start", "end", "label"}]}, or {"words": […], "tags": […]}."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+from chuviet.errors import InputError
+from chuviet.formats._annotated import Annotated, Span, checked_label, nested, quoted
+from chuviet.formats._records import Lines, Place, Record, Settings
+from chuviet.formats._tags import from_words, split_joint
+
+_TAGGED_WORDS = (("words", "tags"), ("tokens", "tags"), ("tokens", "ner_tags"))
+# Some readers break lines at these too.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def read(lines: Lines, settings: Settings) -> Iterator[Record]:
+    texts = iter(settings.texts)
+    for place, line in lines:
+        if not line.strip():
+            continue
+        fields, known_text = _object(place, line), next(texts, None)
+        keys = next((pair for pair in _TAGGED_WORDS if all(key in fields for key in pair)), None)
+        if keys and "entities" not in fields:
+            yield Record(
+                _tagged_words(place, fields.pop(keys[0]), fields.pop(keys[1]), settings), place, fields
+            )
+            continue
+        if "entities" not in fields and "words" not in fields:
+            settings.notes.add('lines read as having no entities, as they lack "entities"', place)
+        with place.blamed():
+            record = _record(place, fields, fields.get("text", known_text))
+        yield record
+
+
+def _object(place: Place, line: str) -> dict[str, Any]:
+    try:
+        value = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise place.error(f"expected a JSON object on each line; {error.msg}: column {error.colno}") from None
+    except (ValueError, RecursionError):
+        raise place.error("its JSON nests too deeply, or holds too long a number") from None
+    if not isinstance(value, dict):
+        raise place.error("expected a JSON object on each line; `jq -c '.[]'` makes them from an array")
+    return value
+
+
+def _is_text(value: object) -> bool:
+    """JSON can also spell half a surrogate pair, which no other format can hold."""
+    return isinstance(value, str) and value.encode("utf-8", "replace").decode() == value
+
+
+def _tagged_words(place: Place, words: Any, tags: Any, settings: Settings) -> Annotated:
+    if not all(isinstance(items, list) and all(map(_is_text, items)) for items in (words, tags)):
+        raise place.error("the words and the tags must be lists of strings")
+    if len(words) != len(tags):
+        raise place.error(f"{len(words)} words, but {len(tags)} tags")
+    kept = [index for index, word in enumerate(words) if word.strip()]
+    if len(kept) < len(words):
+        settings.notes.add("lines whose blank words were skipped", place)
+    if not kept:
+        return Annotated("", [], [])
+    levels = [split_joint(tags[index]) for index in kept]
+    return from_words((words[index].strip() for index in kept), levels, [place] * len(kept), settings)
+
+
+def _record(place: Place, fields: dict[str, Any], text: Any) -> Record:
+    if not _is_text(text):
+        raise InputError('expected "text", a string of whole Unicode characters')
+    entities = fields.get("entities")
+    if not isinstance(entities, list | None):
+        raise InputError('"entities" must be a list')
+    span_fields = {}
+    for entity in entities or ():
+        if isinstance(entity, list) and len(entity) == len(Span._fields):
+            entity = dict(zip(Span._fields, entity, strict=True))
+        start, end = _extent(text, entity, "an entity")
+        if not isinstance(entity.get("label"), str):
+            raise InputError('an entity needs a "label", which is a string')
+        span_fields[Span(start, end, checked_label(entity["label"]))] = entity
+    spans = nested(text, span_fields)
+
+    words = None
+    listed = fields.get("words")
+    if isinstance(listed, list) and all(isinstance(word, dict) for word in listed):
+        words = [_extent(text, word, "a word") for word in fields.pop("words")]
+        if any(before[1] > after[0] for before, after in pairwise(words)):
+            raise InputError("the words overlap, or are out of order")
+    return Record(Annotated(text, spans, words), place, fields, [span_fields[span] for span in spans])
+
+
+def _extent(text: str, value: Any, what: str) -> tuple[int, int]:
+    if not isinstance(value, dict) or not all(type(value.get(key)) is int for key in ("start", "end")):
+        raise InputError(f'{what} needs a "start" and an "end", which are whole numbers')
+    start, end = value["start"], value["end"]
+    if not (0 <= start <= len(text) and 0 <= end <= len(text)):
+        raise InputError(f"{what} from {start} to {end} is outside the text, of {len(text)} code points")
+    # Looking at its ends first spares a copy of the text for each entity.
+    if start >= end or (text[start].isspace() and text[end - 1].isspace() and text[start:end].isspace()):
+        raise InputError(f"{what} from {start} to {end} holds no text")
+    said = value.get("text")
+    if isinstance(said, str) and said != text[start:end]:
+        raise InputError(
+            f"{what} says {quoted(said)}, but from {start} to {end} the text is {quoted(text[start:end])}; "
+            "offsets count code points, and the end is excluded"
+        )
+    return start, end
+
+
+def write(records: Iterable[Record], settings: Settings) -> Iterator[str]:
+    for (text, spans, words), _, fields, span_fields in records:
+        entities = [
+            {**others, **span._asdict()} | ({"text": text[span.start : span.end]} if "text" in others else {})
+            for span, others in zip(spans, span_fields or [{}] * len(spans), strict=True)
+        ]
+        value = {**fields, "text": text, "entities": entities}
+        if words is not None:
+            value["words"] = [{"start": start, "end": end} for start, end in words]
+        line = json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS)
+        yield line.encode("utf-8", "backslashreplace").decode() + "\n"

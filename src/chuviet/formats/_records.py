@@ -1,0 +1,77 @@
+"""What the readers and writers of entity files share: places, settings, and notes of what was changed."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from chuviet.errors import ChuvietWarning, InputError
+from chuviet.formats._annotated import Annotated
+
+UNREAD_COLUMNS = "files with columns besides words and entities, which are not carried over"
+
+Scheme: TypeAlias = Literal["bio", "bioes"]
+Lines: TypeAlias = Iterable[tuple["Place", str]]
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def error(self, message: object) -> InputError:
+        return InputError(f"{self}: {message}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise self.error(error) from None
+
+
+class Record(NamedTuple):
+    """A sentence or paragraph, with where it starts and what else JSON said of it and of each span."""
+
+    item: Annotated
+    place: Place
+    fields: Mapping[str, Any] = {}
+    span_fields: Sequence[Mapping[str, Any]] = ()
+
+
+class Notes:
+    """Repairs and losses, counted by kind, with the first few of each; or all, if `shown` is None."""
+
+    def __init__(self, shown: int | None = 3) -> None:
+        self.counts = Counter[str]()
+        self._shown = shown
+        self._examples: dict[str, list[str]] = {}
+
+    def add(self, kind: str, place: object, detail: str = "") -> None:
+        self.counts[kind] += 1
+        if self._shown is None or self.counts[kind] <= self._shown:
+            self._examples.setdefault(kind, []).append(f"{place}: {detail}" if detail else str(place))
+
+    def warn(self, *, converting: bool = False) -> None:
+        for kind, count in self.counts.items():
+            if kind == UNREAD_COLUMNS and not converting:
+                continue
+            examples = self._examples[kind]
+            more = [f"and {count - len(examples)} more"] * (count > len(examples))
+            warnings.warn("\n  ".join([f"{kind}: {count}", *examples, *more]), ChuvietWarning, stacklevel=3)
+
+
+@dataclass(frozen=True)
+class Settings:
+    notes: Notes = field(default_factory=Notes)
+    joiner: str = "_"
+    """Between a word's syllables, in columns and plain text."""
+    scheme: Scheme = "bio"
+    levels: int | None = None
+    """How many tag columns to write; by default, as many as the deepest entity needs."""
+    texts: Sequence[str] = ()
+    """For JSON that gives entities without their text."""
