@@ -30,6 +30,14 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this 
 Encoding = Annotated[str, typer.Option(help="Of the input. Output is always UTF-8.")]
 Threads = Annotated[int | None, typer.Option(help="By default, one for each core.")]
 Json = Annotated[bool, typer.Option("--json", help="Answer in JSON, an object a line.")]
+Column = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Read a CSV, TSV, JSON Lines or XLSX table; change only this column."),
+]
+Into = Annotated[str | None, typer.Option(metavar="NAME", help="Keep --column as it is, and add this one.")]
+Sheet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of a workbook. By default, the first with the column.")
+]
 
 
 def new_group(description: str) -> typer.Typer:
@@ -83,10 +91,25 @@ def transform(
     threads: int | None,
     *,
     verbatim: bool = False,
+    column: str | None = None,
+    into: str | None = None,
+    sheet: str | None = None,
 ) -> None:
-    """Stream blocks of whole lines through `function`, on several threads and in order."""
+    """Stream blocks of whole lines through `function`, on several threads and in order.
+
+    With `column`, the lines are those of a table's cells. What `by_line` wraps gets each cell whole.
+    """
     if texts and source:
         raise InputError("give TEXT or --input, not both")
+    if column is not None:
+        if texts:
+            raise InputError("--column reads a table from --input or standard input, not from TEXT")
+        from chuviet.cli._tables import transform_table
+
+        transform_table(function, source or STDIN, output, encoding, threads, column, into, sheet)
+        return
+    if into is not None or sheet is not None:
+        raise InputError("--into and --sheet need --column")
     blocks: Iterable[bytes]
     if texts:
         if texts[0] == "-" or names_a_file(texts[0]):
@@ -98,19 +121,31 @@ def transform(
         blocks = read_blocks(source or STDIN, encoding, size=_BLOCK_BYTES, verbatim=verbatim)
     piped = not texts and source in (None, STDIN)
 
-    def input_waits(block: bytes) -> bool:
-        # Whoever feeds us may be waiting for these answers before sending more.
-        return piped and not select.select([sys.stdin], [], [], 0)[0]
+    def must_finish(block: bytes) -> bool:
+        return piped and input_waits()
 
     with open_output(output) as file:
-        for result in ordered_map(function, blocks, thread_count(threads), must_finish=input_waits):
+        for result in ordered_map(function, blocks, thread_count(threads), must_finish=must_finish):
             file.write(result)
             if piped and not output:
                 file.flush()
 
 
+def input_waits() -> bool:
+    """Whoever feeds us may be waiting for our answers before sending more."""
+    return not select.select([sys.stdin], [], [], 0)[0]
+
+
+class ByLine:
+    def __init__(self, answer: Callable[[str], str]) -> None:
+        self.answer = answer
+
+    def __call__(self, block: bytes) -> bytes:
+        return "".join(self.answer(line) + "\n" for line in split_lines(block.decode())).encode()
+
+
 def by_line(answer: Callable[[str], str]) -> Callable[[bytes], bytes]:
-    return lambda block: "".join(answer(line) + "\n" for line in split_lines(block.decode())).encode()
+    return ByLine(answer)
 
 
 def to_json(value: Any) -> str:

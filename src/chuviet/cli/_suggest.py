@@ -5,8 +5,22 @@ from typing import Annotated
 import typer
 
 from chuviet._files import protect_inputs
-from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, by_line, to_json, transform
+from chuviet.cli._common import (
+    Column,
+    Encoding,
+    Input,
+    Into,
+    Json,
+    Output,
+    Sheet,
+    Texts,
+    Threads,
+    by_line,
+    to_json,
+    transform,
+)
 from chuviet.cli._text import Model
+from chuviet.tasks._answers import suggest_answer
 from chuviet.tasks._suggestion import DEFAULT_COUNT, Suggester
 
 
@@ -19,10 +33,18 @@ def suggest(
     complete: Annotated[bool, typer.Option("--complete", help="The last word is unfinished.")] = False,
     length: Annotated[int, typer.Option(help="Suggest words and phrases of up to this many syllables.")] = 1,
     json: Json = False,
+    column: Column = None,
+    into: Into = None,
+    sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Suggest what comes after each line, which may lack its diacritics."""
+    """Suggest what comes after each line, which may lack its diacritics.
+
+    \b
+    Example:
+      chuviet suggest -k 3 "toi yeu viet"
+    """
     protect_inputs(output, [model])
     suggester = Suggester(model)
     suggester.suggest("", k, length=length)  # checks the numbers before any input is read
@@ -31,7 +53,8 @@ def suggest(
         suggestions = suggester.suggest(line, k, complete=complete, length=length)
         if not json:
             return "\t".join(suggestion.text for suggestion in suggestions)
-        listed = [{"text": text, "score": float(f"{score:.4g}")} for text, score in suggestions]
-        return to_json({"text": line, "suggestions": listed})
+        return to_json(suggest_answer(line, suggestions))
 
-    transform(by_line(answer), texts, source, output, encoding, threads)
+    transform(
+        by_line(answer), texts, source, output, encoding, threads, column=column, into=into, sheet=sheet
+    )

@@ -9,9 +9,23 @@ import typer
 
 from chuviet import _native, text
 from chuviet._files import protect_inputs
-from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, by_line, to_json, transform
+from chuviet.cli._common import (
+    Column,
+    Encoding,
+    Input,
+    Into,
+    Json,
+    Output,
+    Sheet,
+    Texts,
+    Threads,
+    by_line,
+    to_json,
+    transform,
+)
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search
+from chuviet.tasks._answers import restore_answer
 from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks._restoration import Keys, Restorer
 
@@ -45,10 +59,19 @@ def restore(
         float, typer.Option(help="Leave less certain syllables as typed. A terminal highlights them.")
     ] = 0.0,
     json: Json = False,
+    column: Column = None,
+    into: Into = None,
+    sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Put diacritics back, and change nothing else."""
+    """Put diacritics back, and change nothing else.
+
+    \b
+    Example:
+      chuviet restore "toi yeu viet nam"
+      chuviet restore -i orders.xlsx -o restored.xlsx --column address
+    """
     protect_inputs(output, [model, phrases])
     if min_confidence and nbest > 1 and not json:
         raise InputError("--min-confidence does not apply to alternatives; --json gives both")
@@ -60,18 +83,11 @@ def restore(
 
     def describe(line: str) -> str:
         result = restorer.analyze(line, nbest=nbest)
-        if not json:
-            if "\t" in line:
-                raise InputError("a line holds a tab, which also separates the readings; add --json")
-            return "\t".join(alternative.text for alternative in result.alternatives)
-        syllables = [
-            {"text": word, "start": start, "end": end, "confidence": round(confidence, 4)}
-            for word, start, end, confidence in result.syllables
-        ]
-        alternatives = [
-            {"text": version, "probability": float(f"{share:.4g}")} for version, share in result.alternatives
-        ]
-        return to_json({"text": result.text, "syllables": syllables, "alternatives": alternatives})
+        if json:
+            return to_json(restore_answer(result))
+        if "\t" in line:
+            raise InputError("a line holds a tab, which also separates the readings; add --json")
+        return "\t".join(alternative.text for alternative in result.alternatives)
 
     def highlight(line: str) -> str:
         edits = (
@@ -86,21 +102,52 @@ def restore(
 
     plain = not json and nbest == 1
     function = restorer._restore_block if plain else by_line(describe)
-    if plain and min_confidence and not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+    on_terminal = not output and column is None and sys.stdout.isatty()
+    if plain and min_confidence and on_terminal and not os.environ.get("NO_COLOR"):
         function = by_line(highlight)
-    transform(function, texts, source, output, encoding, threads, verbatim=plain)
+    transform(
+        function,
+        texts,
+        source,
+        output,
+        encoding,
+        threads,
+        verbatim=plain,
+        column=column,
+        into=into,
+        sheet=sheet,
+    )
 
 
 def strip(
     texts: Texts = None,
     source: Input = None,
     output: Output = None,
+    column: Column = None,
+    into: Into = None,
+    sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     model: _UnusedModel = None,
 ) -> None:
-    """Remove Vietnamese diacritics, and change nothing else."""
-    transform(_native.strip, texts, source, output, encoding, threads, verbatim=True)
+    """Remove Vietnamese diacritics, and change nothing else.
+
+    \b
+    Example:
+      chuviet strip "Đường Trần Hưng Đạo"
+    """
+    transform(
+        _native.strip,
+        texts,
+        source,
+        output,
+        encoding,
+        threads,
+        verbatim=True,
+        column=column,
+        into=into,
+        sheet=sheet,
+    )
 
 
 def normalize(
@@ -109,13 +156,23 @@ def normalize(
     output: Output = None,
     form: Annotated[Literal["NFC", "NFD"], typer.Option(case_sensitive=False, help="Unicode form.")] = "NFC",
     tones: Annotated[Literal["traditional", "modern"], typer.Option(help="hòa, or hoà.")] = "traditional",
+    column: Column = None,
+    into: Into = None,
+    sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     model: _UnusedModel = None,
 ) -> None:
-    """Give text one Unicode form, one tone placement, and Đ for its look-alike Ð."""
+    """Give text one Unicode form, one tone placement, and Đ for its look-alike Ð.
+
+    \b
+    Example:
+      chuviet normalize --tones modern "Khánh Hòa"
+    """
 
     def apply(block: bytes) -> bytes:
         return text.normalize(block.decode(), form=form, tones=tones).encode()
 
-    transform(apply, texts, source, output, encoding, threads, verbatim=True)
+    transform(
+        apply, texts, source, output, encoding, threads, verbatim=True, column=column, into=into, sheet=sheet
+    )

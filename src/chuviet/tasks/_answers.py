@@ -1,0 +1,38 @@
+"""Each task's result in the JSON shape that `--json` and the server share."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from chuviet.tasks._entities import Entity
+    from chuviet.tasks._restoration import Restoration
+    from chuviet.tasks._segmentation import Word
+    from chuviet.tasks._suggestion import Suggestion
+
+
+def restore_answer(result: "Restoration") -> dict[str, Any]:
+    syllables = [
+        {"text": word, "start": start, "end": end, "confidence": round(confidence, 4)}
+        for word, start, end, confidence in result.syllables
+    ]
+    alternatives = [
+        {"text": version, "probability": float(f"{share:.4g}")} for version, share in result.alternatives
+    ]
+    return {"text": result.text, "syllables": syllables, "alternatives": alternatives}
+
+
+def suggest_answer(text: str, suggestions: "Iterable[Suggestion]") -> dict[str, Any]:
+    listed = [{"text": word, "score": float(f"{score:.4g}")} for word, score in suggestions]
+    return {"text": text, "suggestions": listed}
+
+
+def segment_answer(text: str, words: "Iterable[Word]") -> dict[str, Any]:
+    return {"text": text, "words": [{"start": start, "end": end, "text": word} for word, start, end in words]}
+
+
+def ner_answer(text: str, entities: "Iterable[Entity]") -> dict[str, Any]:
+    listed = [
+        {"start": start, "end": end, "label": label, "text": name, "score": round(score, 4)}
+        for name, start, end, label, score in entities
+    ]
+    return {"text": text, "entities": listed}
