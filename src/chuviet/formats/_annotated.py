@@ -8,6 +8,9 @@ from chuviet.errors import InputError
 MAX_DEPTH = 16
 MAX_LABEL_LENGTH = 100
 TOO_DEEP = f"entities nest deeper than the limit of {MAX_DEPTH} levels"
+# For a character class: what the tokenizer leaves between tokens, and so columns of words leave out.
+BETWEEN_WORDS = r"\s\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2060\ufeff"
+_QUOTED_LENGTH = 60
 
 
 class Span(NamedTuple):
@@ -37,11 +40,15 @@ class Labelled(Protocol):
 
 def quoted(text: str) -> str:
     """A user's text for a message: short, and with no control characters."""
-    return repr(text if len(text) <= 60 else text[:60] + "…")
+    return repr(text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "…")
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    return quoted(text[start : min(end, start + _QUOTED_LENGTH + 1)])
 
 
 def described(text: str, span: Span) -> str:
-    return f"{span.label} {quoted(text[span.start : min(span.end, span.start + 61)])}"
+    return f"{span.label} {excerpt(text, span.start, span.end)}"
 
 
 def checked_label(label: str) -> str:
@@ -54,14 +61,13 @@ def outer_first(span: Labelled) -> tuple[int, int]:
     return span.start, -span.end
 
 
-def nested(text: str, spans: Iterable[Span]) -> list[Span]:
+def nested(text: str, spans: Iterable[Span], *, may_cross: bool = False) -> list[Span]:
     """The spans once each and in order. Refuses any that cross, or nest too deeply."""
     ordered = sorted(dict.fromkeys(spans), key=outer_first)
     around: list[Span] = []
     for span in ordered:
-        while around and around[-1].end <= span.start:
-            around.pop()
-        if around and around[-1].end < span.end:
+        around = [other for other in around if other.end > span.start]
+        if around and around[-1].end < span.end and not may_cross:
             raise InputError(f"{described(text, around[-1])} and {described(text, span)} cross")
         around.append(span)
         if len(around) > MAX_DEPTH:

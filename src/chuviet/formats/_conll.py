@@ -8,14 +8,15 @@ from dataclasses import replace
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
-from chuviet.formats._annotated import Span
+from chuviet.formats._annotated import Span, quoted
 from chuviet.formats._records import UNREAD_COLUMNS, Lines, Place, Record, Settings
 from chuviet.formats._tags import decode, from_words, is_tag, joined_words, split_joint, to_tags
 
 _SAMPLE_ROWS = 1000
 _MARKUP = re.compile(r"</?(s|title|editor)>|#( |$)", re.IGNORECASE)
+_PROSE = re.compile(r"(<(title|editor)>|# [^=\t]+=)[^\t]*$", re.IGNORECASE)  # which may end in U-23 or B-52
 _BOUNDARIES = ("-DOCSTART-", "-X-")
-_PHRASES = ("NP", "VP", "PP", "NC")
+_PHRASES = ("NP", "VP", "PP", "AP", "NC", "ADJP", "ADVP")
 
 
 class _Row(NamedTuple):
@@ -39,9 +40,13 @@ def cells_of(line: str) -> list[str]:
         cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]
     if len(cells) == 1 and line[0] in " \t" and is_tag(cells[0]):
         return ["", *cells]  # its word was a space or a BOM
-    if not cells or cells[0].partition(" ")[0] in _BOUNDARIES:
+    if not cells or _is_boundary(cells[0]) or _PROSE.match(line):
         return []
     return [] if _MARKUP.match(line) and not any(map(is_tag, cells[1:][-2:])) else cells
+
+
+def _is_boundary(word: str) -> bool:
+    return word.partition(" ")[0] in _BOUNDARIES
 
 
 def read(lines: Lines, settings: Settings) -> Iterator[Record]:
@@ -81,13 +86,6 @@ def read_paired(lines: Lines, settings: Settings) -> Iterator[tuple[list[Span], 
         yield gold, found
 
 
-def looks_paired(lines: Iterable[str]) -> bool:
-    """Whether the last column mostly repeats the one before, as predictions do and inner entities do not."""
-    ends = (cells[-2:] for cells in map(cells_of, lines) if len(cells) > 2)
-    same = [gold == found for gold, found in ends if is_tag(found) and len(found) > 1]
-    return 2 * sum(same) > len(same)
-
-
 def _sentences(lines: Lines) -> tuple[list[_Row], Iterator[list[_Row]]]:
     """The first rows, to learn the columns from, and every sentence."""
     rows = (_Row(place, cells_of(line)) for place, line in lines)
@@ -118,11 +116,19 @@ def _layout(sample: list[_Row]) -> _Layout:
     columns = list(zip(*(row.cells for row in sample if len(row.cells) == width), strict=True))
     # By majority, so that a mistyped tag is refused with its line and does not hide its column.
     tags = [index for index in range(1, width) if 2 * sum(map(is_tag, columns[index])) >= len(columns[index])]
-    if len(tags) > 1 and any(tag[2:].upper() in _PHRASES for tag in columns[tags[0]]):
+    follows_pos = len(tags) > 1 and tags[0] > 1 and set(columns[tags[0] - 1]) != {"_"}
+    if follows_pos and any(tag[2:].upper() in _PHRASES for tag in columns[tags[0]]):
         del tags[0]  # chunks
     tags = tags or [width - 1]
     numbered = tags[0] > 1 and columns[0][:2] == ("1", "2") and all(map(str.isdigit, columns[0]))
     return _Layout(width, int(numbered and set(columns[1]) != {"_"}), tags)
+
+
+def _tagged_words(record: Record, settings: Settings) -> Iterator[tuple[str, list[str]]]:
+    for word, tags in zip(joined_words(record, settings), to_tags(record, settings), strict=True):
+        if _is_boundary(word):
+            raise record.place.error(f"the word {quoted(word)} would be read back as the end of a sentence")
+        yield word, tags
 
 
 def write(records: Iterable[Record], settings: Settings) -> Iterator[str]:
@@ -130,7 +136,7 @@ def write(records: Iterable[Record], settings: Settings) -> Iterator[str]:
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as waiting:
         levels = settings.levels or 1
         for record in records:
-            for word, tags in zip(joined_words(record, settings), to_tags(record, settings), strict=True):
+            for word, tags in _tagged_words(record, settings):
                 levels = max(levels, len(tags))
                 waiting.write("\t".join([word, *tags]) + "\n")
             waiting.write("\n")
@@ -143,6 +149,6 @@ def write_vlsp2016(records: Iterable[Record], settings: Settings) -> Iterator[st
     """Parts of speech and chunks are unknown, and written as `_`."""
     settings = replace(settings, levels=min(settings.levels or 2, 2))
     for record in records:
-        rows = zip(joined_words(record, settings), to_tags(record, settings), strict=True)
+        rows = _tagged_words(record, settings)
         lines = ("\t".join([word, "_", "_", *tags, "O", "O"][:5]) + "\n" for word, tags in rows)
         yield f"<s>\n{''.join(lines)}</s>\n"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from chuviet.formats._annotated import MAX_DEPTH, TOO_DEEP, Annotated, quoted
+from chuviet.formats._annotated import BETWEEN_WORDS, MAX_DEPTH, TOO_DEEP, Annotated, quoted
 from chuviet.formats._plain_text import on_one_line
 from chuviet.formats._records import UNREAD_COLUMNS, Lines, Place, Record, Settings
 from chuviet.formats._tags import from_tags, is_tag, spaced, to_tags
@@ -12,7 +12,7 @@ from chuviet.formats._tags import from_tags, is_tag, spaced, to_tags
 ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _TEXT = re.compile(r"#\s*text\s*=(.*)", re.DOTALL)
 _ENTITY = re.compile(r"(?:NER?|(name))([1-9][0-9]{0,8})?=(.*)", re.IGNORECASE)
-_SPACE = re.compile(r"[\s\u200b\ufeff]*")
+_SPACE = re.compile(f"[{BETWEEN_WORDS}]*")
 
 
 def read(lines: Lines, settings: Settings) -> Iterator[Record]:
@@ -70,6 +70,7 @@ def _sentence(text: str, rows: list[tuple[Place, list[str]]], settings: Settings
     if words is None:
         if text:
             settings.notes.add("sentences rebuilt from their words, as `# text` differs", places[0])
+        tokens = [(spaced(form, settings.joiner), space) for form, space in tokens]
         text = "".join(form + " " * space for form, space in tokens).rstrip()
         words, start = [], 0
         for form, space in tokens:
@@ -98,17 +99,23 @@ def _find(text: str, forms: list[str], joiner: str) -> list[tuple[int, int]] | N
         space = _SPACE.match(text, position)
         return space.end() if space else position
 
+    def start_of(piece: str, position: int) -> int:
+        return position if text.startswith(piece[0], position) else after_space(position)
+
+    def end_of(form: str, position: int) -> int:
+        """0 if the form does not stand there."""
+        for syllable in form.split():
+            position = start_of(syllable, position)
+            if not text.startswith(syllable, position):
+                return 0
+            position += len(syllable)
+        return position
+
     words, end = [], 0
     for form in forms:
-        start = end if text.startswith(form[0], end) else after_space(end)
-        if text.startswith(form, start):
-            end = start + len(form)
-        else:
-            for syllable in spaced(form, joiner).split():
-                end = after_space(end)
-                if not text.startswith(syllable, end):
-                    return None
-                end += len(syllable)
+        start = start_of(form, end)
+        if not (end := end_of(form, start) or end_of(spaced(form, joiner), start)):
+            return None
         words.append((start, end))
     return words if after_space(end) == len(text) else None
 

@@ -21,7 +21,7 @@ from chuviet.formats._records import Lines, Notes, Place, Record, Settings
 SHORT_LABELS = {"PERSON": "PER", "LOCATION": "LOC", "ORGANIZATION": "ORG", "MISCELLANEOUS": "MISC"}
 _LONG_LABELS = {short: long for long, short in SHORT_LABELS.items()}
 # It also matches a tag without its ">", so that a broken one is not taken for text.
-TAG = re.compile(r"<\s*(/\s*)?ENAMEX\b([^<>]*)(>?)", re.IGNORECASE)
+TAG = re.compile(r"<\s*(/\s*)?ENAMEX([^<>]*)(>?)", re.IGNORECASE)
 _TYPE = re.compile(r"""\bTYPE\s*=\s*(?:["“”]([^"“”]*)["“”]|'([^']*)'|([\w-]+)(?!\S))""", re.IGNORECASE)
 
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from chuviet._files import STDIN, content_suffix, name_of, read_lines
 from chuviet.errors import InputError
 from chuviet.formats import _conll, _conllu, _enamex, _entity_lines, _plain_text
-from chuviet.formats._annotated import Annotated
+from chuviet.formats._annotated import Annotated, quoted
 from chuviet.formats._records import Lines, Notes, Place, Record, Settings
 from chuviet.formats._tags import is_tag
 
@@ -44,6 +44,8 @@ SUFFIXES: dict[str, EntityFormat] = {
 }
 _SAMPLE_LINES = 200
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*("|$)')
+_PLAINLY_A_TAG = re.compile(r"O$|[BIESLUM][-_][A-Z]{2}", re.IGNORECASE)  # unlike U-23 or B-52
+_OPENING_TAG = re.compile(r"O$|[BS][-_][A-Z]{2}", re.IGNORECASE)  # unlike I-ran or e-mail
 _SPREADSHEET_ROW = re.compile(r'[,;]"?(O|[BIES]-\w+)"?\s*$')
 
 
@@ -84,6 +86,27 @@ def read_records(
         yield from FORMATS[format or detect(file, sample)].read(lines, settings)
 
 
+def write_records(records: Iterable[Record], format: EntityFormat, settings: Settings) -> Iterator[str]:
+    """The file's text, in pieces. What the format cannot hold goes to the notes."""
+
+    def with_losses_noted() -> Iterator[Record]:
+        noted_keys = set[str]()
+        for record in records:
+            for key in _entity_lines.other_keys(record):
+                if key not in noted_keys:
+                    settings.notes.add("JSON keys that are not carried over", record.place, quoted(key))
+                    noted_keys.add(key)
+            text, _, words = record.item
+            if format == "enamex" and any(" " in text[start:end] for start, end in words or ()):
+                settings.notes.add("texts whose syllables are no longer joined into words", record.place)
+            if words if FORMATS[format].needs_words else text.strip():
+                yield record
+            else:
+                settings.notes.add("texts dropped, as they are empty", record.place)
+
+    return FORMATS[format].write(records if format == "jsonl" else with_losses_noted(), settings)
+
+
 def sampled_lines(path: Path, encoding: str) -> tuple[list[str], Lines]:
     """The first lines that are not blank, and every line with its place. A pipe can be read only once."""
     name = name_of(path)
@@ -94,25 +117,25 @@ def sampled_lines(path: Path, encoding: str) -> tuple[list[str], Lines]:
 
 def detect(path: Path, sample: list[str]) -> EntityFormat:
     by_suffix = SUFFIXES.get(content_suffix(path))
-    if by_suffix not in (None, "conll"):
-        return by_suffix or "conll"
+    if by_suffix and by_suffix != "conll":
+        return by_suffix
     rows = list(filter(None, map(_conll.cells_of, sample)))
 
-    def most(rows_that_fit: Iterable[object]) -> bool:
-        return 2 * sum(map(bool, rows_that_fit)) >= max(len(rows), 1)
+    def most(fits: Iterable[object]) -> bool:
+        return 2 * sum(map(bool, fits)) >= max(len(rows), 1)
 
-    if most(
-        len(row) == 10 and _conllu.ID.fullmatch(row[0]) and row[-1].count("=") + (row[-1] == "_")
-        for row in rows
-    ):
+    if most(len(row) == 10 and _conllu.ID.fullmatch(row[0]) and not is_tag(row[-1]) for row in rows):
         return "conllu"
     if by_suffix:
         return by_suffix
-    if sample and (most(map(_JSON.match, sample)) or _JSON.match("".join(sample[:3]))):
+    if most(map(_JSON.match, sample)) or _JSON.match("".join(sample[:3])):
         return "jsonl"
     if any(map(_enamex.TAG.search, sample)):
         return "enamex"
-    if most(row[-1] == "O" or (is_tag(row[-1]) and len(row) > 1) or "O" in row[1:2] for row in rows):
+    endings = [row[1:][-2:] for row in rows]
+    if most(any(map(_PLAINLY_A_TAG.match, cells)) for cells in endings) and any(
+        map(_OPENING_TAG.match, chain.from_iterable(endings))
+    ):
         return "conll"
     if most(map(_SPREADSHEET_ROW.search, sample)):
         raise InputError(f"{name_of(path)}: its columns have commas or semicolons between them; use tabs")

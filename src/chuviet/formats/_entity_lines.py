@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from chuviet.errors import InputError
@@ -16,7 +16,7 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def read(lines: Lines, settings: Settings) -> Iterator[Record]:
-    texts = iter(settings.texts)
+    texts = iter(settings.gold_texts)
     for place, line in lines:
         if not line.strip():
             continue
@@ -30,7 +30,7 @@ def read(lines: Lines, settings: Settings) -> Iterator[Record]:
         if "entities" not in fields and "words" not in fields:
             settings.notes.add('lines read as having no entities, as they lack "entities"', place)
         with place.blamed():
-            record = _record(place, fields, fields.get("text", known_text))
+            record = _record(place, fields, fields.get("text", known_text), bool(settings.gold_texts))
         yield record
 
 
@@ -65,7 +65,7 @@ def _tagged_words(place: Place, words: Any, tags: Any, settings: Settings) -> An
     return from_words((words[index].strip() for index in kept), levels, [place] * len(kept), settings)
 
 
-def _record(place: Place, fields: dict[str, Any], text: Any) -> Record:
+def _record(place: Place, fields: dict[str, Any], text: Any, predicted: bool) -> Record:
     if not _is_text(text):
         raise InputError('expected "text", a string of whole Unicode characters')
     entities = fields.get("entities")
@@ -79,7 +79,7 @@ def _record(place: Place, fields: dict[str, Any], text: Any) -> Record:
         if not isinstance(entity.get("label"), str):
             raise InputError('an entity needs a "label", which is a string')
         span_fields[Span(start, end, checked_label(entity["label"]))] = entity
-    spans = nested(text, span_fields)
+    spans = nested(text, span_fields, may_cross=predicted)
 
     words = None
     listed = fields.get("words")
@@ -87,6 +87,9 @@ def _record(place: Place, fields: dict[str, Any], text: Any) -> Record:
         words = [_extent(text, word, "a word") for word in fields.pop("words")]
         if any(before[1] > after[0] for before, after in pairwise(words)):
             raise InputError("the words overlap, or are out of order")
+    for start, end, *_ in (*spans, *(words or ())):
+        if not predicted and text[start:end].isspace():
+            raise InputError(f"there is only white space from {start} to {end}")
     return Record(Annotated(text, spans, words), place, fields, [span_fields[span] for span in spans])
 
 
@@ -96,9 +99,8 @@ def _extent(text: str, value: Any, what: str) -> tuple[int, int]:
     start, end = value["start"], value["end"]
     if not (0 <= start <= len(text) and 0 <= end <= len(text)):
         raise InputError(f"{what} from {start} to {end} is outside the text, of {len(text)} code points")
-    # Looking at its ends first spares a copy of the text for each entity.
-    if start >= end or (text[start].isspace() and text[end - 1].isspace() and text[start:end].isspace()):
-        raise InputError(f"{what} from {start} to {end} holds no text")
+    if start >= end:
+        raise InputError(f"{what} from {start} to {end} must end after it starts")
     said = value.get("text")
     if isinstance(said, str) and said != text[start:end]:
         raise InputError(
@@ -106,6 +108,12 @@ def _extent(text: str, value: Any, what: str) -> tuple[int, int]:
             "offsets count code points, and the end is excluded"
         )
     return start, end
+
+
+def other_keys(record: Record) -> list[str]:
+    """What JSON said of a text or its entities that only JSON can hold."""
+    keys = chain(record.fields, *record.span_fields)
+    return [key for key in dict.fromkeys(keys) if key not in ("text", "entities", *Span._fields)]
 
 
 def write(records: Iterable[Record], settings: Settings) -> Iterator[str]:

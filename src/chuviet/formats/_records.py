@@ -73,5 +73,5 @@ class Settings:
     scheme: Scheme = "bio"
     levels: int | None = None
     """How many tag columns to write; by default, as many as the deepest entity needs."""
-    texts: Sequence[str] = ()
-    """For JSON that gives entities without their text."""
+    gold_texts: Sequence[str] = ()
+    """Given when reading predictions, whose JSON may leave out the text and hold any wrong spans."""

@@ -83,7 +83,7 @@ def from_tags(
 
 
 def to_tags(record: Record, settings: Settings) -> list[list[str]]:
-    """Each word's tags, outer first, without the O tags that would follow. No word may cross a span's edge."""
+    """Each word's tags, outer first, less the O tags that would follow. No word may cross a span's edge."""
     text, spans, words = record.item
     assert words is not None
     starts, ends = [start for start, _ in words], [end for _, end in words]

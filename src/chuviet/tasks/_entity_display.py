@@ -42,7 +42,7 @@ def to_ansi(text: str, spans: Iterable[Labelled]) -> str:
 
 
 def to_html(text: str, spans: Iterable[Labelled]) -> str:
-    """A block with inline styles. Tints are translucent and letters keep the page's colour, so any theme suits."""
+    """A block with inline styles. Tints are translucent and letters keep their colour, to suit any theme."""
 
     def marks(labels: list[str]) -> tuple[str, str]:
         colour, padding = _colour(labels[-1])[1], max(0.0, 0.45 - 0.15 * len(labels))
@@ -50,17 +50,14 @@ def to_html(text: str, spans: Iterable[Labelled]) -> str:
             f'<mark style="color:inherit;background:rgba({colour},.2);border:1px solid rgb({colour});'
             f'border-radius:.35em;padding:{padding:.2f}em .3em">',
             '<span style="font-size:.7em;font-weight:bold;margin-left:.5em;user-select:none">'
-            f"{_as_html(labels[-1])}</span></mark>",
+            f"{html.escape(labels[-1])}</span></mark>",
         )
 
+    # The classes keep MathJax 2 and 3 from typesetting what stands between two dollar signs.
     return (
-        f'<div style="line-height:2.3;white-space:pre-wrap">{marked_up(text, spans, marks, _as_html)}</div>'
+        '<div class="tex2jax_ignore mathjax_ignore" style="line-height:2.3;white-space:pre-wrap">'
+        f"{marked_up(text, spans, marks, html.escape)}</div>"
     )
-
-
-def _as_html(text: str) -> str:
-    # Notebooks typeset what stands between two dollar signs, unless an element parts them.
-    return html.escape(text).replace("$", "<span>$</span>")
 
 
 def _colour(label: str) -> tuple[int, str]:

@@ -1,0 +1,115 @@
+"""convert: between entity formats, preparing the text on the way."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chuviet._files import STDIN, content_suffix, protect_inputs
+from chuviet.cli._common import Encoding, Input, Output, open_output
+from chuviet.errors import InputError
+from chuviet.formats._annotated import MAX_DEPTH
+from chuviet.formats._entity_files import (
+    FORMATS,
+    SUFFIXES,
+    EntityFormat,
+    entity_files,
+    read_records,
+    write_records,
+)
+from chuviet.formats._records import Notes, Record, Scheme, Settings
+from chuviet.tasks._entity_preparation import normalized, split_sentences, with_words
+
+
+def convert(
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Files or folders; by default, standard input."),
+    ] = None,
+    source: Input = None,
+    output: Output = None,
+    source_format: Annotated[
+        EntityFormat | None,
+        typer.Option("--from", case_sensitive=False, help="By default, told by suffix and content."),
+    ] = None,
+    target_format: Annotated[
+        EntityFormat | None,
+        typer.Option("--to", case_sensitive=False, help="By default, the output's suffix, or jsonl."),
+    ] = None,
+    normalize: Annotated[
+        bool, typer.Option("--normalize", help="NFC, one tone placement, Đ for Ð, and plain spaces.")
+    ] = False,
+    sentences: Annotated[
+        bool, typer.Option("--sentences", help="Split paragraphs, but never inside an entity.")
+    ] = False,
+    segment: Annotated[bool, typer.Option("--segment", help="Join syllables into words.")] = False,
+    model: Annotated[Path | None, typer.Option(help="A segmenter to use instead of the bundled one.")] = None,
+    scheme: Annotated[
+        Scheme | None, typer.Option(case_sensitive=False, help="Of tags; bio by default.")
+    ] = None,
+    levels: Annotated[
+        int | None,
+        typer.Option(min=1, max=MAX_DEPTH, help="Write this many levels of tags, from the outermost."),
+    ] = None,
+    joiner: Annotated[str, typer.Option(help="Between a word's syllables, in columns and plain text.")] = "_",
+    list_all: Annotated[
+        bool, typer.Option("--list-all", help="List every loss and repair, not the first three of a kind.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Convert entities among ENAMEX, VLSP 2016, CoNLL, CoNLL-U and JSON Lines.
+
+    Whatever is dropped or repaired is reported on standard error.
+
+    \b
+    Example:
+      chuviet convert train/ --normalize --sentences --segment -o train.conll
+    """
+    target = target_format or _format_for(output)
+    needs_words = FORMATS[target].needs_words
+    if (scheme or levels) and not needs_words:
+        raise InputError("--scheme and --levels are for formats with tags: conll, vlsp2016 and conllu")
+    if model and not segment:
+        raise InputError("--model names a segmenter, and needs --segment")
+    if not joiner or not joiner.isprintable():
+        raise InputError("--joiner must be printable characters or a space")
+    paths = [*(sources or ()), *filter(None, [source])] or [STDIN]
+    if len(paths) > 1 and not output and paths[-1] != STDIN and not paths[-1].exists():
+        raise InputError(f"there is no {paths[-1]} to read; to write it, put -o before it")
+
+    scheme = scheme or ("bioes" if output and content_suffix(output) == ".bioes" else "bio")
+    settings = Settings(Notes(None) if list_all else Notes(), joiner, scheme, levels)
+    files = [file for path in paths for file in entity_files(path, settings.notes)]
+    protect_inputs(output, [*files, model])
+    records: Iterable[Record] = read_records(files, source_format, encoding, settings)
+    if normalize:
+        records = map(normalized, records)
+    if sentences:
+        records = (sentence for record in records for sentence in split_sentences(record))
+    if segment:
+        records = _segmented(records, model)
+    if segment or needs_words:
+        records = (with_words(record, settings.notes) for record in records)
+    with open_output(output) as file:
+        for piece in write_records(records, target, settings):
+            file.write(piece.encode())
+        file.flush()
+    settings.notes.warn(converting=True)
+
+
+def _format_for(output: Path | None) -> EntityFormat:
+    if output is None or output == STDIN:
+        return "jsonl"
+    if (suffix := content_suffix(output)) not in SUFFIXES:
+        raise InputError(f"the name {output} does not tell its format; add --to")
+    return SUFFIXES[suffix]
+
+
+def _segmented(records: Iterable[Record], model: Path | None) -> Iterator[Record]:
+    from chuviet.tasks._segmentation import Segmenter
+
+    segmenter = Segmenter(model)
+    for record in records:
+        words = [(word.start, word.end) for word in segmenter.segment(record.item.text)]
+        yield record._replace(item=record.item._replace(words=words))
