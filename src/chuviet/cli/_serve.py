@@ -1,0 +1,50 @@
+"""serve."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chuviet._extras import require
+from chuviet._parallel import thread_count
+
+# More would only queue for the GIL.
+_MOST_DEFAULT_THREADS = 4
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="0.0.0.0 lets in anyone who can reach this machine.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    restorer: Annotated[Path | None, typer.Option(help="Your own model for /restore.")] = None,
+    suggester: Annotated[Path | None, typer.Option(help="Your own model for /suggest.")] = None,
+    segmenter: Annotated[Path | None, typer.Option(help="Your own model for /segment.")] = None,
+    tagger: Annotated[Path | None, typer.Option(help="Your own model for /ner.")] = None,
+    phrases: Annotated[
+        Path | None, typer.Option(help="A UTF-8 file of spellings that always win, a phrase a line.")
+    ] = None,
+    max_body: Annotated[int, typer.Option(min=1, metavar="BYTES", help="Refuse larger requests.")] = 1 << 20,
+    threads: Annotated[
+        int | None, typer.Option(help=f"By default, one for each core, up to {_MOST_DEFAULT_THREADS}.")
+    ] = None,
+) -> None:
+    """Serve a web page, and /restore, /suggest, /segment and /ner over HTTP.
+
+    \b
+    Example:
+      chuviet serve --port 8000
+    """
+    for module in ("fastapi", "fastapi_offline", "uvicorn"):
+        require(module, "serve")
+    from chuviet.integrations._server import running
+    from chuviet.integrations._server.app import create_app
+    from chuviet.integrations._server.models import Models
+
+    threads = min(thread_count(None), _MOST_DEFAULT_THREADS) if threads is None else thread_count(threads)
+    with running.listen(host, port) as listener:
+        models = Models(
+            restorer=restorer, phrases=phrases, suggester=suggester, segmenter=segmenter, tagger=tagger
+        )
+        app = create_app(models, threads=threads, max_body=max_body, local=running.is_local(listener))
+        running.run(app, listener)

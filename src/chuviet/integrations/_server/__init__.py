@@ -1,0 +1,1 @@
+"""The HTTP server and its web page. They need the `serve` extra."""

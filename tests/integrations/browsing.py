@@ -1,0 +1,46 @@
+"""Driving the machine's own Chromium. As a command, it takes the manual's picture of the page:
+
+python -m tests.integrations.browsing docs/page.png
+"""
+
+import os
+import shutil
+import sys
+from contextlib import contextmanager
+from io import BytesIO
+
+from playwright.sync_api import expect, sync_playwright
+
+from chuviet.integrations._server.models import Models
+from tests.integrations.serving import serving
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def chromium():
+    # The browser looks up no name, so neither it nor a page can reach past loopback.
+    flags = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=CHROMIUM, args=flags) as browser:
+        yield browser
+
+
+def take_picture(path):
+    from PIL import Image
+
+    with serving(Models()) as address, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1080, "height": 640}, device_scale_factor=1.5)
+        page.goto(f"{address}/#en")
+        page.click("#example")
+        for part in ("#entities mark", "#words mark", "#suggestions button"):
+            expect(page.locator(part).first).to_be_visible()
+        page.locator(".doubt").last.click()
+        expect(page.locator("#forms")).to_be_visible()
+        picture = Image.open(BytesIO(page.screenshot(full_page=True)))
+    picture.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
+
+
+if __name__ == "__main__":
+    take_picture(sys.argv[1])

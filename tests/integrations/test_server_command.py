@@ -1,0 +1,93 @@
+"""`chuviet serve` as a process: how it starts, what it prints and how it stops."""
+
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from http.client import HTTPConnection
+
+from chuviet import LanguageModel, Restorer, Suggester
+from chuviet.tasks._answers import restore_answer, suggest_answer
+
+
+@contextmanager
+def started(*options):
+    """Gives the process, and a function that opens a connection to it."""
+    command = [sys.executable, "-m", "chuviet", "serve", "--port", "0", *map(str, options)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            greeting = server.stdout.readline()
+            address = re.search(r"serving on http://127\.0\.0\.1:(\d+)", greeting)
+            assert address, greeting
+            yield server, lambda: HTTPConnection("127.0.0.1", int(address[1]), timeout=60)
+        finally:
+            server.kill()
+
+
+def ask(connection, route, text):
+    connection.request("POST", route, json.dumps({"text": text}))
+    return json.load(connection.getresponse())
+
+
+def test_it_finishes_what_it_took_and_logs_no_text():
+    with started() as (server, connect):
+        hasty, idle, busy = connect(), connect(), connect()
+        hasty.request("POST", "/restore", json.dumps({"text": "bi mat " * 100}))
+        hasty.close()
+        body = b'{"text": "toi yeu viet nam"}'
+        busy.request("POST", "/restore", body[:5], {"Content-Length": len(body)})
+        assert "detail" in ask(idle, "/bi-mat?text=bi+mat", "bi mat")
+        assert "detail" in ask(idle, "/restore", ["bi mat", 1])
+        assert ask(idle, "/restore", "bi mat")["text"] == "bí mật"
+
+        server.send_signal(signal.SIGTERM)
+        assert idle.sock.recv(1) == b""  # the shutdown has begun
+        busy.send(body[5:])
+        assert json.load(busy.getresponse())["text"] == "tôi yêu việt nam"
+        assert server.wait(60) == 0
+        assert server.stdout.read() == ""
+
+
+def test_a_users_own_models_and_ctrl_c(tmp_path):
+    corpus, model, phrases = tmp_path / "corpus.txt", tmp_path / "own.lm", tmp_path / "phrases.txt"
+    corpus.write_text("tối yếu quá\ntối yếu lắm\n", "utf-8")
+    phrases.write_text("\ufeffmá bá\r\n", "utf-8")
+    LanguageModel.train(corpus, order=2, smoothing="witten-bell").save(model)
+    restored = restore_answer(Restorer(model, phrases=phrases).analyze("ma ba toi yeu"))
+    suggested = suggest_answer("toi", Suggester(model).suggest("toi"))
+    assert restored["text"] == "má bá tối yếu"
+
+    options = ["--restorer", model, "--suggester", model, "--phrases", phrases, "--max-body", 50]
+    with started(*options) as (server, connect):
+        model.unlink()
+        phrases.unlink()
+        connection = connect()
+        assert ask(connection, "/restore", "ma ba toi yeu") == restored
+        assert ask(connection, "/suggest", "toi") == suggested
+        assert "50 bytes" in ask(connection, "/restore", "a" * 50)["detail"]
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 0
+        assert server.stdout.read() == ""
+
+
+def only_error(result):
+    assert result.returncode == 1
+    (line,) = result.stderr.decode().splitlines()
+    return line
+
+
+def test_a_port_in_use(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "in use; choose another" in only_error(run("serve", "--port", taken.getsockname()[1]))
+
+
+def test_a_missing_model_stops_the_start(run, tmp_path):
+    assert "absent.lm" in only_error(run("serve", "--port", 0, "--restorer", tmp_path / "absent.lm"))
+
+
+def test_without_the_extra(run, tmp_path):
+    (tmp_path / "fastapi.py").write_text("raise ImportError")
+    assert "chuviet[serve]" in only_error(run("serve", "--port", 0, cwd=tmp_path))
