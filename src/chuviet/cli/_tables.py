@@ -6,6 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import cast
@@ -49,9 +50,9 @@ def transform_table(
     if _is_workbook(source):
         from chuviet.formats._xlsx import rewrite_workbook
 
-        _check_output(output, _XLSX)
+        _check_workbook_output(source, output)
+        editor = _Editor(function, threads, lambda: False)
         with open_output(output) as file:
-            editor = _Editor(function, threads, lambda: False)
             rewrite_workbook(source, file, columns, sheet, editor.pieces)
     else:
         kind, batches = _text_table(source, encoding, columns)
@@ -91,19 +92,22 @@ class _Editor:
 
     def _edit(self, group: list[Batch]) -> bytes:
         """A blank cell is a missing value, and stays one."""
-        texts = [text for batch in group for text in batch.texts if text.strip()]
+        cells = list(chain.from_iterable(batch.texts for batch in group))
+        texts = list(filter(str.strip, cells))
         if texts:
             self.saw_text = True
-        results = iter(self._results(texts) if texts else ())
-        return b"".join(
-            batch.write([next(results) if text.strip() else text for text in batch.texts]) for batch in group
-        )
+        results = answers = iter(self._results(texts) if texts else ())
+        if len(texts) < len(cells):
+            results = (next(answers) if cell.strip() else cell for cell in cells)
+        return b"".join(batch.write(list(islice(results, len(batch.texts)))) for batch in group)
 
     def _results(self, texts: list[str]) -> list[str]:
         if isinstance(self._function, ByLine):
             return list(map(self._function.answer, texts))
-        if not _BREAK.search(" ".join(texts)):
-            return self._lines(texts)
+        joined = "".join(texts)
+        if "\n" not in joined and "\r" not in joined:
+            with suppress(UnicodeEncodeError):
+                return self._lines(texts)
         cells = [_BREAK.split(text) for text in texts]
         lines = iter(self._lines([line for parts in cells for line in parts[::2]]))
         for parts in cells:
@@ -149,5 +153,12 @@ def _text_table(source: Path, encoding: str, columns: Columns) -> tuple[str, Ite
 def _check_output(output: Path | None, kind: str) -> None:
     if output and _KINDS.get(content_suffix(output), kind) != kind:
         raise InputError(f"the table is {kind} and stays so, which the name {output} does not say")
-    if kind == _XLSX and output in (None, STDIN) and sys.stdout.isatty():
+
+
+def _check_workbook_output(source: Path, output: Path | None) -> None:
+    _check_output(output, _XLSX)
+    if output and _KINDS.get(source.suffix.lower()) == _KINDS.get(output.suffix.lower()) == _XLSX:
+        if output.suffix.lower() != source.suffix.lower():  # Excel would refuse to open it
+            raise InputError(f"the workbook keeps its format, so {output} must end in {source.suffix}")
+    elif output in (None, STDIN) and sys.stdout.isatty():
         raise InputError("a workbook cannot be shown on a terminal; name a file with --output")

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from chuviet.errors import ChuvietWarning, InputError
@@ -31,6 +32,7 @@ _FORMULA = re.compile(r"(?!-\d[\d.,]*\Z)[\s\ufeff]*[-=+@－＝＋＠]")
 # What is before the cell, the cell, the header's other columns, further cells, a row that ends before the
 # column, the line ending, and the rest of the text if a quote is open.
 _Row = tuple[str, str, str, str, str, str, str]
+_ROW_PARTS = 7
 
 
 class _Dialect:
@@ -73,14 +75,20 @@ class _Dialect:
 
     def written(self, text: str, model: str) -> str:
         """`text` as a cell that is quoted like `model`, if it can be."""
-        if _FORMULA.match(text):
+        # Tests that need no regular expression come first: this runs for every row.
+        if not text[:1].isalnum() and _FORMULA.match(text):
             text = "'" + text
             warnings.warn(
                 "results that start with =, +, - or @ get a ' in front, so that they are not formulas",
                 ChuvietWarning,
                 stacklevel=1,
             )
-        if '"' in model and (quoted := _QUOTED.fullmatch(model)):
+        if '"' not in model:
+            if not ('"' in text or self.separator in text or "\n" in text or "\r" in text):
+                return text
+        elif _simply_quoted(model):
+            return _quoted(text)
+        elif quoted := _QUOTED.fullmatch(model):
             return quoted[1] + _quoted(text) + quoted[3]
         special = self._special.findall(text)
         if not special or (special == self._special.findall(model) and _opens(text) == _opens(model)):
@@ -119,7 +127,7 @@ def csv_batches(
     # The header's line ending is read as an empty row.
     body = chain([head[start + len(header) :]], pieces)
     for rows in _rows(body, dialect, index, len(cells), name, line + _line_breaks(header)):
-        texts = [_text(row[1]) for row in rows]
+        texts = [_text(cell) if '"' in cell else cell for cell in map(itemgetter(1), rows)]
         if columns.into is None:
             yield Batch(texts, partial(_replace, dialect, rows, texts))
         else:
@@ -198,12 +206,12 @@ def _rows(
 
 def _replace(dialect: _Dialect, rows: list[_Row], texts: list[str], results: list[str]) -> bytes:
     written = dialect.written
-    return "".join(
-        f"{before}{cell if result == text else written(result, cell)}{after}{further}{short}{ending}"
-        for (before, cell, after, further, short, ending, _), text, result in zip(
-            rows, texts, results, strict=True
-        )
-    ).encode()
+    parts = list(chain.from_iterable(rows))
+    parts[1::_ROW_PARTS] = [
+        cell if result == text else written(result, cell)
+        for cell, text, result in zip(parts[1::_ROW_PARTS], texts, results, strict=True)
+    ]
+    return "".join(parts).encode()
 
 
 def _add(dialect: _Dialect, rows: list[_Row], count: int, results: list[str]) -> bytes:
@@ -222,8 +230,14 @@ def _add(dialect: _Dialect, rows: list[_Row], count: int, results: list[str]) ->
 
 
 def _text(cell: str) -> str:
-    quoted = '"' in cell and _QUOTED.fullmatch(cell)
+    if _simply_quoted(cell):
+        return cell[1:-1]
+    quoted = _QUOTED.fullmatch(cell)
     return quoted[2].replace('""', '"') if quoted else cell
+
+
+def _simply_quoted(cell: str) -> bool:
+    return cell.count('"') == 2 and cell[0] == '"' == cell[-1]
 
 
 def _quoted(text: str) -> str:

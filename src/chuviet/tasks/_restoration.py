@@ -10,6 +10,7 @@ from chuviet._files import AnyPath
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search, search_options
+from chuviet.tasks._batches import map_texts
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
 from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks._restorer_model import RestorerModel, Syllables, bundled_model
@@ -106,9 +107,8 @@ class Restorer:
             return _decode(
                 b"".join(ordered_map(self._restore_block, _blocks(encoded), thread_count(threads)))
             )
-        batches = ordered_map(self._restore_batch, _batches(iter(text)), thread_count(threads))
-        restored = (item for batch in batches for item in batch)
-        return list(restored) if isinstance(text, list | tuple) else restored
+        restored: Iterable[str] = map_texts(self._restore_batch, text, threads)
+        return restored
 
     def analyze(self, text: str, *, nbest: int = 1) -> Restoration:
         """The restored text, each syllable's place and confidence, and up to `nbest` readings."""
@@ -162,6 +162,7 @@ def restore(
     """Put the diacritics back with the bundled model: "toi yeu viet nam" gives "tôi yêu việt nam".
 
     A string gives a string, a list or tuple gives a list, and any other iterable a lazy iterator.
+    A missing value in a pandas or Polars column gives None.
     """
     return _default_restorer(fast).restore(text, threads=threads)
 
@@ -193,18 +194,3 @@ def _blocks(text: bytes) -> Iterator[bytes]:
         end = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
         yield text[start:end]
         start = end
-
-
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        if not isinstance(text, str):
-            raise TypeError(f"expected str, not {type(text).__name__}")
-        batch.append(text)
-        size += len(text) + 16
-        if size >= BLOCK_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

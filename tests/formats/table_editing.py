@@ -1,0 +1,15 @@
+"""Running --column in this process, with an edit that is easy to predict."""
+
+from chuviet.cli._common import by_line, transform
+
+
+def edited(path, column="text", *, answer=None, into=None, sheet=None, threads=1, encoding="utf-8"):
+    """The new file. Without an `answer` for each cell, blocks of lines are put in ASCII capitals."""
+    output = path.with_stem("edited")
+    function = by_line(answer) if answer else bytes.upper
+    transform(function, None, path, output, encoding, threads, column=column, into=into, sheet=sheet)
+    return output
+
+
+def capitals(text):
+    return "".join(letter.upper() if letter.isascii() else letter for letter in text)

@@ -1,0 +1,153 @@
+import csv
+import io
+import random
+
+import pandas as pd
+import pytest
+
+from chuviet import ChuvietWarning, InputError
+from chuviet.cli import _tables
+from chuviet.formats import _csv
+from tests.formats.table_editing import capitals, edited
+
+
+@pytest.fixture
+def edit(tmp_path):
+    def edit(content, *arguments, name="table.csv", **options):
+        (tmp_path / name).write_bytes(content.encode(options.get("encoding", "utf-8")))
+        return edited(tmp_path / name, *arguments, **options).read_bytes().decode()
+
+    return edit
+
+
+def random_rows(chance):
+    def cell():
+        pieces = ["a", "đẹp", "007", " ", ",", ";", "\t", "|", '"', "\n", "\r\n", "\u2028", "😀", "\\"]
+        return "".join(chance.choices(pieces, k=chance.randrange(5)))
+
+    header = chance.sample(["text", "id", "ghi chú", "x"], 4)[: chance.randint(2, 4)]
+    header[0] = header[0] if "text" in header else "text"
+    count = chance.choice([3, 30, 1100])  # more than the lines that are read to find the header
+    return [header, *([cell() for _ in header] for _ in range(count))]
+
+
+def written(rows, **dialect):
+    file = io.StringIO()
+    csv.writer(file, **dialect).writerows(rows)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_random_table_is_what_the_csv_module_would_write(edit, monkeypatch, seed):
+    chance = random.Random(seed)
+    monkeypatch.setattr(_tables, "_BLOCK_BYTES", chance.choice([7, 300, 1 << 16]))
+    header, *rows = random_rows(chance)
+    index, mark = header.index("text"), chance.choice(["", "\ufeff"])
+    dialect = {
+        "delimiter": chance.choice(",;\t|"),
+        "lineterminator": chance.choice(["\n", "\r\n"]),
+        "quoting": chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    }
+    source = mark + written([header, *rows], **dialect)
+    changed = [[*row[:index], capitals(row[index]), *row[index + 1 :]] for row in rows]
+    assert edit(source, threads=chance.randint(1, 3)) == mark + written([header, *changed], **dialect)
+
+    def answer(text):
+        return f'x{text[::-1]};"\n,' if text.strip() else text
+
+    result = edit(source, answer=answer, into="new").removeprefix(mark)
+    assert list(csv.reader(io.StringIO(result, newline=""), strict=True, **dialect)) == [
+        [*header, "new"],
+        *([*row, answer(row[index])] for row in rows),
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::chuviet.ChuvietWarning")
+def test_any_rows_give_an_error_or_keep_every_byte(edit):
+    chance, kept = random.Random(0), 0
+    for _ in range(300):
+        body = "".join(chance.choices('aaa,,;" \n\r', k=chance.randrange(30)))
+        try:
+            assert edit("ID,TEXT\n" + body).lower() == "id,text\n" + body
+            kept += 1
+        except InputError as error:
+            assert "is not closed" in str(error)
+    assert kept > 200
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        'id,text,z\n007,"AB",1.50\n"8",CD,""',
+        "id,text\r1,AB\r2,CD\r",
+        "sep=;\r\nid;text\r\n1,5;AB, CD\r\n",
+        "don hang, thang 1\n\n;;\nid;text;z\n\n1;AB;c\n;;\n2;CD;e\n",
+        "text,,\nid,text,z\n1,AB,c\n2,CD,e\n",
+        "id,z,text\n1\n2,b\n3,c,AB,d\n",
+        'id, text\n1, "AB, CD" \n2,"EF" GH\n3,MAN 5" DEP\n',
+        "text\nAB, CD\n\nEF\n",
+    ],
+)
+def test_files_as_people_save_them(edit, expected):
+    assert edit(expected.lower()) == expected
+
+
+def test_a_name_matches_in_any_case_and_unicode_form_and_the_exact_one_wins(edit):
+    assert edit("id, ĐI\u0323A  CHI\u0309 \n1,a\n", "Địa chỉ").endswith("1,A\n")
+    assert edit("Text,text\na,b\n") == "Text,text\na,B\n"
+
+
+def test_a_new_column_lines_up_under_its_name(edit):
+    assert edit("title\nid,text,z\n1,a\n\n2\n3,b,c,d\n4,e,f", into="x,y") == (
+        'title\nid,text,z,"x,y"\n1,a,,A\n\n2,,,\n3,b,c,B,d\n4,e,f,E'
+    )
+    assert edit("text\na, b\n", into="new") == 'text,new\n"a, b","A, B"\n'
+    assert edit("text\na, b\n", into="new", name="one.tsv") == "text\tnew\na, b\tA, B\n"
+
+
+def test_pandas_reads_the_other_columns_unchanged(edit):
+    frame = pd.DataFrame({"id": ["007", "1e5", ""], "text": ["a\nb", "", 'c "d"'], "z": ["1,50", "NA", "x"]})
+    result = edit(frame.to_csv(sep=";"))
+    read = pd.read_csv(io.StringIO(result), sep=";", dtype=str, keep_default_na=False, index_col=0)
+    assert read.to_dict("list") == frame.assign(text=frame.text.str.upper()).to_dict("list")
+
+
+def test_excels_unicode_text_keeps_a_bom(edit):
+    assert edit("id\ttext\r\n1\ta\r\n", name="t.txt", encoding="utf-16") == "\ufeffid\ttext\r\n1\tA\r\n"
+
+
+@pytest.mark.parametrize("start", ["=", "+", "-", "@", " =", "\t=", "＝"])
+def test_what_we_write_is_never_a_formula(edit, start):
+    with pytest.warns(ChuvietWarning, match="not formulas"):
+        result = edit(f"z,text\n=a1,{start}a\n1,=B1\n2,-5\n")
+    assert result == f"z,text\n=a1,'{start}A\n1,=B1\n2,-5\n"
+    with pytest.warns(ChuvietWarning):
+        assert edit("z,text\n1,=B1\n2,-5\n", into="=x") == "z,text,'=x\n1,=B1,'=B1\n2,-5,-5\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (
+            "Report\n\nid;Địa chỉ\n1;a\n2;b\n",
+            {},
+            "no column is named 'text'; the columns are 'id', 'Địa chỉ'",
+        ),
+        ("id,kind\n1,text\n", {}, "the columns are 'id', 'kind'"),
+        ("", {}, "the table is empty"),
+        ("text,text\na,b\n", {}, r"line 1: 'text' could be .*column 2"),
+        ("id,text\n1,a\n", {"into": "ID"}, "already a column 'ID'"),
+        ('id,text\n1,"a\nb"\n2,"c\n3,d\n', {}, "line 4: a cell opens"),
+        ("id,text\n1,a\n", {"sheet": "x"}, "--sheet is for XLSX"),
+    ],
+)
+def test_errors_name_the_cause_and_write_nothing(edit, tmp_path, content, options, message):
+    with pytest.raises(InputError, match=message):
+        edit(content, **options)
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_an_open_quote_is_refused_at_the_limit(edit, monkeypatch):
+    monkeypatch.setattr(_csv, "MAX_ROW_CHARACTERS", 1000)
+    with pytest.raises(InputError, match=r"line 2: .* within the limit"):
+        edit('id,text\n1,"a\n' + "2,b\n" * 50_000)
