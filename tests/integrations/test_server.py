@@ -103,7 +103,7 @@ def test_encoding_in_slices_loses_nothing(size):
 
 
 def test_bodies_as_clients_send_them(client):
-    body = '\ufeff{\r\n  "text": "đi học"\r\n}\r\n'.encode()
+    body = '\ufeff{\r\n  "text": "đi học", "nbest": 2.0\r\n}\r\n'.encode()
     for kind in ("application/json; charset=utf-8", "application/x-www-form-urlencoded", "text/plain"):
         assert client.post("restore", content=body, headers={"Content-Type": kind}).json()["text"] == "đi học"
     in_chunks = (bytes([byte]) for byte in body)
@@ -125,7 +125,7 @@ def test_bodies_as_clients_send_them(client):
         (b'{"text": 7}', 422, "string"),
         (b'{"text": "a", "n_best": 2}', 422, "nbest"),
         (b'{"text": "a", "nbest": 0}', 422, "nbest"),
-        (b'{"text": "a", "nbest": true}', 422, "nbest"),
+        (b'{"text": "a", "nbest": 2.5}', 422, "nbest"),
         (b'{"text": "a", "min_confidence": NaN}', 422, "min_confidence"),
         (b'{"text": "a", "keys": "qwerty"}', 422, "telex"),
         pytest.param(json.dumps({"text": [""] * (MAX_BATCH + 1)}), 413, "batch", id="batch"),

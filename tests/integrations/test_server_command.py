@@ -60,13 +60,14 @@ def test_a_users_own_models_and_ctrl_c(tmp_path):
     suggested = suggest_answer("toi", Suggester(model).suggest("toi"))
     assert restored["text"] == "má bá tối yếu"
 
-    options = ["--restorer", model, "--suggester", model, "--phrases", phrases, "--max-body", 50]
-    with started(*options) as (server, connect):
+    options = ["--restorer", model, "--suggester", model, "--phrases", phrases, "--words", phrases]
+    with started(*options, "--max-body", 50) as (server, connect):
         model.unlink()
         phrases.unlink()
         connection = connect()
         assert ask(connection, "/restore", "ma ba toi yeu") == restored
         assert ask(connection, "/suggest", "toi") == suggested
+        assert "má bá" in [word["text"] for word in ask(connection, "/segment", "con má bá")["words"]]
         assert "50 bytes" in ask(connection, "/restore", "a" * 50)["detail"]
         server.send_signal(signal.SIGINT)
         assert server.wait(60) == 0

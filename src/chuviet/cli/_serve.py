@@ -24,6 +24,9 @@ def serve(
     phrases: Annotated[
         Path | None, typer.Option(help="A UTF-8 file of spellings that always win, a phrase a line.")
     ] = None,
+    words: Annotated[
+        Path | None, typer.Option(help="A UTF-8 file of words that /segment keeps whole, one a line.")
+    ] = None,
     max_body: Annotated[int, typer.Option(min=1, metavar="BYTES", help="Refuse larger requests.")] = 1 << 20,
     threads: Annotated[
         int | None, typer.Option(help=f"By default, one for each core, up to {_MOST_DEFAULT_THREADS}.")
@@ -44,7 +47,8 @@ def serve(
     threads = min(thread_count(None), _MOST_DEFAULT_THREADS) if threads is None else thread_count(threads)
     with running.listen(host, port) as listener:
         models = Models(
-            restorer=restorer, phrases=phrases, suggester=suggester, segmenter=segmenter, tagger=tagger
-        )
+            restorer=restorer, phrases=phrases, suggester=suggester,
+            segmenter=segmenter, words=words, tagger=tagger,
+        )  # fmt: skip
         app = create_app(models, threads=threads, max_body=max_body, local=running.is_local(listener))
         running.run(app, listener)

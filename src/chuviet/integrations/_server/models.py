@@ -24,6 +24,7 @@ class Models:
         phrases: Path | None = None,
         suggester: Path | None = None,
         segmenter: Path | None = None,
+        words: Path | None = None,
         tagger: Path | None = None,
     ) -> None:
         model = None
@@ -34,5 +35,5 @@ class Models:
             partial(Restorer, model, phrases=read_phrases(phrases or ()))
         )
         self.suggester = Suggester(suggester)
-        self.segmenter = Segmenter(segmenter)
+        self.segmenter = Segmenter(segmenter, words=words or ())
         self.tagger = Tagger(tagger)

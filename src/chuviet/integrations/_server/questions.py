@@ -28,7 +28,7 @@ def _example(**body: Any) -> ConfigDict:
 
 
 class Question(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", cache_strings="keys")
+    model_config = ConfigDict(extra="forbid", cache_strings="keys")
     reply: ClassVar[type[BaseModel]]
 
     text: str | Annotated[list[str], Field(fail_fast=True)] = Field(
