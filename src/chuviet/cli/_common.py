@@ -97,7 +97,7 @@ def transform(
 ) -> None:
     """Stream blocks of whole lines through `function`, on several threads and in order.
 
-    With `column`, the lines are those of a table's cells. What `by_line` wraps gets each cell whole.
+    With `column`, the lines are those of a table's cells. What `by_lines` wraps gets each cell whole.
     """
     if texts and source:
         raise InputError("give TEXT or --input, not both")
@@ -136,16 +136,21 @@ def input_waits() -> bool:
     return not select.select([sys.stdin], [], [], 0)[0]
 
 
-class ByLine:
-    def __init__(self, answer: Callable[[str], str]) -> None:
-        self.answer = answer
+class ByLines:
+    def __init__(self, answers: Callable[[list[str]], Iterable[str]]) -> None:
+        self.answers = answers
 
     def __call__(self, block: bytes) -> bytes:
-        return "".join(self.answer(line) + "\n" for line in split_lines(block.decode())).encode()
+        return "".join(answer + "\n" for answer in self.answers(split_lines(block.decode()))).encode()
+
+
+def by_lines(answers: Callable[[list[str]], Iterable[str]]) -> Callable[[bytes], bytes]:
+    """For a model that is quicker on many lines at once. It gives one answer for each."""
+    return ByLines(answers)
 
 
 def by_line(answer: Callable[[str], str]) -> Callable[[bytes], bytes]:
-    return ByLine(answer)
+    return ByLines(lambda lines: map(answer, lines))
 
 
 def to_json(value: Any) -> str:

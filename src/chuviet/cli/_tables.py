@@ -13,7 +13,7 @@ from typing import cast
 
 from chuviet._files import STDIN, content_suffix, name_of, read_blocks
 from chuviet._parallel import ordered_map, thread_count
-from chuviet.cli._common import ByLine, input_waits, open_output, text_argument
+from chuviet.cli._common import ByLines, input_waits, open_output, text_argument
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats._csv import csv_batches
 from chuviet.formats._json_rows import json_batches
@@ -102,8 +102,8 @@ class _Editor:
         return b"".join(batch.write(list(islice(results, len(batch.texts)))) for batch in group)
 
     def _results(self, texts: list[str]) -> list[str]:
-        if isinstance(self._function, ByLine):
-            return list(map(self._function.answer, texts))
+        if isinstance(self._function, ByLines):
+            return list(self._function.answers(texts))
         joined = "".join(texts)
         if "\n" not in joined and "\r" not in joined:
             with suppress(UnicodeEncodeError):

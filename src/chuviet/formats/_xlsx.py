@@ -78,7 +78,8 @@ def _choose_header(package: Package, shared: Sequence[Text], columns: Columns, n
     if not chosen:
         names = listed(sheet.name for sheet in sheets) or "only charts"
         raise InputError(f"{package.name}: no sheet is named {name or ''!r}; the sheets are {names}")
-    found, seen = [], []
+    found: list[_Header] = []
+    seen: list[str] = []
     for sheet in [sheet for sheet in chosen if sheet.name == name] or chosen:
         rows = dict(islice(_filled_rows(package, sheet, shared), HEADER_ROWS))
         table = list(rows.values())

@@ -62,7 +62,8 @@ class Piece(NamedTuple):
         )
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
-        parts, position = [], 0
+        parts: list[bytes] = []
+        position = 0
         for start, end, xml in sorted(splices):
             parts += self.data[position : start - self.offset], xml.encode()
             position = end - self.offset
