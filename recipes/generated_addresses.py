@@ -34,6 +34,14 @@ class Ward(NamedTuple):
     streets: list[str]
 
 
+class Address(NamedTuple):
+    combination: str
+    """The pair of a street or hamlet and the unit written after it."""
+    text: str
+    places: list[str]
+    """As the text spells them, in order."""
+
+
 def _rows(file: Path) -> list[dict[str, str]]:
     lines = unicodedata.normalize("NFC", file.read_text(encoding="utf-8")).splitlines()
     return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -55,7 +63,7 @@ def _spell(unit: Unit, style: str, rng: random.Random) -> str:
     return f"{kind.lower() if style == 'lower' else kind} {name}"
 
 
-def _house(street: str, rng: random.Random) -> str:
+def _house_and_street(street: str, rng: random.Random) -> tuple[str, str]:
     number, lane = rng.randint(1, 300), rng.randint(1, 200)
     house = rng.choices(
         (f"{number}", f"Số {number}", f"{number}/{lane}", f"{number}A", f"Số nhà {number},",
@@ -65,7 +73,7 @@ def _house(street: str, rng: random.Random) -> str:
     named = street.lower().startswith(ROAD_WORDS)
     if not named and (street[0].isdigit() or street.startswith("Số ") or rng.random() < 0.3):
         street = f"{rng.choice(('đường', 'Đường'))} {street}"
-    return f"{house} {street}"
+    return house, street
 
 
 class Addresses:
@@ -74,7 +82,7 @@ class Addresses:
         for row in _rows(places / "streets.tsv"):
             if row["street"]:
                 streets[_loose(row["province"]), _loose(row["district"])].append(row["street"])
-        self._wards: list[Ward] = []
+        self.wards: list[Ward] = []
         # The street table predates the merger. A new ward borrows from the old one whose code it kept.
         by_code = {}
         for row in _rows(places / "admin_pre2025.tsv"):
@@ -82,31 +90,35 @@ class Addresses:
             self._add(row, ("ward", "district", "province"), by_code[row["ward_code"]])
         for row in _rows(places / "admin_post2025.tsv"):
             self._add(row, ("ward", "province"), by_code.get(row["ward_code"], []))
-        self._urban = [ward for ward in self._wards if ward.streets and ward.units[0].kind != "Xã"]
+        self._urban = [ward for ward in self.wards if ward.streets and ward.units[0].kind != "Xã"]
 
     def _add(self, row: dict[str, str], levels: tuple[str, ...], streets: list[str]) -> None:
         units = tuple(Unit(row[f"{level}_type"], row[level]) for level in levels if row[level])
-        self._wards.append(Ward(units, streets))
+        self.wards.append(Ward(units, streets))
 
     def line(self, rng: random.Random) -> tuple[str, str]:
-        """The pair of a street or hamlet and the unit written after it, and an address that holds it."""
-        units, streets = rng.choice(self._urban if self._urban and rng.random() < 0.35 else self._wards)
+        return self.draw(rng)[:2]
+
+    def draw(self, rng: random.Random) -> Address:
+        house = ""
+        units, streets = rng.choice(self._urban if self._urban and rng.random() < 0.35 else self.wards)
         if streets and rng.random() < (0.4 if units[0].kind == "Xã" else 0.9):
             place = rng.choice(streets)
-            first = _house(place, rng)
+            house, first = _house_and_street(place, rng)
             if len(units) == 3 and rng.random() < 0.15:
                 units = units[1:]
         elif rng.random() < 0.5:
             first = place = f"{rng.choice(HAMLETS)} {rng.randint(1, 15)}"
         else:
             # No table lists hamlets, but they are named as wards are.
-            place = rng.choice(self._wards).units[0].name
+            place = rng.choice(self.wards).units[0].name
             first = f"{rng.choice(HAMLETS[:3])} {place}"
         if len(units) == 3 and rng.random() < 0.1:
             units = units[:2]
         style = rng.choices(("full", "lower", "short", "plain"), (25, 25, 25, 25))[0]
         separator = rng.choices((", ", " - ", " "), (75, 10, 15))[0]
-        address = separator.join([first, *(_spell(unit, style, rng) for unit in units)])
+        places = [first, *(_spell(unit, style, rng) for unit in units)]
+        address = f"{house} {separator.join(places)}".lstrip()
         if rng.random() < 0.08:
             address = f"{rng.choice(LEAD_INS)} {address}"
-        return f"{_loose(place)} {_loose(units[0].name)}", address
+        return Address(f"{_loose(place)} {_loose(units[0].name)}", address, places)

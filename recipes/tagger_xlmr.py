@@ -1,0 +1,47 @@
+"""XLM-RoBERTa's view of each token, for the tagger's teacher. It needs `transformers`."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from chuviet.text import tokens
+
+MODEL = "FacebookAI/xlm-roberta-base"
+# The middle layers know most about names, and leaving out the rest saves a third of the time.
+LAYERS = (4, 6, 8)
+WIDTH = 768
+BATCH_PIECES = 768
+
+
+class Encoder:
+    def __init__(self, layers: Sequence[int] = LAYERS) -> None:
+        self._layers = layers
+        self._tokenizer = AutoTokenizer.from_pretrained(MODEL)
+        model = AutoModel.from_pretrained(MODEL, num_hidden_layers=max(layers), add_pooling_layer=False)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # eager quantisation is deprecated, and half as fast again
+            recipe = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
+            self._model = torch.ao.quantization.quantize_dynamic(model.eval(), recipe, inplace=True)
+
+    @torch.inference_mode()
+    def states(self, texts: Sequence[str]) -> list[np.ndarray]:
+        """For each text, [tokens, layers * WIDTH]: the mean of each token's pieces."""
+        encoded = self._tokenizer(list(texts), truncation=True, return_offsets_mapping=True)
+        pieces, offsets = encoded["input_ids"], encoded["offset_mapping"]
+        waiting = sorted(range(len(texts)), key=lambda row: len(pieces[row]))
+        results = {}
+        while waiting:
+            rows = [waiting.pop() for _ in waiting[: max(1, BATCH_PIECES // len(pieces[waiting[-1]]))]]
+            batch = self._tokenizer.pad({"input_ids": [pieces[row] for row in rows]}, return_tensors="pt")
+            hidden = self._model(**batch, output_hidden_states=True).hidden_states
+            joined = torch.cat([hidden[layer] for layer in self._layers], dim=2).numpy()
+            for row, states in zip(rows, joined, strict=True):
+                starts, ends = np.array(offsets[row]).T
+                spans = np.array([(token.start, token.end) for token in tokens(texts[row])])
+                inside = ((starts < spans[:, 1:]) & (ends > spans[:, :1])).astype(np.float32)
+                shares = inside / inside.sum(axis=1, keepdims=True).clip(min=1)
+                results[row] = (shares @ states[: len(starts)]).astype(np.float16)
+        return [results[row] for row in range(len(texts))]

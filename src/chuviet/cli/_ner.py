@@ -1,0 +1,102 @@
+"""ner, and train ner."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chuviet._files import protect_inputs
+from chuviet.cli._common import (
+    Column,
+    Encoding,
+    Input,
+    Into,
+    Json,
+    Output,
+    Sheet,
+    Texts,
+    Threads,
+    by_lines,
+    to_json,
+    transform,
+)
+from chuviet.tasks._answers import ner_answer
+from chuviet.tasks._entities import Entities, Tagger
+from chuviet.tasks._entity_display import printable, to_ansi
+from chuviet.training.tagger import Design, train_tagger
+
+
+def ner(
+    texts: Texts = None,
+    source: Input = None,
+    output: Output = None,
+    model: Annotated[Path | None, typer.Option(help="A tagger from `chuviet train ner`.")] = None,
+    json: Json = False,
+    column: Column = None,
+    into: Into = None,
+    sheet: Sheet = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Find people, places, organisations and other names, nested.
+
+    \b
+    Example:
+      chuviet ner "UBND tỉnh Đồng Nai"
+      chuviet ner --json -i news.txt -o entities.jsonl
+    """
+    protect_inputs(output, [model])
+    tagger = Tagger(model)
+    on_terminal = not output and column is None and sys.stdout.isatty()
+
+    def describe(found: Entities) -> str:
+        if json:
+            return to_json(ner_answer(found.text, found))
+        if not on_terminal:
+            return str(found)
+        return printable(str(found)) if os.environ.get("NO_COLOR") else to_ansi(found.text, found)
+
+    function = by_lines(lambda lines: map(describe, tagger.entities(lines, threads=1)))
+    transform(function, texts, source, output, encoding, threads, column=column, into=into, sheet=sheet)
+
+
+def train(
+    data: Annotated[
+        list[Path], typer.Argument(help="Labelled files or folders, in any format that `convert` reads.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model, for `chuviet ner --model`.")],
+    dev: Annotated[Path | None, typer.Option(help="Labelled text on which to choose the best epoch.")] = None,
+    design: Annotated[
+        Design, typer.Option(case_sensitive=False, help="The bundled model's, or a plain BiLSTM-CRF.")
+    ] = "spans",
+    characters: Annotated[bool, typer.Option(help="Read each word's letters with a BiLSTM.")] = True,
+    segment: Annotated[bool, typer.Option(help="Tag segmented words, not syllables.")] = False,
+    vectors: Annotated[Path | None, typer.Option(help="Start from these word2vec vectors.")] = None,
+    as_written: Annotated[
+        bool, typer.Option("--as-written", help="Do not learn to read text without marks or capitals.")
+    ] = False,
+    epochs: Annotated[int | None, typer.Option(help="By default 15, and more for little data.")] = None,
+    seed: Annotated[int, typer.Option(help="Of the random numbers.")] = 0,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Train an entity tagger on your own labels.
+
+    \b
+    Example:
+      chuviet train ner train.conll --dev dev.conll -o tagger.lm
+    """
+    from chuviet.cli._lm_build import check_output
+
+    def report(epoch: int, loss: float, f1: float | None) -> None:
+        typer.echo(f"epoch {epoch}: loss {loss:.3f}" + ("" if f1 is None else f", dev F1 {f1:.2f}"), err=True)
+
+    result = train_tagger(
+        data, check_output(output, compact=False), dev=dev, design=design, characters=characters,
+        segment=segment, vectors=vectors, as_written=as_written, epochs=epochs, seed=seed,
+        encoding=encoding, threads=threads, progress=True, on_epoch=report,
+    )  # fmt: skip
+    labels = printable(", ".join(result.labels))
+    typer.echo(f"{output}: epoch {result.epoch}, from {result.sentences:,} sentences with {labels}", err=True)

@@ -1,0 +1,99 @@
+"""Finding named entities, at every level of nesting."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple, overload
+
+from chuviet._files import AnyPath
+from chuviet.errors import ModelError
+from chuviet.store._container import Container, is_container
+from chuviet.tasks._batches import map_texts
+from chuviet.tasks._entity_display import to_brackets, to_html
+
+
+class Entity(NamedTuple):
+    text: str
+    start: int
+    """With `end`, the entity's span in the text that was given."""
+    end: int
+    label: str
+    score: float
+
+
+class Entities(list[Entity]):
+    """A text's entities by start, outer before inner. It prints with brackets, and a notebook draws it."""
+
+    def __init__(self, entities: Iterable[Entity] = (), text: str = "") -> None:
+        super().__init__(entities)
+        self.text = text
+
+    def __str__(self) -> str:
+        return to_brackets(self.text, self)
+
+    def _repr_html_(self) -> str:
+        return to_html(self.text, self)
+
+
+class Tagger:
+    """Finds entities in text with or without marks and capitals. Threads may share one."""
+
+    def __init__(self, model: AnyPath | None = None) -> None:
+        """`model` is from `train_tagger`; by default, the bundled one, for PER, LOC, ORG and MISC."""
+        from chuviet.tasks._tagger_model import TaggerModel, bundled_tagger  # NumPy is slow to import
+
+        self._path = None if model is None else Path(model).absolute()
+        if self._path and not is_container(self._path):
+            cause = "it is not a chuviet model" if self._path.exists() else "there is no such file"
+            raise ModelError(f"cannot open {model}: {cause}")
+        self._model = bundled_tagger() if model is None else TaggerModel(Container.open(Path(model)))
+
+    def __reduce__(self) -> tuple[Callable[[], "Tagger"], tuple[()]]:
+        """Another process opens the same model file."""
+        return partial(type(self), self._path), ()
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self._model.labels)
+
+    @overload
+    def entities(self, text: str, *, threads: int | None = None) -> Entities: ...  # type: ignore[overload-overlap]
+    @overload
+    def entities(
+        self, text: list[str] | tuple[str, ...], *, threads: int | None = None
+    ) -> list[Entities]: ...  # type: ignore[overload-overlap]
+    @overload
+    def entities(self, text: Iterable[str], *, threads: int | None = None) -> Iterator[Entities]: ...
+    def entities(self, text: str | Iterable[str], *, threads: int | None = None) -> object:
+        """One result for a string, a list for a list or tuple, and a lazy iterator for any other iterable."""
+        return map_texts(self._tag_batch, text, threads)
+
+    def _tag_batch(self, texts: list[str]) -> list[Entities]:
+        reading, labels = self._model.reading, self._model.labels
+        results = [Entities((), text) for text in texts]
+        sentences = [(result, units) for result in results for units in reading.sentences(result.text)]
+        words = reading.spell([[result.text[a:b] for a, b in units] for result, units in sentences])
+        for (result, units), mentions in zip(sentences, self._model.find(words), strict=True):
+            for first, stop, label, score in mentions:
+                start, end = units[first][0], units[stop - 1][1]
+                result.append(Entity(result.text[start:end], start, end, labels[label], score))
+        return results
+
+
+@overload
+def entities(text: str, *, threads: int | None = None) -> Entities: ...  # type: ignore[overload-overlap]
+@overload
+def entities(text: list[str] | tuple[str, ...], *, threads: int | None = None) -> list[Entities]: ...  # type: ignore[overload-overlap]
+@overload
+def entities(text: Iterable[str], *, threads: int | None = None) -> Iterator[Entities]: ...
+def entities(text: str | Iterable[str], *, threads: int | None = None) -> object:
+    """People, places, organisations and other names, nested, from the bundled model.
+
+    A string gives its entities, a list or tuple gives a list of those, and any other iterable an iterator.
+    """
+    return _default_tagger().entities(text, threads=threads)
+
+
+@cache
+def _default_tagger() -> Tagger:
+    return Tagger()

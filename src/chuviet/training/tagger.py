@@ -1,0 +1,120 @@
+"""Making an entity tagger from a user's own labelled text."""
+
+import math
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
+
+from chuviet._extras import require
+from chuviet._files import AnyPath, name_of, protect_inputs
+from chuviet._parallel import thread_count
+from chuviet.errors import InputError
+from chuviet.formats._annotated import Annotated
+from chuviet.formats._entity_files import read_annotated
+from chuviet.lm._storage import check_neural_destination
+
+if TYPE_CHECKING:
+    from chuviet.tasks._word_vectors import WordVectors
+
+Design: TypeAlias = Literal["spans", "crf"]
+MAX_LABELS = 200
+# By default there are this many passes, or on little data enough more to see this many tokens.
+EPOCHS, MOST_EPOCHS, LEAST_TOKENS = 15, 200, 400_000
+
+
+class TaggerTraining(NamedTuple):
+    sentences: int
+    labels: list[str]
+    epoch: int
+    """The one that was kept, from 1."""
+    dev_f1: float | None
+
+
+def train_tagger(
+    data: AnyPath | Iterable[AnyPath],
+    output: AnyPath,
+    *,
+    dev: AnyPath | None = None,
+    design: Design = "spans",
+    characters: bool = True,
+    segment: bool = False,
+    vectors: "AnyPath | WordVectors | None" = None,
+    as_written: bool = False,
+    epochs: int | None = None,
+    seed: int = 0,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: bool = False,
+    on_epoch: Callable[[int, float, float | None], None] | None = None,
+) -> TaggerTraining:
+    """Train on entity files or folders, with any labels, and save a model for `Tagger`. Needs the `train` extra.
+
+    "spans" is the bundled model's design, with its lexicon; "crf" is a plain BiLSTM-CRF. Unless `as_written`,
+    it also learns from copies without marks or capitals. The best epoch on `dev` is kept, or else the last.
+    `on_epoch` gets each epoch's number, loss and dev F1.
+    """
+    if design not in get_args(Design):
+        raise InputError(f"the design must be spans or crf, not {design!r}")
+    if epochs is not None and epochs < 1:
+        raise InputError(f"epochs must be at least 1, not {epochs}")
+    workers, path = thread_count(threads), Path(output)
+    files = [Path(data)] if isinstance(data, str | PathLike) else list(map(Path, data))
+    dev_files = [] if dev is None else [Path(dev)]
+    vector_files = [Path(vectors)] if isinstance(vectors, str | PathLike) else []
+    check_neural_destination(path)
+    protect_inputs(path, [*files, *dev_files, *vector_files])
+    train_items, dev_items = _read(files, encoding), _read(dev_files, encoding) if dev_files else []
+    labels = _labels(train_items)
+    if len(labels) > MAX_LABELS:
+        raise InputError(f"{_names(files)} has {len(labels):,} labels; the limit is {MAX_LABELS}")
+    if dev_items and set(labels).isdisjoint(_labels(dev_items)):
+        raise InputError(f"{_names(dev_files)} has none of the training labels: {', '.join(labels)}")
+    if isinstance(vectors, str | PathLike):
+        from chuviet.tasks._word_vectors import WordVectors
+
+        vectors = WordVectors.load(vectors)
+    require("onnx", "train")
+    torch = require("torch", "train")
+
+    from chuviet.tasks._tagger_reading import Reading
+    from chuviet.training.tagger_examples import examples_of, spelled
+    from chuviet.training.tagger_export import save_tagger
+    from chuviet.training.tagger_fitting import fit, new_network
+
+    reading = Reading(segmented=segment, restored=not as_written)
+    # A label that only the dev data has can only be missed.
+    known = labels + [label for label in _labels(dev_items) if label not in labels]
+    train, held_out = (
+        [example for item in items for example in examples_of(item, known, reading)]
+        for items in (train_items, dev_items)
+    )
+    tokens = sum(len(example.words) for example in train)
+    epochs = epochs or min(max(EPOCHS, math.ceil(LEAST_TOKENS / tokens)), MOST_EPOCHS)
+    threads_before = torch.get_num_threads()
+    torch.set_num_threads(workers)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            network = new_network(spelled(train, reading), len(labels), design == "crf", characters, vectors)
+            epoch, f1 = fit(network, train, held_out, reading, epochs, seed, progress, on_epoch)
+    finally:
+        torch.set_num_threads(threads_before)
+    facts = {"design": design, "data": [file.name for file in files], "epoch": epoch, "seed": seed}
+    save_tagger(network, labels, reading, path, facts)
+    return TaggerTraining(len(train), labels, epoch, f1)
+
+
+def _read(files: list[Path], encoding: str) -> list[Annotated]:
+    items = [item for file in files for item in read_annotated(file, encoding=encoding)]
+    if not any(item.spans for item in items):
+        raise InputError(f"{_names(files)} has no labelled entities")
+    return items
+
+
+def _labels(items: list[Annotated]) -> list[str]:
+    return sorted({span.label for item in items for span in item.spans})
+
+
+def _names(files: list[Path]) -> str:
+    return ", ".join(map(name_of, files)) or "the data"
