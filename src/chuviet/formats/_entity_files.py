@@ -44,8 +44,8 @@ SUFFIXES: dict[str, EntityFormat] = {
 }
 _SAMPLE_LINES = 200
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*("|$)')
-_PLAINLY_A_TAG = re.compile(r"O$|[BIESLUM][-_][A-Z]{2}", re.IGNORECASE)  # unlike U-23 or B-52
-_OPENING_TAG = re.compile(r"O$|[BS][-_][A-Z]{2}", re.IGNORECASE)  # unlike I-ran or e-mail
+_PLAINLY_A_TAG = re.compile(r"O$|[BIESLUM][-_][^\W\d]", re.IGNORECASE)  # unlike U-23 or B-52
+_OPENING_TAG = re.compile(r"O$|[BS][-_][^\W\d]", re.IGNORECASE)  # unlike I-ran or e-mail
 _SPREADSHEET_ROW = re.compile(r'[,;]"?(O|[BIES]-\w+)"?\s*$')
 
 

@@ -1,0 +1,192 @@
+import gzip
+import json
+import unicodedata
+
+import pytest
+
+from chuviet.errors import InputError
+from chuviet.formats._annotated import MAX_DEPTH
+from tests.formats.entity_samples import as_json, marked, named, read, saved
+
+FIRST = marked("[ORG UBND [LOC tỉnh Đồng Nai]] họp")
+SECOND = marked("Ông [PER An] đến")
+
+
+def conllu(*rows):
+    return "".join(f"{number}\t{form}" + "\t_" * 7 + f"\t{misc}\n" for number, form, misc in rows)
+
+
+SAMPLES = {
+    "enamex": '<ENAMEX TYPE="ORGANIZATION">UBND <ENAMEX TYPE="LOCATION">tỉnh Đồng Nai</ENAMEX></ENAMEX> họp\n'
+    'Ông <ENAMEX TYPE="PERSON">An</ENAMEX> đến\n',
+    "vlsp2016": "<title>Tin về đội U-23</title>\n<editor>Tổ biên tập</editor>\n-DOCSTART-\n<s>\n"
+    "UBND\tNy\tB-NP\tB-ORG\tO\ntỉnh\tN\tB-NP\tI-ORG\tB-LOC\nĐồng Nai\tNNP\tI-NP\tI-ORG\tI-LOC\n"
+    "họp\tV\tB-VP\tO\tO\n</s>\n<s>\nÔng\tNc\tB-NP\tO\tO\nAn\tNNP\tI-NP\tB-PER\tO\nđến\tV\tB-VP\tO\tO\n</s>\n",
+    "bio": "# text = tin về đội U-23\nUBND B-ORG O\ntỉnh I-ORG B-LOC\nĐồng_Nai I-ORG I-LOC\nhọp O O\n\n"
+    "Ông O O\nAn B-PER O\nđến O O\n",
+    "bioes": "UBND\tB-ORG\tO\ntỉnh\tI-ORG\tB-LOC\nĐồng_Nai\tE-ORG\tE-LOC\nhọp\tO\tO\n\n"
+    "Ông\tO\tO\nAn\tS-PER\tO\nđến\tO\tO\n",
+    "numbered joint tags": "1 UBND B-ORG\n2 tỉnh I-ORG+B-LOC\n3 Đồng_Nai I-ORG|I-LOC\n4 họp O\n\n"
+    "1 Ông O\n2 An U-PER\n3 đến O\n",
+    "conllu": "# text =UBND tỉnh Đồng Nai họp\n"
+    + conllu((1, "UBND", "NER=B-ORG"), (2, "tỉnh", "NER=I-ORG|NER2=B-LOC"))
+    + conllu((3, "Đồng Nai", "NER=I-ORG|NER2=I-LOC"), (4, "họp", "_"))
+    + "\n"
+    + conllu((1, "Ông", "_"), (2, "An", "NE=B-PER"), (3, "đến", "_")),
+    "jsonl": "".join(json.dumps(as_json(item), ensure_ascii=False) + "\n" for item in (FIRST, SECOND)),
+    "tagged json": '{"words": ["UBND", "tỉnh_Đồng_Nai", "họp"], "tags": ["B-ORG", "I-ORG+B-LOC", "O"]}\n'
+    '{"tokens": ["Ông", "An", "đến"], "ner_tags": ["O", "B-PER", "O"]}\n',
+}
+SAVED_AS = {
+    "plain": str,
+    "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "blank lines": lambda text: "\n \n" + text.replace("\n\n", "\n\t\n\n") + "\n\n",
+    "no last line feed": str.rstrip,
+}
+
+
+@pytest.mark.parametrize("change", SAVED_AS)
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_format_is_told_by_its_content(tmp_path, name, change):
+    items, warned = read(saved(tmp_path / "a.txt", SAVED_AS[change](SAMPLES[name])))
+    assert [item[:2] for item in items] == [FIRST[:2], SECOND[:2]]
+    assert not warned
+
+
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name != "jsonl"])
+def test_decomposed_text_stays_decomposed(tmp_path, name):
+    items, _ = read(saved(tmp_path / "a.txt", unicodedata.normalize("NFD", SAMPLES[name])))
+    assert named(items[0]) == [(unicodedata.normalize("NFD", text), label) for text, label in named(FIRST)]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ('A & B <3 <b> &amp; <ENAMEX TYPE="PERSON">Lan</ENAMEX>', "A & B <3 <b> &amp; [PER Lan]"),
+        ('<ENAMEX TYPE="LOCATION">Ðà\xa0Lạt</ENAMEX>có mưa', "[LOC Ðà\xa0Lạt]có mưa"),
+        ('ở<ENAMEX TYPE="LOCATION"> Huế </ENAMEX>mưa', "ở [LOC Huế] mưa"),
+        ("<enamex type='miscellaneous'>Tết</ enamex >", "[MISC Tết]"),
+        ("<ENAMEX  TYPE = “DATE”>mai</ENAMEX> <ENAMEX TYPE=AGE>5</ENAMEX>", "[DATE mai] [AGE 5]"),
+        (
+            '<ENAMEX TYPE="A"><ENAMEX TYPE="B">x <ENAMEX TYPE="C">y</ENAMEX></ENAMEX></ENAMEX>',
+            "[A [B x [C y]]]",
+        ),
+    ],
+)
+def test_enamex_quirks(tmp_path, line, expected):
+    assert read(saved(tmp_path / "a.muc", line)) == ([marked(expected)], "")
+
+
+def test_an_empty_enamex_tag_is_reported(tmp_path):
+    items, warned = read(saved(tmp_path / "a.muc", 'a <ENAMEX TYPE="PERSON"> </ENAMEX>b'))
+    assert items == [marked("a  b")] and "a.muc, line 1: PER" in warned
+
+
+@pytest.mark.parametrize("line", ["Tôi gửi e-mail", "Anh ấy đến I-ran", "Đội U-23", "Máy bay B-52"])
+def test_prose_is_not_taken_for_columns(tmp_path, line):
+    assert read(saved(tmp_path / "a.txt", line)) == ([marked(line)], "")
+
+
+def test_a_syllable_a_line_with_any_labels(tmp_path):
+    content = "ca O\n17 B-PATIENT_ID\n O\nđau B-SYMPTOM_AND_DISEASE\nđầu I-SYMPTOM_AND_DISEASE\n# O\n_ O\n"
+    [item], warned = read(saved(tmp_path / "a.conll", content))
+    assert item[:2] == marked("ca [PATIENT_ID 17] [SYMPTOM_AND_DISEASE đau đầu] # _")[:2]
+    assert "line 3" in warned
+
+
+def test_a_stray_inside_tag_starts_an_entity_and_is_reported(tmp_path):
+    [item], warned = read(saved(tmp_path / "a.conll", "gặp O\nVăn I-PER\nAn I-PER\nHuế I-LOC\n"))
+    assert named(item) == [("Văn An", "PER"), ("Huế", "LOC")]
+    assert "line 2: I-PER" in warned and "line 4: I-LOC" in warned and "line 3" not in warned
+
+
+def test_conllu_spaces_ranges_and_empty_nodes(tmp_path):
+    rows = [("1-2", "del", "_"), (1, "de", "_"), (2, "el", "_"), ("2.1", "x", "_")]
+    rows += [(3, "Hà_Nội", "SpaceAfter=No|NER=B-LOC"), (4, ".", "_")]
+    for comment, warns in (("", False), ("# text = del Hà Nội.\n", False), ("# text = khác\n", True)):
+        [item], warned = read(saved(tmp_path / "a.conllu", comment + conllu(*rows)))
+        assert item == marked("del [LOC Hà Nội].")._replace(words=[(0, 3), (4, 10), (10, 11)])
+        assert bool(warned) == warns
+
+
+def test_a_folder_with_compressed_and_other_files(tmp_path):
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b" / "2.MUC.gz").write_bytes(gzip.compress(b"hai"))
+    for name, content in (("1.muc", "một"), ("readme.txt", "ba"), ("._1.muc", "bốn")):
+        saved(tmp_path / name, content)
+    items, warned = read(tmp_path)
+    assert [item.text for item in items] == ["một", "hai"] and "readme.txt" in warned
+
+
+def entities(*spans, text="Hà Nội"):
+    return json.dumps({"text": text, "entities": spans})
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "line", "cause"),
+    [
+        ("muc", 'a\n\n<ENAMEX TYPE="PERSON">An\n</ENAMEX>', 3, "column 1 is not closed"),
+        ("muc", "An</ENAMEX>", 1, "column 3 closes nothing"),
+        ("muc", "<ENAMEX>An</ENAMEX>", 1, "no TYPE"),
+        ("muc", '<ENAMEX TYPE="PERSON"An</ENAMEX>', 1, "no '>'"),
+        ("muc", '<ENAMEX TYPE="\x1b[2J">An</ENAMEX>', 1, "printable"),
+        ("conll", "a O\nb\nc O", 2, "1 column, but other rows have 2"),
+        ("conll", "a O\nHà Nội B-LOC\nc O", 2, "needs tabs"),
+        ("conll", "a\tN\tB-NP\tO\tO\nb\tN\tB-NP\tO\nc\tN\tB-NP\tO\tO", 2, "4 columns"),
+        ("conll", "a O\nb PER\nc O", 2, "'PER' is not a tag"),
+        ("conll", "word tag\na O\nb O", 1, "'tag' is not a tag"),
+        ("conll", "a\nb", 1, "a word and its tag"),
+        ("conll", "x O O\n\na B-ORG O\nb I-ORG B-LOC\nc O I-LOC", 3, "ORG 'a b' and LOC 'b c' cross"),
+        ("conllu", "# c\n1\ta\t_", 2, "10 columns"),
+        ("conllu", conllu((1, "a", "_"), (1, "b", "_")), 2, "word 2 should come next"),
+        ("conllu", conllu(("x", "a", "_")), 1, "not a word's number"),
+        ("conllu", conllu((1, "a", "NER=PER")), 1, "not a tag"),
+        ("jsonl", entities() + "\n\n{", 3, "JSON object"),
+        ("jsonl", "[{}]", 1, "JSON object"),
+        ("jsonl", "[" * 100_000, 1, "too deeply"),
+        ("jsonl", '{"entities": []}', 1, '"text"'),
+        ("jsonl", entities(text="\ud800"), 1, "whole Unicode"),
+        ("jsonl", entities([0, 7, "LOC"]), 1, "outside the text"),
+        ("jsonl", entities([-1, 2, "LOC"]), 1, "outside the text"),
+        ("jsonl", entities([2, 2, "LOC"]), 1, "end after it starts"),
+        ("jsonl", entities([2, 3, "LOC"]), 1, "only white space"),
+        ("jsonl", entities([0, "2", "LOC"]), 1, "whole numbers"),
+        ("jsonl", entities([0, 2, None]), 1, '"label"'),
+        ("jsonl", entities([0, 4, "LOC"], [3, 6, "ORG"]), 1, "cross"),
+        ("jsonl", entities({"start": 0, "end": 5, "label": "LOC", "text": "Hà Nội"}), 1, "end is excluded"),
+        ("jsonl", '{"words": ["a"], "tags": []}', 1, "1 words, but 0 tags"),
+        ("jsonl", '{"tokens": ["a"], "ner_tags": [0]}', 1, "lists of strings"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_errors_give_the_file_and_line(tmp_path, suffix, content, line, cause):
+    path = saved(tmp_path / f"bad.{suffix}", content)
+    with pytest.raises(InputError) as error:
+        read(path)
+    assert str(error.value).startswith(f"{path}, line {line}: ") and cause in str(error.value)
+    assert str(error.value).isprintable()
+
+
+def test_columns_saved_with_commas_are_refused(tmp_path):
+    with pytest.raises(InputError, match="use tabs"):
+        read(saved(tmp_path / "a.csv", "word,tag\nAn,B-PER\nđến,O\n"))
+
+
+DEEP = {
+    "a.muc": lambda labels: "".join(f'<ENAMEX TYPE="{x}">' for x in labels) + "a" + "</ENAMEX>" * len(labels),
+    "a.conll": lambda labels: "a " + " ".join(f"B-{x}" for x in labels),
+    "joint.conll": lambda labels: "a " + "+".join(f"B-{x}" for x in labels),
+    "a.conllu": lambda labels: conllu((1, "a", "|".join(f"NER{n}=B-{x}" for n, x in enumerate(labels, 1)))),
+    "a.jsonl": lambda labels: entities(*([0, 2, x] for x in labels)),
+}
+
+
+@pytest.mark.parametrize("name", DEEP)
+def test_the_depth_limit(tmp_path, name):
+    def spans(depth):
+        return read(saved(tmp_path / name, DEEP[name]([f"L{n}" for n in range(depth)])))[0][0].spans
+
+    assert len(spans(MAX_DEPTH)) == MAX_DEPTH
+    for depth in (MAX_DEPTH + 1, 5000):
+        with pytest.raises(InputError, match=f"line 1: .* limit of {MAX_DEPTH} levels"):
+            spans(depth)
