@@ -87,11 +87,16 @@ def _check_width(width: int, place: str) -> int:
 
 def _read_text(path: Path, encoding: str) -> Iterator[_Rows]:
     promised, width, found, next_line = None, 0, 0, 1
-    for block in read_blocks(path, encoding):
+    # Verbatim, because vectors learned from the web have a BOM among their words.
+    for block in read_blocks(path, encoding, verbatim=True):
+        if next_line == 1:
+            block = block.removeprefix(codecs.BOM_UTF8)
         lines = [(number, line) for number, line in enumerate(block.split(b"\n"), next_line) if line.strip()]
         next_line += block.count(b"\n")
         if lines and not width:
             number, first = lines[0]
+            if b"\r" in first.strip():
+                raise InputError(f"{path}: its lines end in CR alone; convert them to LF")
             if header := _HEADER.match(first):
                 promised, width = int(header[1]), int(header[2])
                 del lines[0]
@@ -137,7 +142,8 @@ def _split_line(path: Path, number: int, line: bytes, width: int) -> tuple[bytes
     if count < width < len(fields):
         raise InputError(f"{path}, line {number}: {fields[-count - 1].decode()[:40]!r} is not a number")
     raise InputError(
-        f"{path}, line {number}: {fields[0].decode()[:40]!r} has a vector of width {count}, not {width}"
+        f"{path}, line {number}: {fields[0].decode()[:40]!r} has a vector of width {count}, "
+        f"but the first line sets the width at {width}"
     )
 
 

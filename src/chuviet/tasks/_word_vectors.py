@@ -24,7 +24,10 @@ class WordVectors:
 
     def __init__(self, words: Iterable[str], vectors: ArrayLike) -> None:
         self.words: list[str] = list(words)
-        self.vectors: NDArray[np.float32] = np.asarray(vectors, np.float32)
+        try:
+            self.vectors: NDArray[np.float32] = np.asarray(vectors, np.float32)
+        except ValueError:
+            raise InputError("the vectors must be rows of numbers, all of one width") from None
         if self.vectors.ndim != 2 or len(self.vectors) != len(self.words) or not self.vectors.size:
             raise InputError(
                 f"{len(self.words):,} words need as many rows of numbers, not the shape {self.vectors.shape}"
