@@ -18,6 +18,7 @@
 #include "lm/prune.h"
 #include "lm/text_scores.h"
 #include "restore/restorer.h"
+#include "segment/trainer.h"
 #include "text/sentences.h"
 #include "train/estimator.h"
 #include "util/parallel.h"
@@ -367,6 +368,80 @@ void bind_restorer(nb::module_& m) {
       });
 }
 
+// A segmenter with the buffers that it reads.
+struct MappedSegmenter {
+  MappedSegmenter(nb::handle starts, nb::handle entries, nb::handle weights, nb::bytes words, MarkRestorer restore)
+      : starts(starts), entries(entries), weights(weights),
+        segmenter({this->starts.bytes(), this->entries.bytes()}, WeightTable(this->weights.bytes()), view(words),
+                  std::move(restore)) {}
+
+  Buffer starts, entries, weights;
+  Segmenter segmenter;
+};
+
+// Named tuples of (text, start, end). Making them in Python would take longer than finding the words.
+nb::list make_words(nb::handle type, nb::str text, const std::vector<Extent>& extents) {
+  static const auto new_tuple = reinterpret_cast<newfunc>(PyType_GetSlot(&PyTuple_Type, Py_tp_new));
+  nb::list words;
+  for (const auto [start, end] : extents) {
+    const nb::object part = nb::steal(PyUnicode_Substring(text.ptr(), start, end));
+    if (!part) throw nb::python_error();
+    const nb::tuple arguments = nb::make_tuple(nb::make_tuple(part, start, end));
+    const nb::object word = nb::steal(new_tuple(reinterpret_cast<PyTypeObject*>(type.ptr()), arguments.ptr(), nullptr));
+    if (!word) throw nb::python_error();
+    PyObject_GC_UnTrack(word.ptr());  // it can be in no cycle, and the collector would visit millions
+    words.append(word);
+  }
+  return words;
+}
+
+void bind_segmenter(nb::module_& m) {
+  nb::class_<MappedSegmenter>(m, "Segmenter")
+      .def("__init__", [](MappedSegmenter* self, nb::handle starts, nb::handle entries, nb::handle weights,
+                          nb::bytes words, nb::object open_restorer) {
+        MarkRestorer restore = [open_restorer](std::string_view sentence) {
+          std::pair<const Restorer*, SearchOptions> opened;
+          {
+            const nb::gil_scoped_acquire acquire;
+            opened = nb::cast<decltype(opened)>(open_restorer());
+          }
+          return opened.first->restore(sentence, opened.second);
+        };
+        new (self) MappedSegmenter(starts, entries, weights, words, open_restorer.is_none() ? nullptr : std::move(restore));
+      }, "starts"_a, "entries"_a, "weights"_a, "words"_a, "open_restorer"_a.none())
+      .def("words", [](const MappedSegmenter& mapped, const std::vector<nb::str>& texts,
+                       const std::vector<nb::bytes>& encoded, nb::type_object word_type) {
+        require(texts.size() == encoded.size(), "each text comes with its bytes");
+        require(PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(word_type.ptr()), &PyTuple_Type), "a kind of tuple");
+        std::vector<std::vector<Extent>> extents;
+        unlocked([&] {
+          for (const nb::bytes& text : encoded) extents.push_back(mapped.segmenter.words(view(text)));
+        });
+        nb::list results;
+        for (size_t i = 0; i < texts.size(); ++i) results.append(make_words(word_type, texts[i], extents[i]));
+        return results;
+      })
+      .def("join", [](const MappedSegmenter& mapped, const std::vector<nb::bytes>& texts, nb::bytes joiner, bool separate) {
+        std::vector<std::string> joined;
+        unlocked([&] {
+          for (const nb::bytes& text : texts) joined.push_back(mapped.segmenter.join(view(text), view(joiner), separate));
+        });
+        nb::list results;
+        for (const std::string& text : joined) results.append(to_bytes(text));
+        return results;
+      });
+  m.def("run_keys", [](nb::bytes text) { return to_bytes(unlocked([&] { return run_keys(view(text)); })); });
+  nb::class_<SegmenterTrainer>(m, "SegmenterTrainer")
+      .def("__init__", [](SegmenterTrainer* self, const MappedSegmenter& base, float trust) {
+        new (self) SegmenterTrainer(base.segmenter, trust);
+      }, nb::keep_alive<1, 2>())
+      .def("learn", [](SegmenterTrainer& trainer, nb::bytes text, float rate, float dropout, bool counted) {
+        require(dropout >= 0 && dropout < 1, "dropout is a probability");
+        unlocked([&] { trainer.learn(view(text), rate, dropout, counted); });
+      })
+      .def("packed", [](const SegmenterTrainer& trainer) { return to_bytes(trainer.packed()); });
+}
+
 void translate(const std::exception_ptr& error, void*) {
   try {
     std::rethrow_exception(error);
@@ -389,5 +464,8 @@ NB_MODULE(_native, m) {
     const nb::gil_scoped_acquire acquire;
     if (PyErr_CheckSignals()) throw nb::python_error();
   };
-  for (auto bind : {bind_text, bind_training, bind_model, bind_scorer, bind_editing, bind_search, bind_restorer}) bind(m);
+  for (auto bind : {bind_text, bind_training, bind_model, bind_scorer, bind_editing, bind_search, bind_restorer,
+                    bind_segmenter}) {
+    bind(m);
+  }
 }

@@ -1,9 +1,10 @@
 """The C++ core; see native/bindings.cpp. Text is UTF-8, and probabilities are log10."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, overload
+from typing import Any, TypeAlias, TypeVar, overload
 
 _Buffer: TypeAlias = Any  # anything contiguous with the buffer protocol
+_Word = TypeVar("_Word", bound=tuple[str, int, int])
 
 def strip(text: bytes, /) -> bytes: ...
 def respell(text: bytes, modern: bool, /) -> bytes: ...
@@ -103,3 +104,22 @@ class Restorer:
     def analyse(
         self, text: bytes, search: SearchOptions, count: int, /
     ) -> tuple[list[tuple[int, int, str, float]], list[tuple[bytes, float]]]: ...
+
+class Segmenter:
+    def __init__(
+        self,
+        starts: _Buffer,
+        entries: _Buffer,
+        weights: _Buffer,
+        words: bytes,
+        open_restorer: Callable[[], tuple[Any, SearchOptions]] | None,  # it must keep its Restorer alive
+    ) -> None: ...
+    def words(self, texts: list[str], encoded: list[bytes], word: type[_Word], /) -> list[list[_Word]]: ...
+    def join(self, texts: list[bytes], joiner: bytes, separate: bool, /) -> list[bytes]: ...
+
+def run_keys(segmented: bytes, /) -> bytes: ...  # RunKeys, of native/segment/trainer.h
+
+class SegmenterTrainer:
+    def __init__(self, base: Segmenter, trust: float, /) -> None: ...
+    def learn(self, segmented: bytes, rate: float, dropout: float, counted: bool, /) -> None: ...
+    def packed(self) -> bytes: ...
