@@ -26,8 +26,13 @@ from benchmarks.measure import CHUVIET, print_table, unpack
 from chuviet.tasks._answers import ner_answer, restore_answer, segment_answer, suggest_answer
 
 CLIENTS = 64
-LONG_BYTES = 1_000_000
 NOTHING = "/health, which does nothing"
+LIBRARY: dict[str, Callable[[str], Any]] = {
+    "/restore": lambda text: restore_answer(chuviet.Restorer().analyze(text)),
+    "/suggest": lambda text: suggest_answer(text, chuviet.suggest(text)),
+    "/segment": lambda text: segment_answer(text, chuviet.segment(text)),
+    "/ner": lambda text: ner_answer(text, chuviet.entities(text)),
+}
 
 
 class Call(NamedTuple):
@@ -82,8 +87,11 @@ class Load:
 
     async def beside(self, long: Call, calls: Sequence[Call]) -> tuple[float, list[float]]:
         """The milliseconds of a long call, and of the short ones that were made meanwhile."""
-        running = asyncio.create_task(self.client(iter([long])))
+        answers: list[bytes] = []  # checked afterwards, as parsing one would hold up the other client
+        unchecked = long._replace(is_right=lambda answer: answers.append(answer) or True)
+        running = asyncio.create_task(self.client(iter([unchecked])))
         times = await self.client(takewhile(lambda _: not running.done(), cycle(calls)))
+        self.faults["different"] += not all(map(long.is_right, answers))
         return (await running)[0], times
 
 
@@ -96,31 +104,24 @@ def megabytes(pid: int) -> int:
     return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) // 1024
 
 
+def call_to(route: str, text: str) -> Call:
+    return post(route, text, LIBRARY[route](text))
+
+
 def calls_by_route(sentences: Sequence[str]) -> dict[str, list[Call]]:
-    restorer = chuviet.Restorer()
     bare = list(map(chuviet.strip, sentences))
     halves = [" ".join(text.split()[: text.count(" ") // 2 + 1]) for text in bare]
-    library: dict[str, tuple[Sequence[str], Callable[[str], Any]]] = {
-        "/restore": (bare, lambda text: restore_answer(restorer.analyze(text))),
-        "/suggest": (halves, lambda text: suggest_answer(text, chuviet.suggest(text))),
-        "/segment": (sentences, lambda text: segment_answer(text, chuviet.segment(text))),
-        "/ner": (sentences, lambda text: ner_answer(text, chuviet.entities(text))),
-    }
-    return {
-        route: [post(route, text, answer(text)) for text in texts]
-        for route, (texts, answer) in library.items()
-    }
+    texts = {"/restore": bare, "/suggest": halves, "/segment": sentences, "/ner": sentences}
+    return {route: [call_to(route, text) for text in texts[route]] for route in LIBRARY}
 
 
-def long_call(sentences: Sequence[str]) -> Call:
-    text = chuviet.strip("\n".join(sentences)).encode("ascii", "ignore").decode().replace('"', "")
-    text = "".join(islice(cycle(text), LONG_BYTES))
-    # Parsing so large an answer would hold up the other client, so only its text is compared.
-    opening = json.dumps({"text": chuviet.restore(text)}, ensure_ascii=False, separators=(",", ":"))[:-1]
-    return post("/restore", text, None)._replace(is_right=lambda answer: answer.startswith(opening.encode()))
+def long_text(sentences: Sequence[str], size: int) -> str:
+    """Characters that take a byte each in JSON, so that the body's size is known."""
+    text = chuviet.strip(" ".join(sentences)).encode("ascii", "ignore").decode()
+    return "".join(islice(cycle(re.sub(r'["\\\x00-\x1f]', "", text)), size))
 
 
-async def measure(pid: int, port: int, sentences: Sequence[str], seconds: float) -> bool:
+async def measure(pid: int, port: int, sentences: Sequence[str], seconds: float, long: int) -> bool:
     load, routes = Load(port), calls_by_route(sentences)
     health = Call(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n", lambda answer: b'"ok"' in answer)
     kinds = {NOTHING: [health] * len(sentences), **routes}
@@ -145,10 +146,17 @@ async def measure(pid: int, port: int, sentences: Sequence[str], seconds: float)
     print("  median, p99 and worst ms:", *spread(times))
     print(f"  resident MB, every {seconds / 6:g} s:", *memory)
 
-    long, times = await load.beside(long_call(sentences), routes["/restore"])
-    print(f"Beside one /restore of {LONG_BYTES:,} characters ({long / 1000:.1f} s): {len(times):,} sentences")
-    print("  median, p99 and worst ms:", *spread(times))
-    print(f"In all: {load.faults['errors']} errors, {load.faults['different']} answers unlike the library's")
+    rows = []
+    for route in ("/restore", "/segment", "/ner"):
+        took, times = await load.beside(call_to(route, long_text(sentences, long)), routes["/restore"])
+        rows.append([route, f"{took / 1000:.1f}", len(times), *spread(times)])
+    print_table(
+        [f"One request of {long:,} bytes", "Seconds", "Sentences meanwhile", "Median ms", "p99", "Worst"],
+        rows,
+    )
+    print(
+        f"\nIn all: {load.faults['errors']} errors, {load.faults['different']} answers unlike the library's"
+    )
     return not load.faults.total()
 
 
@@ -158,6 +166,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--sentences", type=int, default=2000)
+    parser.add_argument("--long", type=int, default=1_000_000, help="the bytes of a long request")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     lines = unpack(arguments.data, "dev", arguments.work / "dev1.txt").read_text("utf-8").splitlines()
@@ -171,7 +180,8 @@ def main() -> None:
             greeting = server.stderr.readline()
             if not (address := re.search(r"serving on \S+:(\d+)", greeting)):
                 sys.exit(greeting + server.stderr.read())
-            sound = asyncio.run(measure(server.pid, int(address[1]), sentences, arguments.seconds))
+            port = int(address[1])
+            sound = asyncio.run(measure(server.pid, port, sentences, arguments.seconds, arguments.long))
         finally:
             server.terminate()
         print(server.stderr.read(), end="", file=sys.stderr)

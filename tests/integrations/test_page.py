@@ -123,6 +123,17 @@ def test_marks_appear_as_one_types_and_the_field_stays_as_typed(page):
     expect(page.locator("#copy")).to_be_disabled()
 
 
+def test_an_example_never_replaces_ones_own_text(page):
+    page.click("#example")
+    first = page.input_value("#typed")
+    page.click("#example")
+    assert "" != first != page.input_value("#typed")
+    page.keyboard.type("a")
+    expect(page.locator("#example")).to_be_hidden()
+    page.fill("#typed", "")
+    expect(page.locator("#example")).to_be_visible()
+
+
 def test_what_is_shown_is_the_librarys(page):
     typed = f"😀𝒜 {unicodedata.normalize('NFD', 'Ông Bình')} o Ha Noi\n\n  {DOUBTFUL}\t👍🏽 "
     enter(page, typed)
@@ -259,7 +270,7 @@ def test_by_keyboard_alone(page):
                 return
         pytest.fail(f"{key} never reaches {selector}")
 
-    tab_to("#typed")
+    expect(page.locator("#typed")).to_be_focused()
     page.keyboard.type(DOUBTFUL)
     expect_exactly(page, "#restored", chuviet.restore(DOUBTFUL))
     tab_to(".doubt:last-of-type")
@@ -272,7 +283,7 @@ def test_by_keyboard_alone(page):
 
     press("Space")
     expect(focused).to_have_attribute("aria-checked", "true")
-    press("ArrowDown")
+    press("ArrowRight")
     chosen = focused.text_content()
     assert chosen != shown
     press("Enter")
@@ -329,7 +340,7 @@ def test_on_a_phone(browser, visit):
     page.locator(".doubt").last.tap()
     expect(page.locator("#forms")).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == width
-    assert min(button.bounding_box()["height"] for button in page.locator("button").all()) >= 44
+    assert min(button.bounding_box()["height"] for button in page.locator("button:visible").all()) >= 44
     page.get_by_role("menuitemradio", name="má", exact=True).tap()
     expect(page.locator("#restored")).to_contain_text("con má")
 

@@ -183,7 +183,8 @@ def test_the_examples_of_openapi_work(client):
         assert {"200", "413", "503"} <= set(operation["responses"])
 
 
-def test_the_manuals_example(client):
+def test_the_manuals_example(client, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     (code,) = blocks("docs/server.md", "python")
     exec(code.replace("http://127.0.0.1:8000/", str(client.base_url.join("/"))), {})
 

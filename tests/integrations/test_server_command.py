@@ -9,7 +9,10 @@ import sys
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
-from chuviet import LanguageModel, Restorer, Suggester
+import pytest
+
+from chuviet import ChuvietError, LanguageModel, Restorer, Suggester
+from chuviet.integrations._server.models import Models
 from chuviet.tasks._answers import restore_answer, suggest_answer
 
 
@@ -87,6 +90,12 @@ def test_a_port_in_use(run):
 
 def test_a_missing_model_stops_the_start(run, tmp_path):
     assert "absent.lm" in only_error(run("serve", "--port", 0, "--restorer", tmp_path / "absent.lm"))
+
+
+@pytest.mark.parametrize("option", ["phrases", "suggester", "segmenter", "words", "tagger"])
+def test_every_file_is_opened_at_the_start(option, tmp_path):
+    with pytest.raises((ChuvietError, FileNotFoundError), match="absent"):
+        Models(**{option: tmp_path / "absent"})
 
 
 def test_without_the_extra(run, tmp_path):

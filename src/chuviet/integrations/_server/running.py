@@ -32,6 +32,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise ChuvietError(f"{problem}: {reason}; choose another with --port or --host") from None
     # Connections inherit this. Without it, an answer's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # A client that vanished before its first request would otherwise count among the connections for ever.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     return listener
 
 

@@ -64,12 +64,13 @@ export class Menu {
   }
 
   #place() {
-    const { left, top, bottom } = this.#anchor.getBoundingClientRect();
+    const { left, right, top, bottom } = this.#anchor.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height, style } = this.#menu;
-    const { clientWidth, clientHeight } = document.documentElement;
+    const { clientHeight } = document.documentElement;
+    const edge = this.#menu.parentElement.getBoundingClientRect().right;
     const above = bottom + GAP + height > clientHeight && top > height + GAP;
     const within = (wanted, room) => Math.max(GAP, Math.min(wanted, room - GAP));
-    style.left = `${scrollX + within(left - GAP, clientWidth - width)}px`;
+    style.left = `${scrollX + within((left + right - width) / 2, edge - width)}px`;
     style.top = `${scrollY + within(above ? top - GAP - height : bottom + GAP, clientHeight - height)}px`;
   }
 
@@ -77,7 +78,7 @@ export class Menu {
     if (event.key === "Tab") return this.close();
     const items = [...this.#menu.children];
     const at = items.indexOf(document.activeElement);
-    const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: -1 }[event.key];
+    const to = { ArrowRight: at + 1, ArrowDown: at + 1, ArrowLeft: at - 1, ArrowUp: at - 1, Home: 0, End: -1 }[event.key];
     if (to === undefined) return;
     event.preventDefault();
     items.at(to % items.length).focus();

@@ -62,6 +62,7 @@ function report(phrase) {
 // This runs during an input method's composition too, as phones compose every word. It never writes the field.
 function update() {
   choices.follow(field.value, field.selectionEnd);
+  example.hidden = field.value.trim() && !EXAMPLES.includes(field.value); // it would replace the user's own text
   channels.forms.withdraw();
   menu.close();
   suggestions.update(RESTORE_PAUSE);
