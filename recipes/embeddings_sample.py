@@ -14,7 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Sample news and Wikipedia sentences for word vectors.")
     parser.add_argument("data", type=Path, help="the folder that holds corpus/ and ner/")
     parser.add_argument("output", type=Path)
-    parser.add_argument("--sentences", type=int, default=700_000)
+    parser.add_argument("--sentences", type=int, default=350_000)
     options = parser.parse_args()
     lines = [line for domain, line in unlabelled_lines(options.data) if domain.startswith(("news", "wiki"))]
     # In random order, or fastText would lean towards the domain that it reads last.

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chuviet import segment
 from chuviet.errors import InputError
 from chuviet.formats._annotated import Annotated
 from tests.cli.test_text_commands import assert_one_error
@@ -150,6 +151,15 @@ def test_a_word_is_split_at_an_entity_and_reported(folder):
     assert [back.text[a:b] for a, b in back.words] == ["chủ tịch", "Hà Nội", "nói"]
     assert named(back) == [("Hà Nội", "LOC")]
     assert "cross a word boundary" in warned and "line 1: LOC 'Hà Nội' and the word 'Hà Nộinói'" in warned
+
+
+def test_the_whole_pipeline_gives_the_segmenters_words(folder):
+    paragraph = marked("Sinh viên về [LOC Ðà\xa0Na\u0306\u0303ng]. Họ học tập.")
+    back, warned = round_trip(folder, [paragraph], "conllu", normalize=True, sentences=True, segment=True)
+    assert [item[:2] for item in back] == [marked("Sinh viên về [LOC Đà Nẵng].")[:2], ("Họ học tập.", [])]
+    for item in back:
+        assert item.words == [(word.start, word.end) for word in segment(item.text)]
+    assert not warned
 
 
 def test_entities_follow_their_text_through_normalising_and_splitting(folder):

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from chuviet import entities, strip
 from chuviet.cli._eval_ner import evaluate
 from chuviet.errors import InputError
 from tests.cli.test_text_commands import assert_one_error
@@ -53,6 +54,14 @@ def test_predictions_in_any_format_and_spelling(scored, gold, tmp_path, suffix):
 def test_predictions_may_lack_the_text_and_cross(scored, gold, tmp_path):
     lines = '{"entities": [[0, 8, "ORG"], [5, 18, "LOC"], [4, 5, "PER"]]}\n{"entities": []}'
     assert counts(scored(gold, saved(tmp_path / "found.jsonl", lines))[0]["all_levels"]) == (4, 3, 1)
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_tagging_scores_what_the_tagger_finds(scored, gold, tmp_path, bare):
+    texts = (marked(line).text for line in GOLD)
+    output = entities([strip(text).lower() if bare else text for text in texts])
+    lines = (json.dumps({"entities": [[e.start, e.end, e.label] for e in found]}) for found in output)
+    assert scored(gold, strip=bare, lower=bare) == scored(gold, saved(tmp_path / "a.jsonl", "\n".join(lines)))
 
 
 def test_long_and_short_labels_are_the_same(scored, gold, tmp_path):

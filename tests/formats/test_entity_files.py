@@ -26,6 +26,8 @@ SAMPLES = {
     "Ông O O\nAn B-PER O\nđến O O\n",
     "bioes": "UBND\tB-ORG\tO\ntỉnh\tI-ORG\tB-LOC\nĐồng_Nai\tE-ORG\tE-LOC\nhọp\tO\tO\n\n"
     "Ông\tO\tO\nAn\tS-PER\tO\nđến\tO\tO\n",
+    "a margin": "\tUBND\tB-ORG\tO\n\ttỉnh Đồng Nai\tI-ORG\tB-LOC\n\thọp\tO\tO\n\t\t\t\n"
+    "\tÔng\tO\tO\n\tAn\tB-PER\tO\n\tđến\tO\tO\n",
     "numbered joint tags": "1 UBND B-ORG\n2 tỉnh I-ORG+B-LOC\n3 Đồng_Nai I-ORG|I-LOC\n4 họp O\n\n"
     "1 Ông O\n2 An U-PER\n3 đến O\n",
     "conllu": "# text =UBND tỉnh Đồng Nai họp\n"
@@ -122,6 +124,17 @@ def entities(*spans, text="Hà Nội"):
     return json.dumps({"text": text, "entities": spans})
 
 
+def test_offsets_with_a_point_and_a_decomposed_label(tmp_path):
+    path = saved(tmp_path / "a.jsonl", entities([0.0, 6.0, "TE\u0302N"]))
+    assert read(path) == ([marked("[TÊN Hà Nội]")], "")
+
+
+def test_offsets_counted_before_the_text_was_decomposed_are_reported(tmp_path):
+    text = unicodedata.normalize("NFD", "Hà Nội")
+    assert "line 1: LOC 'Ha'" in read(saved(tmp_path / "a.jsonl", entities([0, 2, "LOC"], text=text)))[1]
+    assert not read(saved(tmp_path / "a.jsonl", entities([0, 3, "LOC"], text=text)))[1]
+
+
 @pytest.mark.parametrize(
     ("suffix", "content", "line", "cause"),
     [
@@ -137,12 +150,15 @@ def entities(*spans, text="Hà Nội"):
         ("conll", "word tag\na O\nb O", 1, "'tag' is not a tag"),
         ("conll", "a\nb", 1, "a word and its tag"),
         ("conll", "x O O\n\na B-ORG O\nb I-ORG B-LOC\nc O I-LOC", 3, "ORG 'a b' and LOC 'b c' cross"),
+        ("conll", "B-PER\tAn\nI-PER\tLê\nO\tđến\n" * 4, 1, "first column holds tags"),
         ("conllu", "# c\n1\ta\t_", 2, "10 columns"),
         ("conllu", conllu((1, "a", "_"), (1, "b", "_")), 2, "word 2 should come next"),
         ("conllu", conllu(("x", "a", "_")), 1, "not a word's number"),
         ("conllu", conllu((1, "a", "NER=PER")), 1, "not a tag"),
         ("jsonl", entities() + "\n\n{", 3, "JSON object"),
         ("jsonl", "[{}]", 1, "JSON object"),
+        ("jsonl", "[\n{}\n]", 1, "from an array"),
+        ("jsonl", entities([0, 1.5, "LOC"]), 1, "whole numbers"),
         ("jsonl", "[" * 100_000, 1, "too deeply"),
         ("jsonl", '{"entities": []}', 1, '"text"'),
         ("jsonl", entities(text="\ud800"), 1, "whole Unicode"),

@@ -1,6 +1,5 @@
 """train embeddings, and neighbours."""
 
-import re
 import warnings
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,8 +9,7 @@ import typer
 from chuviet._files import STDIN, protect_inputs
 from chuviet.cli._common import Encoding, Input, Json, Output, Threads, by_line, to_json, transform
 from chuviet.errors import ChuvietWarning, InputError
-
-_CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f]")
+from chuviet.tasks._entity_display import printable
 
 
 def train(
@@ -90,6 +88,6 @@ def neighbours(
             found = [{"text": text, "score": round(cosine, 4)} for text, cosine in nearest]
             return to_json({"text": line, "neighbours": found})
         # The file may be anyone's, and must not drive the terminal.
-        return "\t".join(_CONTROL.sub(lambda control: ascii(control[0])[1:-1], text) for text, _ in nearest)
+        return "\t".join(printable(text) for text, _ in nearest)
 
     transform(by_line(answer), words, source, output, encoding, 1)

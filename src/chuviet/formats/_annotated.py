@@ -1,5 +1,6 @@
 """Text with labelled spans: what every entity format is read into and written from."""
 
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, Protocol
 
@@ -54,7 +55,7 @@ def described(text: str, span: Span) -> str:
 def checked_label(label: str) -> str:
     if not label.strip() or len(label) > MAX_LABEL_LENGTH or not label.isprintable():
         raise InputError(f"a label is 1 to {MAX_LABEL_LENGTH} printable characters, not {quoted(label)}")
-    return label.strip()
+    return unicodedata.normalize("NFC", label.strip())
 
 
 def outer_first(span: Labelled) -> tuple[int, int]:

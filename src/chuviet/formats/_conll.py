@@ -55,7 +55,7 @@ def read(lines: Lines, settings: Settings) -> Iterator[Record]:
         return
     layout = _layout(sample)
     used = (layout.word, *layout.tags)
-    if any(cell != "_" for row in sample for index, cell in enumerate(row.cells) if index not in used):
+    if any(cell.strip("_") for row in sample for index, cell in enumerate(row.cells) if index not in used):
         settings.notes.add(UNREAD_COLUMNS, sample[0].place.file)
     for sentence in sentences:
         _check_width(sentence, layout.width)
@@ -114,14 +114,17 @@ def _layout(sample: list[_Row]) -> _Layout:
     if width == 1:
         raise sample[0].place.error("expected a word and its tag, with a tab or spaces between them")
     columns = list(zip(*(row.cells for row in sample if len(row.cells) == width), strict=True))
+    if len(columns[0]) >= 10 and len(set(columns[0])) > 2 and all(map(is_tag, columns[0])):
+        raise sample[0].place.error("the first column holds tags; it must hold the words")
     # By majority, so that a mistyped tag is refused with its line and does not hide its column.
     tags = [index for index in range(1, width) if 2 * sum(map(is_tag, columns[index])) >= len(columns[index])]
     follows_pos = len(tags) > 1 and tags[0] > 1 and set(columns[tags[0] - 1]) != {"_"}
     if follows_pos and any(tag[2:].upper() in _PHRASES for tag in columns[tags[0]]):
         del tags[0]  # chunks
     tags = tags or [width - 1]
-    numbered = tags[0] > 1 and columns[0][:2] == ("1", "2") and all(map(str.isdigit, columns[0]))
-    return _Layout(width, int(numbered and set(columns[1]) != {"_"}), tags)
+    word = next((index for index in range(tags[0]) if any(columns[index])), 0)  # past a sheet's margin
+    numbered = tags[0] > word + 1 and columns[word][:2] == ("1", "2") and all(map(str.isdigit, columns[word]))
+    return _Layout(width, word + (numbered and set(columns[word + 1]) != {"_"}), tags)
 
 
 def _tagged_words(record: Record, settings: Settings) -> Iterator[tuple[str, list[str]]]:

@@ -1,16 +1,21 @@
 """JSON Lines: {"text": …, "entities": [{"start", "end", "label"}]}, or {"words": […], "tags": […]}."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Any
 
 from chuviet.errors import InputError
-from chuviet.formats._annotated import Annotated, Span, checked_label, nested, quoted
+from chuviet.formats._annotated import Annotated, Span, checked_label, described, nested, quoted
 from chuviet.formats._records import Lines, Place, Record, Settings
 from chuviet.formats._tags import from_words, split_joint
 
 _TAGGED_WORDS = (("words", "tags"), ("tokens", "tags"), ("tokens", "ner_tags"))
+_INSIDE_A_LETTER = (
+    "entities that part a letter from its mark, as if the text became NFD after it was labelled"
+)
+_ARRAY_ADVICE = "`jq -c '.[]'` makes them from an array"
 # Some readers break lines at these too.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
@@ -31,18 +36,27 @@ def read(lines: Lines, settings: Settings) -> Iterator[Record]:
             settings.notes.add('lines read as having no entities, as they lack "entities"', place)
         with place.blamed():
             record = _record(place, fields, fields.get("text", known_text), bool(settings.gold_texts))
+        text, spans, _ = record.item
+        for span in spans:
+            if _parts_a_letter(text, span.start) or _parts_a_letter(text, span.end):
+                settings.notes.add(_INSIDE_A_LETTER, place, described(text, span))
         yield record
+
+
+def _parts_a_letter(text: str, edge: int) -> bool:
+    return 0 < edge < len(text) and unicodedata.combining(text[edge]) > 0 and not text[edge - 1].isspace()
 
 
 def _object(place: Place, line: str) -> dict[str, Any]:
     try:
         value = json.loads(line)
     except json.JSONDecodeError as error:
-        raise place.error(f"expected a JSON object on each line; {error.msg}: column {error.colno}") from None
+        cause = _ARRAY_ADVICE if line.lstrip().startswith("[") else f"{error.msg}: column {error.colno}"
+        raise place.error(f"expected a JSON object on each line; {cause}") from None
     except (ValueError, RecursionError):
         raise place.error("its JSON nests too deeply, or holds too long a number") from None
     if not isinstance(value, dict):
-        raise place.error("expected a JSON object on each line; `jq -c '.[]'` makes them from an array")
+        raise place.error(f"expected a JSON object on each line; {_ARRAY_ADVICE}")
     return value
 
 
@@ -93,10 +107,15 @@ def _record(place: Place, fields: dict[str, Any], text: Any, predicted: bool) ->
     return Record(Annotated(text, spans, words), place, fields, [span_fields[span] for span in spans])
 
 
+def _is_whole(number: object) -> bool:
+    """pandas writes 3.0 in a column that has gaps."""
+    return type(number) is int or (isinstance(number, float) and number.is_integer())
+
+
 def _extent(text: str, value: Any, what: str) -> tuple[int, int]:
-    if not isinstance(value, dict) or not all(type(value.get(key)) is int for key in ("start", "end")):
+    if not isinstance(value, dict) or not all(_is_whole(value.get(key)) for key in ("start", "end")):
         raise InputError(f'{what} needs a "start" and an "end", which are whole numbers')
-    start, end = value["start"], value["end"]
+    start, end = int(value["start"]), int(value["end"])
     if not (0 <= start <= len(text) and 0 <= end <= len(text)):
         raise InputError(f"{what} from {start} to {end} is outside the text, of {len(text)} code points")
     if start >= end:

@@ -13,7 +13,7 @@ def train_vectors(text: Text, settings: Settings) -> NDArray[np.float32]:
     model = FastText(
         sg=1,
         alpha=0.05,
-        # As in Facebook's published vectors. Shorter n-grams cost time, and draw unrelated syllables together.
+        # As in Facebook's published vectors. Shorter n-grams cost time, and liken unrelated syllables.
         min_n=5,
         max_n=5,
         vector_size=settings.width,
