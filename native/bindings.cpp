@@ -435,9 +435,9 @@ void bind_segmenter(nb::module_& m) {
       .def("__init__", [](SegmenterTrainer* self, const MappedSegmenter& base, float trust) {
         new (self) SegmenterTrainer(base.segmenter, trust);
       }, nb::keep_alive<1, 2>())
-      .def("learn", [](SegmenterTrainer& trainer, nb::bytes text, float rate, float dropout, bool counted) {
+      .def("learn", [](SegmenterTrainer& trainer, const MappedSegmenter& reader, nb::bytes text, float rate, float dropout) {
         require(dropout >= 0 && dropout < 1, "dropout is a probability");
-        unlocked([&] { trainer.learn(view(text), rate, dropout, counted); });
+        unlocked([&] { trainer.learn(reader.segmenter, view(text), rate, dropout); });
       })
       .def("packed", [](const SegmenterTrainer& trainer) { return to_bytes(trainer.packed()); });
 }

@@ -17,8 +17,8 @@ constexpr uint64_t kAccentedSeed = 1, kBareSeed = 2;
 
 class Features {
  public:
-  // Reads a line. Only the facts in `mask` are seen.
-  void read(const std::vector<Piece>& pieces, const FactTable& lexicon, uint32_t mask = ~0u) {
+  // Reads a line.
+  void read(const std::vector<Piece>& pieces, const FactTable& lexicon) {
     cells_.assign(pieces.size() + 2 * kMargin, Cell{});
     for (size_t i = 0; i < pieces.size(); ++i) {
       const Piece& piece = pieces[i];
@@ -32,8 +32,8 @@ class Features {
         if (n && pieces[i + n].bond != Bond::open) break;
         cell.run[n] = key = combine(key, pieces[i + n].key);
         cell.bare_run[n] = bare = combine(bare, pieces[i + n].bare);
-        cell.facts[n].bits = lexicon.find(key).bits & mask;
-        if (n && piece.lacks_marks) cell.bare_facts[n].bits = lexicon.find(bare).bits & mask;
+        cell.facts[n] = lexicon.find(key);
+        if (n && piece.lacks_marks) cell.bare_facts[n] = lexicon.find(bare);
       }
     }
   }

@@ -10,8 +10,6 @@ namespace chuviet {
 
 // What is known of a syllable or a run of them. training/segmenter_lexicon.py explains and writes the fields.
 struct Facts {
-  static constexpr uint32_t kFromSegmented = 0x3E00;
-
   uint32_t bits = 0;
 
   uint32_t listed() const { return bits & 3; }

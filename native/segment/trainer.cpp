@@ -57,9 +57,9 @@ SegmenterTrainer::SegmenterTrainer(const Segmenter& base, float trust)
   for (uint32_t i = 0; i < weights_.size(); ++i) weights_[i].value = base.weights().at(i) * WeightTable::kUnit * trust;
 }
 
-void SegmenterTrainer::learn(std::string_view segmented, float rate, float dropout, bool counted) {
-  for_each_line(segmented, pieces_, base_.restorer(), [&] {
-    features_.read(pieces_, base_.lexicon(), counted ? ~Facts::kFromSegmented : ~0u);
+void SegmenterTrainer::learn(const Segmenter& reader, std::string_view segmented, float rate, float dropout) {
+  for_each_line(segmented, pieces_, reader.restorer(), [&] {
+    features_.read(pieces_, reader.lexicon());
     for_each_run(pieces_, [&](size_t begin, size_t end) { learn_run(begin, end, rate, dropout); });
   });
 }

@@ -17,12 +17,12 @@ std::vector<RunKeys> run_keys(std::string_view segmented);
 
 class SegmenterTrainer {
  public:
-  // Starts from the weights of `base`, times `trust`, and reads text as it does.
+  // Starts from the weights of `base`, times `trust`.
   SegmenterTrainer(const Segmenter& base, float trust);
 
-  // One step for each line. `counted` says that the lexicon was counted from this very text, so what it knows
-  // of words there would be too good to be true. Each feature is left out with the probability `dropout`.
-  void learn(std::string_view segmented, float rate, float dropout, bool counted);
+  // One step for each line, which is read with the lexicon and restorer of `reader`.
+  // Each feature is left out with the probability `dropout`.
+  void learn(const Segmenter& reader, std::string_view segmented, float rate, float dropout);
 
   // A WeightTable. Where more than two features share a bucket, the largest stay.
   std::vector<int16_t> packed() const;

@@ -10,8 +10,7 @@ from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._storage import check_destination
 from chuviet.store._container import is_container
 from chuviet.tasks._segmentation_model import SegmenterModel, bundled_segmenter
-from chuviet.training.segmenter_lexicon import Lexicon
-from chuviet.training.segmenter_passes import Schedule, fit, labelled, untrained
+from chuviet.training.segmenter_passes import Schedule, fit, fit_new, labelled
 
 MAX_EPOCHS = 1000
 
@@ -48,10 +47,10 @@ def train_segmenter(
     text.protect(path)
     sentences = _sentences(text, joiner)
     if full:
-        start = untrained(Lexicon().packed(), 16)
+        model = fit_new(sentences, Schedule(epochs or 10, 0.1, 0.1), 16, progress=progress)
     else:
         start = SegmenterModel.open(Path(base)) if base else bundled_segmenter()
-    model = fit(start, sentences, Schedule(epochs or 10, 0.1, 0.1), progress=progress)
+        model = fit(start, sentences, Schedule(epochs or 10, 0.1, 0.1), progress=progress)
     model.save(path, {"sentences": len(sentences), "full": full})
     return len(sentences)
 

@@ -9,8 +9,8 @@ Bits   Of a run                                       Of one syllable
 12-13  How much segmented text says so                The same
 """
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,66 +31,102 @@ def _records(text: str) -> Array:
     return np.frombuffer(_native.run_keys(_encode(text)), _RECORD)
 
 
-class Lexicon:
-    def __init__(self) -> None:
-        self._parts: list[tuple[Array, Array]] = [(np.zeros(0, "u8"), np.zeros(0, "u4"))]
+class Facts(NamedTuple):
+    """A key may come several times, and then has all of its bits."""
 
-    def _add(self, keys: Array, facts: Array | int) -> None:
-        self._parts.append((keys, np.broadcast_to(facts, keys.shape).astype("u4")))
+    keys: Array
+    bits: Array
 
-    def add_list(self, words: Iterable[str], fact: int) -> None:
-        plain = (" ".join(word.split()) for word in words if "".join(word.split()).isalpha())
-        records = _records("\n".join(plain))
-        for size in range(1, LONGEST + 1):
-            whole = records[(records["size"] == size) & (records["accented"][:, size - 1] != 0)]
-            self._add(whole["accented"][:, size - 1], fact)
-            if size > 1 and fact == DICTIONARY:
-                self._add(whole["bare"][:, size - 1], fact)
+    def take(self, chosen: Array) -> "Facts":
+        return Facts(self.keys[chosen], self.bits[chosen])
 
-    def add_segmented(self, blocks: Iterable[str]) -> None:
-        records = np.concatenate(list(map(_records, blocks)))
-        for view, least in (("accented", 1), ("bare", 2)):
-            for size in range(least, LONGEST + 1):
-                runs = records[view][:, size - 1]
-                keys, as_word = np.unique(runs[(records["size"] == size) & (runs != 0)], return_counts=True)
-                runs = np.sort(runs)
-                seen = np.searchsorted(runs, keys, "right") - np.searchsorted(runs, keys)
-                share = 1 + np.digitize(as_word / seen, [0.05, 0.2, 0.5, 0.75, 0.9, 0.98])
-                facts = share << 9 | np.digitize(as_word, [2, 5, 20]) << 12
-                self._add(keys[as_word >= least], facts[as_word >= least])
 
-    def add_plain(self, blocks: Iterable[str], pairs: int) -> None:
-        """Facts about syllables, the pairs known so far, and so many more of the most telling `pairs`."""
-        singles, doubles = _Tally(), _Tally()
-        for records in map(_records, blocks):
-            keys, looks = records["accented"], records["look"]
-            title, lower = looks == _TITLE, looks == _LOWER
-            singles.add(keys[:, 0], title, lower | title, keys[:, 0], keys[:, 0])
-            cased = (lower | title)[:-1]
-            doubles.add(keys[:-1, 1], title[:-1] & title[1:], cased, keys[:-1, 0], keys[1:, 0])
-        one, two = singles.totals(), doubles.totals()
-        common = one[one["count"] >= 20]
-        self._add(common["key"], _capitals(common) << 2)
+def _facts(keys: Array, bits: Array | int) -> Facts:
+    return Facts(keys, np.broadcast_to(bits, keys.shape).astype("u2"))
 
-        two = two[two["count"] >= 3]
-        left, right = (one["count"][np.searchsorted(one["key"], two[side])] for side in ("left", "right"))
-        information = np.log2(two["count"] * float(one["count"].sum()) / left / right)
-        association = 1 + np.digitize(information, [1.5, 3, 4.5, 6, 7.5, 9])
-        facts = _capitals(two) << 2 | association << 4 | np.digitize(two["count"], [15, 100, 1000]) << 7
-        known = np.isin(two["key"], np.concatenate([keys for keys, _ in self._parts]))
-        worth = np.log2(two["count"]) + np.minimum(information, 8) + 2 * _capitals(two)
-        kept = np.argsort(np.where(known, -np.inf, -worth), kind="stable")[: known.sum() + pairs]
-        self._add(two["key"][kept], facts[kept])
 
-    def packed(self) -> tuple[bytes, bytes]:
-        """The starts and entries of a FactTable."""
-        keys, owners = np.unique(np.concatenate([keys for keys, _ in self._parts]), return_inverse=True)
-        entries = (keys & np.uint64(0xFFFF0000)).astype("u4")
-        np.bitwise_or.at(entries, owners, np.concatenate([facts for _, facts in self._parts]))
-        count = len(keys) // _ENTRIES_PER_BUCKET + 1
-        buckets = (keys >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)
-        starts = np.searchsorted(buckets, np.arange(count + 1, dtype="u8"))
-        return starts.astype("u4").tobytes(), entries.tobytes()
+def merged(parts: Iterable[Facts]) -> Facts:
+    nothing = _facts(np.zeros(0, "u8"), 0)
+    return Facts(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+def listed_facts(words: Iterable[str], bit: int) -> Facts:
+    plain = (" ".join(word.split()) for word in words if "".join(word.split()).isalpha())
+    records = _records("\n".join(plain))
+    parts = []
+    for size in range(1, LONGEST + 1):
+        whole = records[(records["size"] == size) & (records["accented"][:, size - 1] != 0)]
+        parts.append(_facts(whole["accented"][:, size - 1], bit))
+        if size > 1 and bit == DICTIONARY:
+            parts.append(_facts(whole["bare"][:, size - 1], bit))
+    return merged(parts)
+
+
+def segmented_facts(folds: Sequence[Sequence[str]]) -> list[Facts]:
+    """What the other folds say, for each fold of labelled sentences; and last, what they all say."""
+    parts: list[list[Facts]] = [[] for _ in range(len(folds) + 1)]
+    for view, least in (("accented", 1), ("bare", 2)):
+        records = [_runs(fold, view) for fold in folds]
+        for size in range(least, LONGEST + 1):
+            words = [runs[sizes == size, size - 1] for runs, sizes in records]
+            keys = np.unique(np.concatenate(words))
+            keys = keys[keys != 0]
+            as_words = [_occurrences(keys, each) for each in words]
+            as_runs = [_occurrences(keys, runs[:, size - 1]) for runs, _ in records]
+            for part, own_words, own_runs in zip(parts, [*as_words, 0], [*as_runs, 0], strict=True):
+                as_word, seen = np.sum(as_words, 0) - own_words, np.sum(as_runs, 0) - own_runs
+                share = 1 + np.digitize(as_word / np.maximum(seen, 1), [0.05, 0.2, 0.5, 0.75, 0.9, 0.98])
+                bits = share << 9 | np.digitize(as_word, [2, 5, 20]) << 12
+                part.append(_facts(keys, bits).take(as_word >= least))
+    return list(map(merged, parts))
+
+
+def _runs(sentences: Sequence[str], view: str) -> tuple[Array, Array]:
+    records = _records("\n".join(sentences))
+    return records[view].copy(), records["size"].astype("u2")
+
+
+def _occurrences(keys: Array, among: Array) -> Array:
+    among = np.sort(among)
+    return np.searchsorted(among, keys, "right") - np.searchsorted(among, keys)
+
+
+def plain_facts(blocks: Iterable[str]) -> tuple[Facts, Facts]:
+    """Of syllables, and of pairs with the most telling first."""
+    singles, doubles = _Tally(), _Tally()
+    for records in map(_records, blocks):
+        keys, looks = records["accented"], records["look"]
+        title, lower = looks == _TITLE, looks == _LOWER
+        singles.add(keys[:, 0], title, lower | title, keys[:, 0], keys[:, 0])
+        cased = (lower | title)[:-1]
+        doubles.add(keys[:-1, 1], title[:-1] & title[1:], cased, keys[:-1, 0], keys[1:, 0])
+    one, two = singles.totals(), doubles.totals()
+    common, two = one[one["count"] >= 20], two[two["count"] >= 3]
+    left, right = (one["count"][np.searchsorted(one["key"], two[side])] for side in ("left", "right"))
+    information = np.log2(two["count"] * float(one["count"].sum()) / left / right)
+    association = 1 + np.digitize(information, [1.5, 3, 4.5, 6, 7.5, 9])
+    bits = _capitals(two) << 2 | association << 4 | np.digitize(two["count"], [15, 100, 1000]) << 7
+    worth = np.log2(two["count"]) + np.minimum(information, 8) + 2 * _capitals(two)
+    pairs = _facts(two["key"], bits).take(np.argsort(-worth, kind="stable"))
+    return _facts(common["key"], _capitals(common) << 2), pairs
+
+
+def with_pairs(known: Facts, pairs: Facts, others: int) -> Facts:
+    """Adds what `pairs` says of those that are known, and the first so many `others`."""
+    kept = np.isin(pairs.keys, known.keys)
+    kept[np.flatnonzero(~kept)[:others]] = True
+    return merged([known, pairs.take(kept)])
+
+
+def packed(facts: Facts) -> tuple[bytes, bytes]:
+    """The starts and entries of a FactTable."""
+    keys, owners = np.unique(facts.keys, return_inverse=True)
+    entries = (keys & np.uint64(0xFFFF0000)).astype("u4")
+    np.bitwise_or.at(entries, owners, facts.bits)
+    count = len(keys) // _ENTRIES_PER_BUCKET + 1
+    buckets = (keys >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)
+    starts = np.searchsorted(buckets, np.arange(count + 1, dtype="u8"))
+    return starts.astype("u4").tobytes(), entries.tobytes()
 
 
 def _capitals(totals: Array) -> Array:

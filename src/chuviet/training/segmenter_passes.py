@@ -1,15 +1,17 @@
 """Passes over segmented sentences, each as written and as people also type it."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from chuviet import _native
 from chuviet._progress import stage
 from chuviet.tasks._segmentation_model import SegmenterModel
 from chuviet.text import _encode
+from chuviet.training.segmenter_lexicon import Facts, packed, segmented_facts
 
-_BATCH = 16
+_FOLDS = 10
 
 
 class Schedule(NamedTuple):
@@ -18,8 +20,6 @@ class Schedule(NamedTuple):
     dropout: float
     trust: float = 1.0
     """The share of the earlier weights to start from."""
-    counted: bool = False
-    """Whether the lexicon was counted from these sentences."""
 
 
 def labelled(words: Iterable[str]) -> str:
@@ -27,24 +27,50 @@ def labelled(words: Iterable[str]) -> str:
     return "  ".join([" ".join(word.split()) for word in words])
 
 
-def untrained(lexicon: tuple[bytes, bytes], bucket_bits: int) -> SegmenterModel:
-    return SegmenterModel(*lexicon, bytes(4 << bucket_bits))
-
-
 def fit(
     model: SegmenterModel, sentences: Sequence[str], schedule: Schedule, *, progress: bool = False
 ) -> SegmenterModel:
+    """Changes the weights, and keeps the lexicon."""
+    return _fit(model, [(model, sentences)], schedule, progress)
+
+
+def fit_new(
+    sentences: Sequence[str],
+    schedule: Schedule,
+    bucket_bits: int,
+    *,
+    enrich: Callable[[Facts], Facts] = lambda facts: facts,
+    progress: bool = False,
+) -> SegmenterModel:
+    """A model whose lexicon is counted from the sentences, and then given to `enrich`.
+
+    It knows every word of its own text, and weights learned from that would be lost on any other text.
+    So each fold is read with the lexicon of the other folds.
+    """
+    cuts = [len(sentences) * fold // _FOLDS for fold in range(_FOLDS + 1)]
+    folds = [sentences[start:end] for start, end in pairwise(cuts)]
+    weights = bytes(4 << bucket_bits)
+    *readers, model = (SegmenterModel(*packed(enrich(facts)), weights) for facts in segmented_facts(folds))
+    return _fit(model, list(zip(readers, folds, strict=True)), schedule, progress)
+
+
+def _fit(
+    model: SegmenterModel,
+    folds: Sequence[tuple[SegmenterModel, Sequence[str]]],
+    schedule: Schedule,
+    progress: bool,
+) -> SegmenterModel:
     trainer = _native.SegmenterTrainer(model.engine(), schedule.trust)
-    order, chance = list(sentences), random.Random(0)
-    with stage("Training", schedule.epochs * len(order), shown=progress) as advance:
+    readers = [reader.engine() for reader, _ in folds]
+    order = [(reader, line) for reader, (_, lines) in zip(readers, folds, strict=True) for line in lines]
+    chance, steps = random.Random(0), schedule.epochs * len(order)
+    with stage("Training", steps, shown=progress) as advance:
         for epoch in range(schedule.epochs):
             chance.shuffle(order)
-            for start in range(0, len(order), _BATCH):
-                batch = order[start : start + _BATCH]
-                done = (epoch + start / len(order)) / schedule.epochs
-                text = b"\n".join([_as_typed(sentence, chance) for sentence in batch])
-                trainer.learn(text, schedule.rate * (1 - done), schedule.dropout, schedule.counted)
-                advance(len(batch))
+            for step, (reader, sentence) in enumerate(order, epoch * len(order)):
+                rate = schedule.rate * (1 - step / steps)
+                trainer.learn(reader, _as_typed(sentence, chance), rate, schedule.dropout)
+                advance(1)
     return model._replace(weights=trainer.packed())
 
 
