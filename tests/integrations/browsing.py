@@ -7,7 +7,6 @@ import os
 import shutil
 import sys
 from contextlib import contextmanager
-from io import BytesIO
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -28,18 +27,15 @@ def chromium():
 
 
 def take_picture(path):
-    from PIL import Image
-
     with serving(Models()) as address, chromium() as browser:
         page = browser.new_page(viewport={"width": 1080, "height": 640}, device_scale_factor=1.5)
         page.goto(f"{address}/#en")
         page.click("#example")
-        for part in ("#entities mark", "#words mark", "#suggestions button"):
+        for part in ("#entities mark mark", "#words mark", "#suggestions button"):
             expect(page.locator(part).first).to_be_visible()
         page.locator(".doubt").last.click()
         expect(page.locator("#forms")).to_be_visible()
-        picture = Image.open(BytesIO(page.screenshot(full_page=True)))
-    picture.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
+        page.screenshot(path=path, full_page=True)
 
 
 if __name__ == "__main__":
