@@ -34,22 +34,28 @@ void CorpusPart::add_counts(const std::vector<std::string_view>& words, const ui
   StreamWriter out(spool_, streams.emplace_back());
   std::vector<WordId> ngram(length);
   for (size_t i = 0; i < size; ++i) {
-    bool within_sentence = true;
-    for (int at = 0; at < length; ++at) {
-      const WordId id = ngram[at] = ids.at(ngrams[i * length + at]);
-      within_sentence &= (id != kBegin || at == 0) && (id != kEnd || at == length - 1);
+    const uint32_t* row = ngrams + i * length;
+    const int used = static_cast<int>(std::find(row, row + length, kNone) - row);
+    bool within_sentence = used > 0;
+    for (int at = 0; at < used; ++at) {
+      const WordId id = ngram[at] = ids.at(row[at]);
+      within_sentence &= (id != kBegin || at == 0) && (id != kEnd || at == used - 1);
     }
     if (!within_sentence || !counts[i]) continue;
     if (counts[i] >> 53) throw InputError("a count is above 2^53");
-    Tally& tally = tallies_[ngram.back()];
-    if (length == 1) (totals ? tally.total : tally.listed) += counts[i];
-    if (length == 2 && !totals) tally.as_follower += counts[i];
-    out.put_number(length * 2 + totals);
-    out.put_number(counts[i]);
-    for (WordId id : ngram) {
-      out.put_number(id);
-      ++starts_[id];
+    const CountKind kind = used < length ? CountKind::window : totals ? CountKind::context_total : CountKind::ngram;
+    if (kind == CountKind::window) {
+      tallies_[ngram[0]].listed += counts[i];
+      if (ngram[0] != kEnd) (ngram[0] == kBegin ? sentences : tokens) += counts[i];
+    } else {
+      Tally& tally = tallies_[ngram.back()];
+      if (length == 1) (totals ? tally.total : tally.listed) += counts[i];
+      if (length == 2 && !totals) tally.as_follower += counts[i];
     }
+    out.put_number(used * 4 + static_cast<int>(kind));
+    out.put_number(counts[i]);
+    for (int at = 0; at < used; ++at) out.put_number(ngram[at]);
+    for (size_t at = 0; at < records_of(kind, used); ++at) ++starts_[ngram[at]];
     ++counted_ngrams;
   }
   out.close();

@@ -17,6 +17,16 @@ struct VocabularyOptions {
   uint64_t prune_count = 0;            // words this rare are counted, then left out of the model
 };
 
+// A window is the words that start at one position of a text, up to the order or the sentence's end.
+// All of a text's windows, with their counts, give the same model as the text.
+enum class CountKind { ngram, context_total, window };
+
+// A count gives a record for each of its suffixes. A window's suffixes begin windows of their own,
+// so only the longest is needed, to tell which word came before it.
+inline size_t records_of(CountKind kind, size_t length) {
+  return kind == CountKind::window && length > 2 ? 2 : length;
+}
+
 // One thread's share of the input, under ids of its own.
 class CorpusPart {
  public:
@@ -27,6 +37,7 @@ class CorpusPart {
 
   // `ngrams` holds `length` places in `words` for each count. With `totals`, a count is only a
   // floor: how often the n-gram was seen as a context, whether or not its followers are listed.
+  // A row that is padded with kNone is a window.
   void add_counts(const std::vector<std::string_view>& words, const uint32_t* ngrams, int length,
                   const uint64_t* counts, size_t size, bool totals);
 

@@ -55,12 +55,13 @@ class RecordMaker {
 
   void read_ngram(StreamReader& in, const std::vector<WordId>& final_ids) {
     const uint64_t header = in.get_number(), count = in.get_number();
-    const bool total = header & 1;
-    words_.resize(header / 2);
+    const auto kind = static_cast<CountKind>(header % 4);
+    const bool total = kind == CountKind::context_total;
+    words_.resize(header / 4);
     for (WordId& word : words_) word = final_ids[in.get_number()];
     if (words_.size() > size_t(format_.order)) return;
     add(0, count << 2 | (total ? kContextTotal : kListed));
-    for (size_t start = 1; start < words_.size(); ++start) {
+    for (size_t start = 1; start < records_of(kind, words_.size()); ++start) {
       add(start, count << 2 | (start == 1 && !total ? kAsSuffix : kAsShorterSuffix));
     }
   }

@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -39,6 +40,18 @@ class CountingOptions:
     temp_dir: AnyPath | None = None
     threads: int | None = None
     progress: bool = False
+
+
+class RemoteCorpus(Corpus, ABC):
+    """Text that is counted where it lies, so that only its counts come here."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(())
+        self.name = name
+
+    @abstractmethod
+    def feed(self, native: _native.Counts, order: int, preparation: Preparation) -> None:
+        """Add the counts of its windows, which native/train/corpus.h describes."""
 
 
 @dataclass(frozen=True)
@@ -100,13 +113,15 @@ def count(
     with _spill_file(options.temp_dir) as spill:
         native = _native.Counts(order, spill.fileno(), memory, thread_count(options.threads))
         with stage("Reading", corpus.size() if from_text else None, shown=options.progress) as advance:
-            if from_text:
+            if isinstance(corpus, RemoteCorpus):
+                corpus.feed(native, order, options.preparation)
+            elif from_text:
                 blocks = corpus.blocks(1 << 20 if memory > 1 << 27 else 1 << 17, advance)
                 _add_text(native, blocks, AS_WRITTEN if prepared else options.preparation)
             else:
                 sources.feed(native, order, options.preparation)
         sentences, words, ngrams = native.input_sizes()
-        if not words and not ngrams:
+        if not (words if from_text else ngrams):
             raise InputError(f"{corpus.name} is empty: there are no words to count")
         with stage("Counting", shown=options.progress):
             native.count(thresholds, options.min_count, min(options.vocabulary_size or 2**32, 2**32), allowed)
@@ -179,7 +194,8 @@ def _spill_file(folder: AnyPath | None) -> Iterator[BinaryIO]:
         with tempfile.TemporaryFile(dir=folder) as file:
             yield file
     except OSError as error:
-        if error.errno is None or str(error.strerror).startswith("cannot"):
+        explained = error.errno is None or str(error.strerror).startswith("cannot")
+        if explained or isinstance(error, ConnectionError):  # the latter is a remote corpus's
             raise
         place = folder or tempfile.gettempdir()
         raise OSError(error.errno, f"cannot write temporary files in {place}: {error.strerror}") from None

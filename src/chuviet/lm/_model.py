@@ -97,8 +97,9 @@ class LanguageModel:
             memory, temp_dir, threads, progress,
         )  # fmt: skip
         container: Container | None = getattr(corpus, "_container", None)
+        source: Any = () if container else corpus
         ngram = train(
-            Corpus(() if container else corpus, encoding),  # type: ignore[arg-type]
+            source if isinstance(source, Corpus) else Corpus(source, encoding),
             options,
             smoothing,
             {"k": k, "weights": weights, "gamma": gamma, "beta": beta},
