@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from chuviet._files import read_lines
@@ -10,6 +11,11 @@ from recipes.corpus import domain_files
 
 # A line that starts or ends like a labelled sentence is taken for that sentence.
 MATCHED_LETTERS = 40
+# The sample leans to news and Wikipedia, where the names are.
+ONE_LINE_IN = {
+    "news": 9, "wiki": 8, "blogs": 30, "forums": 8, "legal": 24,
+    "literature": 14, "products": 24, "reviews": 20, "talk": 16,
+}  # fmt: skip
 
 
 def _ends(line: str) -> tuple[str, str]:
@@ -17,7 +23,9 @@ def _ends(line: str) -> tuple[str, str]:
     return letters[:MATCHED_LETTERS], letters[-MATCHED_LETTERS:]
 
 
-def unlabelled_lines(data: Path, *, open_only: bool = False) -> Iterator[tuple[str, str]]:
+def unlabelled_lines(
+    data: Path, *, open_only: bool = False, sample: bool = False
+) -> Iterator[tuple[str, str]]:
     """Each distinct corpus line with its domain, less any that resembles the entity dev or test text."""
     held_out = {
         end
@@ -27,7 +35,7 @@ def unlabelled_lines(data: Path, *, open_only: bool = False) -> Iterator[tuple[s
     }
     seen = set()
     for domain, file in domain_files(data, "train", open_only=open_only).items():
-        for line in read_lines(file):
+        for line in islice(read_lines(file), 0, None, ONE_LINE_IN[domain.split("_")[0]] if sample else 1):
             if hash(line) not in seen and held_out.isdisjoint(_ends(line)):
                 seen.add(hash(line))
                 yield domain, line

@@ -1,19 +1,26 @@
 """XLM-RoBERTa's view of each token, for the tagger's teacher. It needs `transformers`."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from chuviet.text import tokens
 
 MODEL = "FacebookAI/xlm-roberta-base"
 # The middle layers know most about names, and leaving out the rest saves a third of the time.
 LAYERS = (4, 6, 8)
 WIDTH = 768
 BATCH_PIECES = 768
+
+
+def _places(words: Sequence[str], text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    for word in words:
+        start = text.index(word, end)
+        end = start + len(word)
+        yield start, end
 
 
 class Encoder:
@@ -27,8 +34,8 @@ class Encoder:
             self._model = torch.ao.quantization.quantize_dynamic(model.eval(), recipe, inplace=True)
 
     @torch.inference_mode()
-    def states(self, texts: Sequence[str]) -> list[np.ndarray]:
-        """For each text, [tokens, layers * WIDTH]: the mean of each token's pieces."""
+    def states(self, texts: Sequence[str], words: Sequence[Sequence[str]]) -> list[np.ndarray]:
+        """For each text, [words, layers * WIDTH]: the mean of each word's pieces."""
         encoded = self._tokenizer(list(texts), truncation=True, return_offsets_mapping=True)
         pieces, offsets = encoded["input_ids"], encoded["offset_mapping"]
         waiting = sorted(range(len(texts)), key=lambda row: len(pieces[row]))
@@ -40,7 +47,7 @@ class Encoder:
             joined = torch.cat([hidden[layer] for layer in self._layers], dim=2).numpy()
             for row, states in zip(rows, joined, strict=True):
                 starts, ends = np.array(offsets[row]).T
-                spans = np.array([(token.start, token.end) for token in tokens(texts[row])])
+                spans = np.array(list(_places(words[row], texts[row])))
                 inside = ((starts < spans[:, 1:]) & (ends > spans[:, :1])).astype(np.float32)
                 shares = inside / inside.sum(axis=1, keepdims=True).clip(min=1)
                 results[row] = (shares @ states[: len(starts)]).astype(np.float16)

@@ -87,7 +87,7 @@ def may_follow(before: JointTag, tag: JointTag) -> bool:
 
 
 class ChainDecoder:
-    """Viterbi for a linear-chain CRF over joint tags. A mention's score is its marginal probability."""
+    """Viterbi for a linear-chain CRF over joint tags. A score is the mention's marginal at its level."""
 
     def __init__(self, tags: Sequence[JointTag], transitions: Scores) -> None:
         """`transitions[a, b]` scores b after a. Its last row and column are the sentence's ends."""

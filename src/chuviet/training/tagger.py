@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Design: TypeAlias = Literal["spans", "crf"]
 MAX_LABELS = 200
 # By default there are this many passes, or on little data enough more to see this many tokens.
-EPOCHS, MOST_EPOCHS, LEAST_TOKENS = 15, 200, 400_000
+EPOCHS, MOST_EPOCHS, LEAST_TOKENS = 15, 60, 400_000
 
 
 class TaggerTraining(NamedTuple):
@@ -48,11 +48,11 @@ def train_tagger(
     progress: bool = False,
     on_epoch: Callable[[int, float, float | None], None] | None = None,
 ) -> TaggerTraining:
-    """Train on entity files or folders, with any labels, and save a model for `Tagger`. Needs the `train` extra.
+    """Train on entity files or folders, with any labels, and save a model for `Tagger`.
 
     "spans" is the bundled model's design, with its lexicon; "crf" is a plain BiLSTM-CRF. Unless `as_written`,
     it also learns from copies without marks or capitals. The best epoch on `dev` is kept, or else the last.
-    `on_epoch` gets each epoch's number, loss and dev F1.
+    `on_epoch` gets each epoch's number, loss and dev F1. Needs the `train` extra.
     """
     if design not in get_args(Design):
         raise InputError(f"the design must be spans or crf, not {design!r}")

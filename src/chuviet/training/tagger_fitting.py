@@ -25,6 +25,8 @@ from chuviet.training.tagger_network import Architecture, TaggerNetwork
 MAX_JOINT_TAGS = 500
 MAX_PRETRAINED_WORDS = 200_000
 RETYPED_SHARE = 0.4
+# Of an epoch. Little data needs small batches.
+LEAST_STEPS = 16
 
 
 def features_of(
@@ -47,7 +49,8 @@ def new_network(
     width = 100 if crf else 64
     if vectors:
         width = vectors.vectors.shape[1]
-        listed = normalize("\n".join(vectors.words[:MAX_PRETRAINED_WORDS])).replace(" ", "_").split("\n")
+        spaced = "\n".join(vectors.words[:MAX_PRETRAINED_WORDS]).replace("_", " ")
+        listed = normalize(spaced).replace(" ", "_").split("\n")
         words = dict.fromkeys([*features.words, *(word_key(word, keep_case=crf) for word in listed)])
         features = Features(list(words), features.letters, features.lexicon)
     head: Chain | Spans
@@ -90,7 +93,9 @@ def fit(
     """Leaves the network at its best epoch, and gives that with its dev F1."""
     if torch.cuda.is_available():
         network.cuda()
-    rng, trainer, dev = random.Random(seed), Trainer(network, Schedule(epochs)), spelled(dev, reading)
+    batch_tokens = min(Schedule.batch_tokens, 1 + sum(len(example.words) for example in train) // LEAST_STEPS)
+    trainer = Trainer(network, Schedule(epochs, batch_tokens=batch_tokens))
+    rng, dev = random.Random(seed), spelled(dev, reading)
     share = RETYPED_SHARE if reading.restored else 0
     best, best_epoch, best_f1 = None, epochs, None
     for epoch in range(1, epochs + 1):

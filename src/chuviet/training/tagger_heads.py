@@ -58,7 +58,7 @@ class Chain(nn.Module):
         return self.log_partition(scores, lengths).sum() - emitted.sum() - moved.sum()
 
     def log_partition(self, scores: Tensor, lengths: Tensor) -> Tensor:
-        """The forward algorithm in probabilities, rescaled at each step: a product is quicker than logsumexp."""
+        """The forward algorithm in rescaled probabilities: a product is quicker than logsumexp."""
         factors = self.transitions.double().exp()
         peaks = scores.detach().amax(dim=2)
         inner, incoming, weights, scales = factors[:-1, :-1], factors[-1, :-1], [], []

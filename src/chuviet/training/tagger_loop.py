@@ -13,7 +13,7 @@ from chuviet.training.tagger_batches import Pool, training_batches
 from chuviet.training.tagger_examples import Example
 from chuviet.training.tagger_network import TaggerNetwork
 
-WARM_UP_STEPS = 100
+WARM_UP_SHARE = 0.03
 MAX_GRADIENT_NORM = 1.0
 
 
@@ -30,7 +30,7 @@ class Trainer:
     """Adam, with a rate that falls in a straight line to nothing."""
 
     def __init__(self, network: TaggerNetwork, schedule: Schedule) -> None:
-        self.network, self.schedule, self.steps = network, schedule, 0
+        self.network, self.schedule = network, schedule
         self._dense = [weight for weight in network.parameters() if weight is not network.words.weight]
         self.optimisers = (
             torch.optim.AdamW(self._dense, betas=(0.9, 0.98), weight_decay=schedule.decay, fused=True),
@@ -44,9 +44,8 @@ class Trainer:
         network, schedule = self.network.train(), self.schedule
         device, done, total = network.words.weight.device, 0, 0.0
         for inputs, batch in training_batches(examples, network.features, schedule.batch_tokens, device, rng):
-            self.steps += 1
-            left = 1 - (epoch + done / len(examples)) / schedule.epochs
-            pace = min(1, self.steps / WARM_UP_STEPS) * left
+            passed = (epoch + (done + len(batch) / 2) / len(examples)) / schedule.epochs
+            pace = min(1, passed / WARM_UP_SHARE) * (1 - passed)
             lengths = torch.tensor([len(example.words) for example in batch], device=device)
             states = network.encoder.states(network(inputs))
             loss = network.encoder.head.loss(states, lengths, [example.mentions for example in batch])

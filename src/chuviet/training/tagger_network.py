@@ -18,7 +18,7 @@ class Architecture:
     word_width: int = 100
     characters: bool = True
     units: int | None = None
-    """Of each direction, after a projection. With None the BiLSTM is as wide as its input, and reads it raw."""
+    """Of each direction, after a projection. With None there is none, and as many as the input is wide."""
     layers: int = 1
     dropout: float = 0.5
     extra_width: int = 0
