@@ -8,6 +8,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <atomic>
 #include <cmath>
 #include <deque>
 #include <system_error>
@@ -379,6 +380,23 @@ struct MappedSegmenter {
   Segmenter segmenter;
 };
 
+// Takes the GIL only for the first sentence: each wait for it could cost milliseconds.
+MarkRestorer lazy_restorer(nb::callable open) {
+  struct Opened {
+    std::atomic<bool> ready{false};
+    std::pair<const Restorer*, SearchOptions> restorer;
+  };
+  return [open, opened = std::make_shared<Opened>()](std::string_view sentence) {
+    if (!opened->ready) {
+      const nb::gil_scoped_acquire acquire;
+      const auto restorer = nb::cast<decltype(Opened::restorer)>(open());
+      if (!opened->ready) opened->restorer = restorer;  // `open` may have let another thread in
+      opened->ready = true;
+    }
+    return opened->restorer.first->restore(sentence, opened->restorer.second);
+  };
+}
+
 // Named tuples of (text, start, end). Making them in Python would take longer than finding the words.
 nb::list make_words(nb::handle type, nb::str text, const std::vector<Extent>& extents) {
   static const auto new_tuple = reinterpret_cast<newfunc>(PyType_GetSlot(&PyTuple_Type, Py_tp_new));
@@ -398,17 +416,9 @@ nb::list make_words(nb::handle type, nb::str text, const std::vector<Extent>& ex
 void bind_segmenter(nb::module_& m) {
   nb::class_<MappedSegmenter>(m, "Segmenter")
       .def("__init__", [](MappedSegmenter* self, nb::handle starts, nb::handle entries, nb::handle weights,
-                          nb::bytes words, nb::object open_restorer) {
-        MarkRestorer restore = [open_restorer](std::string_view sentence) {
-          std::pair<const Restorer*, SearchOptions> opened;
-          {
-            const nb::gil_scoped_acquire acquire;
-            opened = nb::cast<decltype(opened)>(open_restorer());
-          }
-          return opened.first->restore(sentence, opened.second);
-        };
-        new (self) MappedSegmenter(starts, entries, weights, words, open_restorer.is_none() ? nullptr : std::move(restore));
-      }, "starts"_a, "entries"_a, "weights"_a, "words"_a, "open_restorer"_a.none())
+                          nb::bytes words, nb::callable open_restorer) {
+        new (self) MappedSegmenter(starts, entries, weights, words, lazy_restorer(open_restorer));
+      })
       .def("words", [](const MappedSegmenter& mapped, const std::vector<nb::str>& texts,
                        const std::vector<nb::bytes>& encoded, nb::type_object word_type) {
         require(texts.size() == encoded.size(), "each text comes with its bytes");

@@ -44,6 +44,7 @@ Piece make_piece(std::string_view text, const Token& token) {
     piece.typed = piece.key;
     piece.typed_bare = piece.bare;
     piece.marked = token.word.marked();
+    piece.needs_marks = !piece.marked && !token.word.syllable() && token.word.could_be_syllable();
     piece.typed_look = static_cast<Look>(token.word.letter_case());
     return piece;
   }
@@ -99,6 +100,13 @@ bool takes_full_stop(std::string_view word) {
   return std::string_view(" tp tx tt gs pgs ts ths bs mr mrs ms dr ").find(needle + ' ') != word.npos;
 }
 
+// A lone capital may only end its sentence, as in "vitamin C. Nó", unless it names a unit or follows a name.
+bool ends_sentence(std::string_view letter, const Piece* before, const Piece& after) {
+  if (letter.size() != 1 || std::string_view("HPQXpq").find(letter[0]) != letter.npos) return false;
+  const bool opens = after.gap != Gap::none && after.typed_look == Look::title;
+  return opens && before && before->typed_look == Look::lower;
+}
+
 void read_case(Piece* begin, Piece* end) {
   size_t counts[4] = {};
   for (Piece* piece = begin; piece < end; ++piece) {
@@ -118,14 +126,16 @@ void read_case(Piece* begin, Piece* end) {
 
 void read_marks(std::string_view text, Piece* begin, Piece* end, const MarkRestorer& restore) {
   size_t words = 0, marked = 0;
+  bool needs_marks = false;
   for (Piece* piece = begin; piece < end; ++piece) {
     words += piece->kind == TokenKind::word;
     marked += piece->marked;
+    needs_marks |= piece->needs_marks;
   }
   // About six syllables in seven have a mark.
   const bool lacks_marks = 2 * marked < words;
   for (Piece* piece = begin; piece < end; ++piece) piece->lacks_marks = lacks_marks;
-  if (!lacks_marks || words < 2 || !restore) return;
+  if (!(lacks_marks || needs_marks) || words < 2 || !restore) return;
 
   const std::string restored = restore(text.substr(begin->begin, end[-1].end - begin->begin));
   Tokenizer tokenizer(restored);
@@ -177,7 +187,10 @@ void bind_signs(std::string_view text, std::vector<Piece>& pieces) {
       const Piece& before = pieces[i - 1];
       const bool unit = i > 1 && pieces[i - 2].kind == TokenKind::number && before.end - before.begin == 1;
       if (before.kind != TokenKind::word || before.bond == Bond::joined || unit) continue;
-      if (takes_full_stop(text.substr(before.begin, before.end - before.begin))) make_word(pieces, i - 1, i + 1);
+      const std::string_view word = text.substr(before.begin, before.end - before.begin);
+      if (takes_full_stop(word) && !ends_sentence(word, i > 1 ? &pieces[i - 2] : nullptr, pieces[i + 1])) {
+        make_word(pieces, i - 1, i + 1);
+      }
     }
   }
 }

@@ -30,6 +30,7 @@ struct Piece {
   Bond bond = Bond::apart;
   Look typed_look = Look::sign, look = Look::sign;
   bool marked = false;
+  bool needs_marks = false;  // no syllable as it stands, like "hoc"
   bool lacks_marks = false;  // true of its sentence
 };
 
@@ -55,7 +56,7 @@ class PieceReader {
 // Sets the bonds that need no model: signs stand apart, but for smileys and an abbreviation's full stop.
 void bind_signs(std::string_view text, std::vector<Piece>& pieces);
 
-// Notes which sentences lack marks or a telling letter case. Those that lack marks go to `restore`, if it is set.
+// Notes which sentences lack marks or a telling letter case. Those that lack any go to `restore`, if it is set.
 void read_sentences(std::string_view text, std::vector<Piece>& pieces, const MarkRestorer& restore);
 
 // Makes the pieces [begin, end) one word.

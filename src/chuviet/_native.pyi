@@ -112,7 +112,8 @@ class Segmenter:
         entries: _Buffer,
         weights: _Buffer,
         words: bytes,
-        open_restorer: Callable[[], tuple[Any, SearchOptions]] | None,  # it must keep its Restorer alive
+        open_restorer: Callable[[], tuple[Any, SearchOptions]],  # it must keep its Restorer alive
+        /,
     ) -> None: ...
     def words(self, texts: list[str], encoded: list[bytes], word: type[_Word], /) -> list[list[_Word]]: ...
     def join(self, texts: list[bytes], joiner: bytes, separate: bool, /) -> list[bytes]: ...

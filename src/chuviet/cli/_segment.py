@@ -29,6 +29,9 @@ from chuviet.text import strip
 
 Model = Annotated[Path | None, typer.Option(help="A segmenter from `chuviet train segmenter`.")]
 Joiner = Annotated[str, typer.Option(help="What stands between the syllables of a word.")]
+Separate = Annotated[
+    bool, typer.Option("--separate", help="Also put a space between words and signs that touch.")
+]
 Words = Annotated[Path | None, typer.Option(help="A UTF-8 file of words to keep whole, one a line.")]
 
 
@@ -38,9 +41,7 @@ def segment(
     output: Output = None,
     model: Model = None,
     joiner: Joiner = "_",
-    separate: Annotated[
-        bool, typer.Option("--separate", help="Also put a space between words and signs that touch.")
-    ] = False,
+    separate: Separate = False,
     words: Words = None,
     json: Json = False,
     column: Column = None,
@@ -109,6 +110,7 @@ def evaluate(
     model: Model = None,
     words: Words = None,
     joiner: Joiner = "_",
+    separate: Separate = False,
     case: Annotated[
         Literal["upper", "lower"] | None, typer.Option(help="First give GOLD this letter case.")
     ] = None,
@@ -126,7 +128,7 @@ def evaluate(
     from chuviet.formats._segmented import line_of, read_segmented
     from chuviet.tasks._segmentation_metric import evaluate_segmentation
 
-    if segmented and (model or words):
+    if segmented and (model or words or separate):
         raise InputError("a segmenter's options have no use when its output is given")
     joiner = text_argument(joiner).decode()
 
@@ -140,7 +142,7 @@ def evaluate(
         found = [line_of(sentence, joiner) for sentence in read_segmented(segmented, joiner, encoding)]
     else:
         texts = list(map(" ".join, sentences))
-        found = Segmenter(model, words=words or ()).join(texts, joiner, separate=True, threads=threads)
+        found = Segmenter(model, words=words or ()).join(texts, joiner, separate=separate, threads=threads)
     try:
         score = evaluate_segmentation([line_of(each, joiner) for each in sentences], found, joiner=joiner)
     except InputError as error:

@@ -1,9 +1,10 @@
 """Segmented text: a sentence a line with a joiner inside its words, or a format that has a word a row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from chuviet.errors import InputError
+from chuviet.formats._enamex import TAG
 from chuviet.formats._entity_files import FORMATS, detect, sampled_lines
 from chuviet.formats._records import Settings
 from chuviet.formats._tags import spaced
@@ -19,7 +20,7 @@ def read_segmented(path: Path, joiner: str, encoding: str) -> Iterator[list[str]
     check_visible(joiner)
     sample, lines = sampled_lines(path, encoding)
     format = detect(path, sample)
-    if format in ("text", "enamex"):
+    if format == "enamex" and not any(map(TAG.search, sample)):  # plain text
         yield from (words_of(line, joiner) for _, line in lines if line.strip())
         return
     for record in FORMATS[format].read(lines, Settings(joiner=joiner)):
@@ -34,5 +35,5 @@ def words_of(line: str, joiner: str) -> list[str]:
     return [spaced(word, joiner) for word in line.split()]
 
 
-def line_of(words: list[str], joiner: str) -> str:
+def line_of(words: Iterable[str], joiner: str) -> str:
     return " ".join([joiner.join(word.split()) for word in words])

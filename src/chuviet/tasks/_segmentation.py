@@ -12,7 +12,7 @@ from chuviet.errors import InputError
 from chuviet.tasks._batches import map_texts
 from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks._segmentation_model import SegmenterModel, bundled_segmenter
-from chuviet.text import _decode, _encode
+from chuviet.text import _decode, _encode, tokens
 
 MAX_JOINER_LENGTH = 16
 _SPACE = re.compile(r"\s")
@@ -41,7 +41,7 @@ class Segmentation(list[Word]):
         parts, copied = [], 0
         for word, start, end in self:
             gap = self.text[copied:start]
-            parts += gap or " " * (separate and copied > 0), joiner.join(_SPACE.split(word))
+            parts += gap or " " * (separate and copied > 0), _joined(word, joiner)
             copied = end
         return "".join([*parts, self.text[copied:]])
 
@@ -55,7 +55,7 @@ class Segmenter:
     def __init__(self, model: AnyPath | None = None, *, words: AnyPath | Iterable[str] = ()) -> None:
         """`model` is a file from `train_segmenter`; by default, the bundled one.
 
-        `words` are always kept whole. They are literal text, in a file or an iterable.
+        Each of `words` is always one word. They are literal text, in a file or an iterable.
         """
         path = None if model is None else Path(model)
         words = read_phrases(words)
@@ -134,6 +134,17 @@ def segment(text: str | Iterable[str], *, threads: int | None = None) -> Any:
 @cache
 def _default_segmenter() -> Segmenter:
     return Segmenter()
+
+
+def _joined(word: str, joiner: str) -> str:
+    if "<" not in word:
+        return joiner.join(_SPACE.split(word))
+    # A tag such as <a href="…"> is one token, and keeps its own spaces.
+    parts, copied = [], 0
+    for text, start, end, _ in tokens(word):
+        parts += joiner * (start - copied), text
+        copied = end
+    return "".join(parts)
 
 
 def _check_joiner(joiner: str) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import cast
 
 from chuviet._files import AnyPath, protect_inputs
 from chuviet.errors import InputError
@@ -13,6 +14,8 @@ from chuviet.tasks._segmentation_model import SegmenterModel, bundled_segmenter
 from chuviet.training.segmenter_passes import Schedule, fit, fit_new, labelled
 
 MAX_EPOCHS = 1000
+BUCKET_BITS = 18  # 1 MiB of weights in the file, and 256 MiB while training
+_STEPS = 100_000
 
 
 def train_segmenter(
@@ -39,31 +42,37 @@ def train_segmenter(
     path = Path(output)
     check_destination(path, compact=True)
     protect_inputs(path, [Path(base) if base else None])
-    if not isinstance(corpus, str | os.PathLike):
-        corpus = [
-            item if isinstance(item, str | os.PathLike) else line_of(list(item), joiner) for item in corpus
-        ]  # type: ignore[assignment]
-    text = Corpus(corpus, encoding)
+    text = Corpus(_with_joiners(corpus, joiner), encoding)
     text.protect(path)
+    start = None if full else SegmenterModel.open(Path(base)) if base else bundled_segmenter()
     sentences = _sentences(text, joiner)
-    if full:
-        model = fit_new(sentences, Schedule(epochs or 10, 0.1, 0.1), 16, progress=progress)
+    epochs = epochs or min(max(_STEPS // len(sentences), 2), 10)
+    if start:
+        model = fit(start, sentences, Schedule(epochs, rate=0.1, dropout=0.1), progress=progress)
     else:
-        start = SegmenterModel.open(Path(base)) if base else bundled_segmenter()
-        model = fit(start, sentences, Schedule(epochs or 10, 0.1, 0.1), progress=progress)
-    model.save(path, {"sentences": len(sentences), "full": full})
+        bucket_bits = min(sum(map(len, sentences)).bit_length(), BUCKET_BITS)
+        model = fit_new(sentences, Schedule(epochs, rate=0.2, dropout=0.2), bucket_bits, progress=progress)
+    model.save(path, {"sentences": len(sentences), "epochs": epochs, "full": full})
     return len(sentences)
 
 
+def _with_joiners(corpus: CorpusLike, joiner: str) -> CorpusLike:
+    """Corpus would put spaces between listed words, which have spaces of their own."""
+    if isinstance(corpus, str | os.PathLike):
+        return corpus
+    items = [item if isinstance(item, str | os.PathLike) else line_of(item, joiner) for item in corpus]
+    return cast(CorpusLike, items)
+
+
 def _sentences(text: Corpus, joiner: str) -> list[str]:
-    sentences: list[list[str]] = []
+    sentences: list[str] = []
     for file in text.files:
         if is_container(file):
             raise InputError(f"{file} is a model or counts file, not text")
-        sentences += read_segmented(file, joiner, text.encoding)
+        sentences += map(labelled, read_segmented(file, joiner, text.encoding))
     if not text.files:
         lines = (line for block in text.blocks() for line in block.decode().split("\n"))
-        sentences += (words_of(line, joiner) for line in lines if line.strip())
-    if not any(" " in word for words in sentences for word in words):
+        sentences += (labelled(words_of(line, joiner)) for line in lines if line.strip())
+    if not any(" " in sentence.replace("  ", "") for sentence in sentences):
         raise InputError(f"{text.name} has no word of several syllables, such as học{joiner}sinh")
-    return list(map(labelled, sentences))
+    return sentences

@@ -19,7 +19,7 @@ class Schedule(NamedTuple):
     rate: float
     dropout: float
     trust: float = 1.0
-    """The share of the earlier weights to start from."""
+    """The earlier weights are first multiplied by this."""
 
 
 def labelled(words: Iterable[str]) -> str:
