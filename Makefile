@@ -1,16 +1,19 @@
 # `make demo` and `make test` each set up what they need. They want Python 3.11+ and a C++17 compiler.
 PYTHON ?= python3
+# From 3.12 on, the wheel is abi3.
+WHEEL_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
 NATIVE := CMakeLists.txt pyproject.toml $(shell find native -type f)
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python $(PIP_INSTALL)
 
-.PHONY: demo test lint sanitize
+.PHONY: demo test lint sanitize wheel
 
 demo: .venv/installed
 	$(BIN)/chuviet restore "toi yeu viet nam"
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -25,8 +28,21 @@ sanitize: .venv/installed-dev
 	PYTHONPATH=$(CURDIR)/build/sanitized:$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])') \
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 \
-		$(BIN)/python -S -m pytest -q --capture=sys tests/formats tests/integrations tests/lm tests/search \
-		tests/store tests/tasks tests/text --ignore tests/lm/test_neural.py --ignore tests/lm/test_rnn_model.py
+		$(BIN)/python -S -m pytest -q --capture=sys tests/formats/test_arpa.py tests/formats/test_count_lines.py \
+		tests/hardening/test_findings.py tests/integrations/test_kenlm.py tests/lm tests/search tests/store \
+		tests/tasks tests/text tests/training/test_segmenter.py \
+		--ignore tests/lm/test_neural.py --ignore tests/lm/test_rnn_model.py
+
+# On Linux: an sdist, and from it an audited wheel in dist/, which is then tried in a clean environment.
+wheel:
+	rm -rf dist build/wheel
+	$(WHEEL_PYTHON) -m venv build/wheel
+	build/wheel/bin/python $(PIP_INSTALL) auditwheel build patchelf
+	build/wheel/bin/python -m build --outdir build/wheel/dist
+	PATH="$(CURDIR)/build/wheel/bin:$$PATH" auditwheel repair --wheel-dir dist build/wheel/dist/*.whl
+	cp build/wheel/dist/*.tar.gz dist
+	clean=$$(mktemp -d) && trap 'rm -rf "$$clean"' EXIT && $(WHEEL_PYTHON) -m venv "$$clean" && \
+		"$$clean/bin/python" $(PIP_INSTALL) dist/*.whl && "$$clean/bin/python" tests/installed.py
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

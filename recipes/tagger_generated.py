@@ -1,4 +1,4 @@
-"""Labelled text from the place and name tables: addresses, transfer notes, and other names in old sentences."""
+"""Labelled text from the place and name tables: addresses, transfer notes, and new names in sentences."""
 
 import random
 from collections import defaultdict

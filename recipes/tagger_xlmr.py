@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-
 MODEL = "FacebookAI/xlm-roberta-base"
 # The middle layers know most about names, and leaving out the rest saves a third of the time.
 LAYERS = (4, 6, 8)

@@ -1,5 +1,9 @@
 #include <charconv>
 #include <cmath>
+#ifdef __APPLE__
+#include <stdlib.h>
+#include <xlocale.h>
+#endif
 
 #include "lm/arpa.h"
 
@@ -8,6 +12,18 @@ namespace {
 
 constexpr float kMissingUnknown = -100;  // as in KenLM
 constexpr float kRoundingError = 1e-3f;  // IRSTLM writes log probabilities just above 0
+
+bool parse_whole(std::string_view text, double& value) {
+#ifdef __APPLE__  // its from_chars reads no floats before macOS 26
+  const std::string ended(text);
+  char* end;
+  value = strtod_l(ended.c_str(), &end, nullptr);
+  return !text.empty() && end == ended.data() + ended.size();
+#else
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  return parsed.ptr == text.data() + text.size() && parsed.ec == std::errc();
+#endif
+}
 
 std::string quoted(std::string_view text) {
   size_t size = std::min<size_t>(text.size(), 60);
@@ -79,9 +95,7 @@ void ArpaReader::read_heading() {
 
 float ArpaReader::number(std::string_view field) const {
   double value = 0;
-  const char* end = field.data() + field.size();
-  const auto parsed = std::from_chars(field.data() + (field[0] == '+'), end, value);
-  if (parsed.ptr != end || parsed.ec != std::errc() || !(value < 1e30)) {
+  if (!parse_whole(field.substr(field[0] == '+'), value) || !(value < 1e30)) {
     fail("expected a number, found " + quoted(field));
   }
   return value < -1e30 ? -INFINITY : static_cast<float>(value);

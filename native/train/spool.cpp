@@ -1,6 +1,10 @@
 #include "train/spool.h"
 
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/mman.h>
+#endif
 
 #include <new>
 #include <stdexcept>
@@ -13,18 +17,29 @@ namespace {
 
 constexpr size_t kSlabBytes = 4 << 20, kSlack = 8;
 
+// Mapped, not allocated, so that the memory really goes back to the system afterwards.
+#ifdef _WIN32
+void* map_slab() { return VirtualAlloc(nullptr, kSlabBytes, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE); }
+void unmap_slab(void* slab) { VirtualFree(slab, 0, MEM_RELEASE); }
+#else
+void* map_slab() {
+  void* slab = mmap(nullptr, kSlabBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return slab == MAP_FAILED ? nullptr : slab;
+}
+void unmap_slab(void* slab) { munmap(slab, kSlabBytes); }
+#endif
+
 }  // namespace
 
 Spool::~Spool() {
-  for (char* slab : slabs_) munmap(slab, kSlabBytes);
+  for (char* slab : slabs_) unmap_slab(slab);
 }
 
 char* Spool::take_buffer() {
   const std::lock_guard lock(mutex_);
   if (free_buffers_.empty()) {
-    // Mapped, not allocated, so that the memory really goes back to the system afterwards.
-    void* slab = mmap(nullptr, kSlabBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (slab == MAP_FAILED) throw std::bad_alloc();
+    void* slab = map_slab();
+    if (!slab) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
     if (!slabs_.empty()) madvise(slab, kSlabBytes, MADV_HUGEPAGE);
 #endif

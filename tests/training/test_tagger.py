@@ -32,7 +32,8 @@ def data(tmp_path):
 def test_a_tagger_learns_nested_labels_of_its_own(data, tmp_path, options):
     dev, history = write_orders(tmp_path / "dev.jsonl", 20, 1), []
     result = train_tagger(
-        data, tmp_path / "m.lm", dev=dev, epochs=6, threads=1, on_epoch=lambda *row: history.append(row), **options
+        data, tmp_path / "m.lm", dev=dev, epochs=6, threads=1, **options,
+        on_epoch=lambda *row: history.append(row),
     )  # fmt: skip
     assert (result.sentences, result.labels) == (120, ["DRINK", "FLAVOUR"])
     assert result.dev_f1 == history[result.epoch - 1][2] == max(row[2] for row in history)

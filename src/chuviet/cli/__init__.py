@@ -14,7 +14,17 @@ import chuviet
 from chuviet.errors import ChuvietError
 
 _GROUPS = {"lm": "chuviet.cli._lm", "eval": "chuviet.cli._eval", "train": "chuviet.cli._train"}
-_TEXT_COMMANDS = {"restore": "_text", "strip": "_text", "normalize": "_text", "suggest": "_suggest"}
+_COMMANDS = {
+    "restore": "_text",
+    "strip": "_text",
+    "normalize": "_text",
+    "suggest": "_suggest",
+    "segment": "_segment",
+    "ner": "_ner",
+    "convert": "_convert",
+    "neighbours": "_embeddings",
+    "serve": "_serve",
+}
 
 
 def _show_version(wanted: bool) -> None:
@@ -26,7 +36,11 @@ def _show_version(wanted: bool) -> None:
 def _build(first_argument: str) -> typer.Typer:
     from chuviet.cli._common import new_group
 
-    app = new_group("Vietnamese as people really type it: restore diacritics, and build language models.")
+    everything = first_argument not in (*_GROUPS, *_COMMANDS)
+    app = new_group(
+        "Vietnamese as people really type it: restore diacritics, find words and names, build language models.",
+        completion=everything,
+    )
 
     @app.callback()
     def options(
@@ -36,8 +50,7 @@ def _build(first_argument: str) -> typer.Typer:
     ) -> None:
         pass
 
-    everything = first_argument not in (*_GROUPS, *_TEXT_COMMANDS)
-    for name, module in _TEXT_COMMANDS.items():
+    for name, module in _COMMANDS.items():
         if everything or first_argument == name:
             app.command(name)(getattr(import_module(f"chuviet.cli.{module}"), name))
     for name, module in _GROUPS.items():
@@ -64,7 +77,8 @@ def main() -> None:
 
     arguments = join_lists(sys.argv[1:])
     warnings.showwarning = _show_warning  # type: ignore[assignment]
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a closed pipe ends us quietly, like any filter
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a closed pipe ends us quietly, like any filter
     signal.signal(signal.SIGTERM, _stop)
     if sys.stdout is None:
         _fail("standard output is closed")

@@ -40,11 +40,11 @@ Sheet = Annotated[
 ]
 
 
-def new_group(description: str) -> typer.Typer:
+def new_group(description: str, *, completion: bool = False) -> typer.Typer:
     return typer.Typer(
         help=description,
         no_args_is_help=True,
-        add_completion=False,
+        add_completion=completion,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},

@@ -9,6 +9,7 @@ import typer
 
 from chuviet._extras import require
 from chuviet._files import read_lines
+from chuviet.cli import _eval_ner, _segment
 from chuviet.cli._common import Encoding, Json, Threads, aligned, new_group, to_json
 from chuviet.cli._text import Beam, Fast, Model, SearchOption
 from chuviet.errors import ChuvietWarning, InputError
@@ -41,7 +42,12 @@ def restore(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Syllable and sentence accuracy of diacritic restoration, and the commonest confusions."""
+    """Syllable and sentence accuracy of diacritic restoration, and the commonest confusions.
+
+    \b
+    Example:
+      chuviet eval restore accented.txt
+    """
     if restored and (model or fast or beam or search != "beam"):
         raise InputError("a restorer's options have no use when its output is given")
     metric = require("sacrebleu", "bleu").BLEU(force=True) if bleu else None
@@ -79,3 +85,7 @@ def restore(
         print(f"{key.replace('_', ' '):28}{value}")
     if commonest:
         print("", *aligned([("expected", "found", "count"), *commonest]), sep="\n")
+
+
+app.command("segment")(_segment.evaluate)
+app.command("ner")(_eval_ner.evaluate)

@@ -23,7 +23,12 @@ def convert(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Convert between ARPA, the binary form and the compact binary form."""
+    """Convert between ARPA, the binary form and the compact binary form.
+
+    \b
+    Example:
+      chuviet lm convert model.arpa.gz model.lm --compact
+    """
     check_output(output, compact)
     with stage("Reading", shown=True):
         opened = LanguageModel(model, encoding=encoding)
@@ -42,7 +47,12 @@ def prune(
     compact: options.Compact = False,
     threads: Threads = None,
 ) -> None:
-    """Make a model smaller, by relative entropy or by count."""
+    """Make a model smaller, by relative entropy or by count.
+
+    \b
+    Example:
+      chuviet lm prune big.lm --size 30M -o small.lm
+    """
     check_output(output, compact)
     if [size, ngrams, threshold, counts].count(None) != 3:
         raise InputError("give exactly one of --size, --ngrams, --threshold and --counts")
@@ -74,7 +84,12 @@ def mix(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Interpolate several models into one."""
+    """Interpolate several models into one.
+
+    \b
+    Example:
+      chuviet lm mix news.lm chat.lm --dev dev.txt -o mixed.lm
+    """
     check_output(output, compact)
     if dev:
         Corpus(dev).protect(output)

@@ -47,7 +47,12 @@ def counts(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Count n-grams, or merge and convert counts files. With no other output, print JSON Lines."""
+    """Count n-grams, or merge and convert counts files. With no other output, print JSON Lines.
+
+    \b
+    Example:
+      chuviet lm counts corpus.txt --order 3 -o corpus.counts
+    """
     from chuviet.lm._corpus import Corpus
     from chuviet.lm._counting import holds_counts
 
@@ -127,7 +132,12 @@ def compare(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Perplexity by order and smoothing method."""
+    """Perplexity by order and smoothing method.
+
+    \b
+    Example:
+      chuviet lm compare train.txt --test test.txt --orders 2 3
+    """
     wanted = numbers(orders, int, "--orders")
     finished = {str(path): lm.LanguageModel(path) for path in models or ()}
     counted = lm.NgramCounts(
@@ -180,7 +190,12 @@ def split(
     seed: int = 0,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Split text into train, dev and test parts, the same way for the same seed."""
+    """Split text into train, dev and test parts, the same way for the same seed.
+
+    \b
+    Example:
+      chuviet lm split corpus.txt -o parts
+    """
     for part, lines in lm.split_corpus(
         corpora, output, dev=dev, test=test, seed=seed, encoding=encoding
     ).items():

@@ -42,7 +42,12 @@ def score(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """The log10 probability of each line."""
+    """The log10 probability of each line.
+
+    \b
+    Example:
+      chuviet lm score model.lm "tôi đi học"
+    """
     protect_inputs(output, [model])
     opened = LanguageModel(model)
 
@@ -78,7 +83,12 @@ def perplexity(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Perplexity on a text, with and without its unknown words."""
+    """Perplexity on a text, with and without its unknown words.
+
+    \b
+    Example:
+      chuviet lm perplexity model.lm test.txt
+    """
     opened = LanguageModel(model)
     result = opened.perplexity(files, running=running, encoding=encoding, threads=threads)
     names = ("perplexity", "perplexity_without_oov", "tokens", "oov", "sentences")
@@ -108,7 +118,12 @@ def next_words(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """The likeliest next words after each line, with their probabilities."""
+    """The likeliest next words after each line, with their probabilities.
+
+    \b
+    Example:
+      chuviet lm next model.lm "tôi đi" -k 3
+    """
     protect_inputs(output, [model])
     opened = LanguageModel(model)
 
@@ -133,7 +148,12 @@ def generate(
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same samples.")] = None,
     output: Output = None,
 ) -> None:
-    """Write sentences, or finish one."""
+    """Write sentences, or finish one.
+
+    \b
+    Example:
+      chuviet lm generate model.lm "hôm nay" --count 3
+    """
     protect_inputs(output, [model])
     opened = LanguageModel(model)
     with open_output(output) as file:
@@ -155,7 +175,12 @@ def info(
     vocabulary: Annotated[bool, typer.Option("--vocab", help="List the words instead, one a line.")] = False,
     json: Json = False,
 ) -> None:
-    """A model's size, and how it was made."""
+    """A model's size, and how it was made.
+
+    \b
+    Example:
+      chuviet lm info model.lm
+    """
     opened = LanguageModel(model)
     if vocabulary:
         sys.stdout.writelines(f"{word}\n" for word in opened.vocabulary)

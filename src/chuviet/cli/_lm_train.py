@@ -66,7 +66,13 @@ def train(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Train an n-gram or recurrent model on text, a sentence a line. N-grams can also come from counts."""
+    """Train an n-gram or recurrent model on text, a sentence a line. N-grams can also come from counts.
+
+    \b
+    Example:
+      chuviet lm train corpus.txt --order 5 -o model.lm
+      chuviet lm train corpus.txt --rnn lstm --dev dev.txt -o lstm.lm
+    """
     if dev and not dev.is_file() and not dev.is_dir():
         raise InputError(f"the dev text {dev} must be a file or folder")
     shared = _given(

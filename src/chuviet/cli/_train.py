@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from chuviet.cli import _embeddings, _ner, _segment
 from chuviet.cli._common import Encoding, Threads, new_group
 
 app = new_group("Make a model from your own text.")
@@ -31,7 +32,12 @@ def restorer(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Adapt the bundled restorer to your text in seconds, or train a new one."""
+    """Adapt the bundled restorer to your text in seconds, or train a new one.
+
+    \b
+    Example:
+      chuviet train restorer my-text.txt -o mine.lm
+    """
     from chuviet.cli._lm_build import check_output
     from chuviet.training.restorer import train_restorer
 
@@ -45,3 +51,8 @@ def restorer(
         f"; {result.skipped_sentences:,} that lack marks were left out" if result.skipped_sentences else ""
     )
     typer.echo(f"{output}: learned from {result.sentences:,} distinct sentences{share}{skipped}", err=True)
+
+
+app.command("segmenter")(_segment.train)
+app.command("embeddings")(_embeddings.train)
+app.command("ner")(_ner.train)

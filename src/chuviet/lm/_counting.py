@@ -174,6 +174,8 @@ def allowed_words(
 
 def _native_memory(cap: int | str | None) -> int:
     if cap is None:
+        if not hasattr(os, "sysconf"):  # Windows
+            return parse_size("2G")
         available = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         with suppress(OSError, ValueError):  # a container may allow less than the machine has
             available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))

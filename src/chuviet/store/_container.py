@@ -5,6 +5,7 @@ import json
 import mmap
 import os
 import struct
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -74,8 +75,10 @@ class Container:
             raise ModelError(f"{name} is truncated: it has {size:,} of {promised:,} bytes")
         if header != _HEADER.pack(MAGIC, VERSION, manifest_offset, size, checksum) or magic != MAGIC:
             raise ModelError(f"{name} is corrupt: its header is damaged")
-        populate = getattr(mmap, "MAP_POPULATE", 0) if verify else 0
-        self._map = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | populate, mmap.PROT_READ)
+        if verify and sys.platform == "linux":
+            self._map = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ)
+        else:
+            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.bytes = memoryview(self._map)
         if verify and _checksum([self.bytes[_HEADER.size :]], manifest_offset) != checksum:
             raise ModelError(f"{name} is corrupt: its checksum does not match")
@@ -107,7 +110,8 @@ class Container:
 
     def release_pages(self) -> None:
         """Stop counting the pages read so far as this process's memory. They stay in the system's cache."""
-        self._map.madvise(mmap.MADV_DONTNEED)
+        if sys.platform != "win32":
+            self._map.madvise(mmap.MADV_DONTNEED)
 
     def copy_to(self, file: BinaryIO) -> None:
         for start in range(0, len(self.bytes), 1 << 22):

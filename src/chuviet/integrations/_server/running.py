@@ -66,7 +66,8 @@ def create_server(app: FastAPI) -> uvicorn.Server:
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Serve until SIGINT or SIGTERM, finish the requests already taken, and return."""
     server = create_server(app)
-    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # or a client that hangs up would end the process
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # or a client that hangs up would end the process
     # uvicorn raises the signal again once it has stopped, but for a server that is the normal end.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)

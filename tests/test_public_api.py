@@ -1,0 +1,86 @@
+"""What a release offered must keep working. `public_api.txt` only ever gains lines.
+
+To add what is new: python -m tests.test_public_api
+"""
+
+import dataclasses
+import inspect
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import typer
+
+from chuviet.cli import _build
+
+PINNED = Path(__file__).with_name("public_api.txt")
+MODULES = ["chuviet", "chuviet.kenlm", "chuviet.lm", "chuviet.spark", "chuviet.text", "chuviet.training"]
+
+
+def parameters(name, function):
+    """A line for each, so that a new optional one changes no old line."""
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        position = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+        default = "" if parameter.default is parameter.empty else f" = {parameter.default!r}"
+        if parameter.name not in ("self", "cls"):
+            yield f"{name}({position}: {parameter.name}{default})"
+
+
+def members(name, value):
+    yield name
+    if inspect.isfunction(value) or inspect.ismethod(value):
+        yield from parameters(name, value)
+    elif inspect.isclass(value):
+        if dataclasses.is_dataclass(value):
+            yield from (f"{name}.{f.name}" for f in dataclasses.fields(value) if f.name[0] != "_")
+        elif issubclass(value, tuple):
+            yield f"{name} = ({', '.join(value._fields)})"
+        elif inspect.isfunction(value.__init__):
+            yield from parameters(name, value.__init__)
+        for base in value.__mro__:
+            for member in vars(base) if base.__module__.startswith("chuviet") else ():
+                if member[0] != "_":
+                    yield from members(f"{name}.{member}", getattr(value, member, None))
+
+
+def commands(name="chuviet", command=None):
+    command = command or typer.main.get_command(_build(""))
+    yield name, command
+    for word, child in getattr(command, "commands", {}).items():
+        yield from commands(f"{name} {word}", child)
+
+
+def public_api():
+    from chuviet.integrations._server.app import create_app
+    from chuviet.integrations._server.models import Models
+
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            yield from members(f"{module.__name__}.{name}", getattr(module, name))
+    for name, command in commands():
+        yield f"$ {name}"
+        yield from (f"$ {name} {flag}" for p in command.params for flag in (*p.opts, *p.secondary_opts))
+    for path, methods in create_app(Models(), threads=1, max_body=1).openapi()["paths"].items():
+        yield from (f"{method.upper()} {path}" for method in methods)
+
+
+def test_the_public_api_is_the_pinned_one():
+    pinned, offered = set(PINNED.read_text("utf-8").splitlines()), set(public_api())
+    assert not pinned - offered, "this breaks programs written against a release"
+    assert not offered - pinned, "pin these, or make them private"
+
+
+@pytest.mark.parametrize("name", [name for name, command in commands() if not hasattr(command, "commands")])
+def test_each_commands_help_has_an_example(name):
+    assert name in dict(commands())[name].help.partition("Example:")[2]
+
+
+def test_shell_completion(run):
+    asked = {"_CHUVIET_COMPLETE": "complete_bash", "COMP_WORDS": "chuviet lm perp", "COMP_CWORD": "2"}
+    assert run(env=asked).stdout.split() == [b"perplexity"]
+    assert b"complete -o default" in run(env={"_CHUVIET_COMPLETE": "source_bash"}).stdout
+
+
+if __name__ == "__main__":
+    old = PINNED.read_text("utf-8").splitlines() if PINNED.exists() else []
+    PINNED.write_text("\n".join(sorted({*old, *public_api()})) + "\n", "utf-8")
