@@ -81,7 +81,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Train and score the five BiLSTM-CRF systems.")
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)

@@ -93,6 +93,7 @@ def train_tagger(
     epochs = epochs or min(max(EPOCHS, math.ceil(LEAST_TOKENS / tokens)), MOST_EPOCHS)
     threads_before = torch.get_num_threads()
     torch.set_num_threads(workers)
+    torch.set_flush_denormal(True)
     try:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
@@ -100,6 +101,7 @@ def train_tagger(
             epoch, f1 = fit(network, train, held_out, reading, epochs, seed, progress, on_epoch)
     finally:
         torch.set_num_threads(threads_before)
+        torch.set_flush_denormal(False)
     facts = {"design": design, "data": [file.name for file in files], "epoch": epoch, "seed": seed}
     save_tagger(network, labels, reading, path, facts)
     return TaggerTraining(len(train), labels, epoch, f1)
