@@ -45,6 +45,7 @@ Tables mix(const std::vector<const Model*>& models, const std::vector<double>& w
   Vocabulary all;
   int order = 0;
   for (const Model* model : models) {
+    check_links(*model);
     order = std::max(order, model->order());
     for (WordId id = 0; id < model->size(0); ++id) all.add(model->vocabulary().word(id));
   }

@@ -9,6 +9,7 @@ namespace chuviet {
 
 void measure_entropy(const Model& model, const Importance& importance, int threads) {
   constexpr double kTiny = 1e-12;
+  check_links(model);
   walk_contexts(model, 0, model.order() - 2, threads, [&](const Visit& context) {
     const int level = context.level + 1;
     const auto prob_of = [&](uint32_t i) { return std::pow(10.0, model.prob(level, context.children.begin + i)); };

@@ -8,11 +8,13 @@
 
 namespace chuviet {
 
-Vocabulary::Vocabulary() : Vocabulary("<unk>\n<s>\n</s>\n") {}
+constexpr std::string_view kMarkerLines = "<unk>\n<s>\n</s>\n";
+
+Vocabulary::Vocabulary() : Vocabulary(kMarkerLines) {}
 
 Vocabulary::Vocabulary(std::string_view text) : text_(text) {
   for (size_t at = 0; (at = text.find('\n', at)) != text.npos;) starts_.push_back(++at);
-  if (size() < kMarkers) throw InputError("its vocabulary lacks the markers");
+  if (text.rfind(kMarkerLines, 0) != 0) throw InputError("its vocabulary lacks the markers");
   slots_.resize(size_t{1} << bit_width(size_t{size()} * 3 / 2));
   for (WordId id = 0; id < size(); ++id) index(id);
 }
@@ -28,7 +30,9 @@ uint64_t Vocabulary::hash_word(std::string_view word) {
 void Vocabulary::index(WordId id) {
   Slot key = key_of(word(id));
   key.id = id;
-  slots_[locate(word(id), key)] = key;
+  Slot& slot = slots_[locate(word(id), key)];
+  if (slot.id != kNone) throw InputError("its vocabulary lists a word twice");
+  slot = key;
 }
 
 WordId Vocabulary::insert(std::string_view word) {

@@ -37,6 +37,17 @@ struct Walker {
 
 }  // namespace
 
+void check_links(const Model& model) {
+  for (int level = 0; level + 1 < model.order(); ++level) {
+    checkpoint();
+    for (uint32_t node = 0, end = 0; node < model.size(level); ++node) {
+      const Range children = model.context(level, node).children;
+      if (children.begin != end) throw InputError("the model's n-grams are not linked properly");
+      end = children.end;
+    }
+  }
+}
+
 void for_each_word(const Model& model, int threads, const std::function<void(WordId)>& task) {
   parallel_for(model.size(0), threads, [&](size_t word, int) { task(static_cast<WordId>(word)); });
 }

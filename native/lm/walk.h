@@ -20,6 +20,9 @@ struct Visit {
 // Visits each n-gram of the levels from `first` to `last` that has children, on several threads.
 void walk_contexts(const Model& model, int first, int last, int threads, const std::function<void(const Visit&)>& visit);
 
+// Refuses a damaged model in which n-grams share children, as a walk could then take any time.
+void check_links(const Model& model);
+
 // Runs task(word) for every word, on several threads.
 void for_each_word(const Model& model, int threads, const std::function<void(WordId)>& task);
 

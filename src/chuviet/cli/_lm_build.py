@@ -119,6 +119,6 @@ def report_saved(model: LanguageModel, output: Path) -> None:
 
 
 def describe_parameter(value: Any) -> str:
-    if not isinstance(value, list):
-        return f"{value:.4g}"
+    if not value or not isinstance(value, list):
+        return f"{value:.4g}" if isinstance(value, float) else str(value)
     return (" / " if isinstance(value[0], list) else " ").join(map(describe_parameter, value))

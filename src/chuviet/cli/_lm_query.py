@@ -189,11 +189,12 @@ def info(
     if json:
         print(to_json(facts))
         return
-    for group in ("preparation", "options", "training"):
-        facts |= facts.pop(group, {})
-    facts |= {name: describe_parameter(value) for name, value in facts.pop("parameters", {}).items()}
-    facts["parts"] = [part["kind"] for part in facts.get("parts", ())]
-    facts["curve"] = [f"{point['dev_perplexity']:.1f}" for point in facts.get("curve", ())]
+    with opened._model.container.reading():
+        for group in ("preparation", "options", "training"):
+            facts |= facts.pop(group, {}).items()
+        facts |= {name: describe_parameter(value) for name, value in facts.pop("parameters", {}).items()}
+        facts["parts"] = [part["kind"] for part in facts.get("parts", ())]
+        facts["curve"] = [f"{point['dev_perplexity']:.1f}" for point in facts.get("curve", ())]
     for name, value in facts.items():
         if value not in (None, []):
             shown = " ".join(map(str, value)) if isinstance(value, list) else value

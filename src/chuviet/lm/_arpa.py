@@ -44,8 +44,8 @@ def read_arpa(path: Path, encoding: str, threads: int) -> Ngram:
     tables: _native.Tables = _in_file(path, reader.finish, threads)
     try:
         comment = _COMMENT.match(first[0])
-        preparation = Preparation(**json.loads(comment[1])).check() if comment else AS_WRITTEN
-    except (ValueError, TypeError):
+        preparation = Preparation.stored(json.loads(comment[1])) if comment else AS_WRITTEN
+    except (ValueError, TypeError, RecursionError):
         raise ModelError(f"{path}, line 1: the comment on preparation cannot be read") from None
     return from_tables(
         tables, {"preparation": preparation._asdict(), "suffix_closed": False, "sources": [path.name]}

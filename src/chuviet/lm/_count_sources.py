@@ -20,7 +20,7 @@ _BATCH = 1 << 16
 class CountSources:
     def __init__(self, files: Sequence[Path], loaded: Sequence[Container], encoding: str) -> None:
         self._tries = [CountTrie(container) for container in loaded]
-        self._tries += [CountTrie(Container.open(file)) for file in files if is_container(file)]
+        self._tries += [CountTrie.open(file) for file in files if is_container(file)]
         for trie in self._tries:
             trie.container.release_pages()
         self._line_files = [file for file in files if not is_container(file)]

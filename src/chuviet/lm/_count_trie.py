@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chuviet.errors import ModelError
+from chuviet.lm._predictor import stored_words
 from chuviet.lm._preparation import Preparation
 from chuviet.store._container import Container
 
@@ -22,16 +24,35 @@ class CountTrie:
                 f"{container.name} is a model, which keeps no counts; to combine models, use `chuviet lm mix`"
             )
         self.container = container
-        self.order: int = container.manifest["order"]
-        self.preparation = Preparation(**container.manifest["preparation"])
-        # Each ends with a closing entry of count 0, so node -1 can stand for "absent".
-        self.levels = [
-            np.frombuffer(container.arrays[f"level{level}"], _ENTRY) for level in range(self.order)
-        ]
+        with container.reading():
+            self.order: int = container.manifest["order"]
+            self.preparation = Preparation.stored(container.manifest["preparation"])
+            # Each ends with a closing entry of count 0, so node -1 can stand for "absent".
+            self.levels = [
+                np.frombuffer(container.arrays[f"level{level}"], _ENTRY) for level in range(self.order)
+            ]
+
+    @classmethod
+    def open(cls, path: Path) -> "CountTrie":
+        trie = cls(Container.open(path))
+        if not (trie.levels and all(map(len, trie.levels)) and all(map(trie._is_sound, range(trie.order)))):
+            raise ModelError(f"{path} is corrupt: its n-grams are not linked properly")
+        return trie
+
+    def _is_sound(self, level: int) -> bool:
+        """Whether its words exist, and each node of the next level has one parent here."""
+        entries, children = self.levels[level], self.size(level + 1) if level + 1 < self.order else 0
+        for start in range(0, len(entries), 1 << 16):
+            block = entries[start : start + (1 << 16) + 1]
+            first = block["first_child"]
+            if block["word"].max() >= len(self.words) or (first[1:] < first[:-1]).any():
+                return False
+            self.container.release_pages()
+        return bool(entries["first_child"][0] == 0 and entries["first_child"][-1] == children)
 
     @cached_property
     def words(self) -> list[str]:
-        return str(self.container.arrays["words"], "utf-8").split("\n")[:-1]
+        return list(stored_words(self.container))
 
     @cached_property
     def ids(self) -> dict[str, int]:

@@ -9,14 +9,14 @@ import numpy as np
 
 from chuviet.lm._count_trie import Array
 from chuviet.lm._ngram import BEGIN, END, UNKNOWN
-from chuviet.lm._predictor import Predictor
+from chuviet.lm._predictor import Predictor, checked_scores
 
 
 def log_probs(model: Predictor, state: Any, *, unknown: bool) -> Array:
     """By word id. <s> never follows anything, and <unk> is no word to say."""
     values = model.distribution(state)
     values[[BEGIN] if unknown else [BEGIN, UNKNOWN]] = -math.inf
-    return values
+    return checked_scores(values, model.container)
 
 
 def best(values: Array, count: int) -> Array:

@@ -13,11 +13,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from chuviet.errors import ModelError
 from chuviet.lm._count_trie import Array
 from chuviet.lm._editing import likeliest_weights
 from chuviet.lm._ngram import UNKNOWN, build
-from chuviet.lm._predictor import ListedScores, Predictor, Scores
+from chuviet.lm._predictor import ListedScores, Predictor, Scores, checked_scores
 from chuviet.lm._smoothing import check_weights
 from chuviet.store._container import Container, ContainerWriter
 
@@ -47,12 +46,10 @@ def tune_weights(parts: Sequence[Predictor], dev: list[bytes]) -> list[float]:
 class Mixture:
     def __init__(self, container: Container, open_part: Callable[[Container], Predictor]) -> None:
         self.container = container
-        try:
+        with container.reading():
             self._weights = np.array(check_weights(container.manifest["parameters"]["weights"]))
             inner = [container.embedded(f"part{number}") for number in range(len(self._weights))]
             self._parts = [open_part(part) for part in inner]
-        except (KeyError, TypeError, ValueError, RecursionError) as error:
-            raise ModelError(f"{container.name} is corrupt: {error}") from None
         self.preparation = self._parts[0].preparation
         self.words = _all_words(self._parts)
         self._shares = _unknown_shares(self._parts, self.words)
@@ -86,7 +83,7 @@ class Mixture:
     def _mixed_log10(self, probs: Array) -> Array:
         # Not a matrix product, whose rounding would depend on a token's place in its batch.
         with np.errstate(divide="ignore"):
-            return np.asarray(np.log10((self._weights[:, None] * probs).sum(axis=0)))
+            return checked_scores(np.log10((self._weights[:, None] * probs).sum(axis=0)), self.container)
 
     def state_after(self, words: list[str], *, bos: bool = True) -> list[Any]:
         return [part.state_after(words, bos=bos) for part in self._parts]

@@ -204,7 +204,8 @@ class LanguageModel:
     @property
     def info(self) -> dict[str, Any]:
         """The model's kind and size, and how it was made."""
-        return copy.deepcopy(self._model.info())
+        with self._model.container.reading():
+            return copy.deepcopy(self._model.info())
 
     def __contains__(self, word: str) -> bool:
         return self._model.knows(self._model.preparation.spell(word.encode()))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from chuviet import _native
 from chuviet._files import atomic_file
-from chuviet.errors import InputError, ModelError
-from chuviet.lm._predictor import stored_words
+from chuviet.errors import ModelError
+from chuviet.lm._predictor import check_description, stored_words
 from chuviet.lm._preparation import Preparation
 from chuviet.store._container import Container, ContainerWriter
 
@@ -25,15 +25,14 @@ class Ngram:
         self.manifest = manifest = container.manifest
         if manifest.get("kind") != "ngram":
             raise ModelError(f"{container.name} holds {manifest.get('kind')}, not an n-gram model")
-        try:
+        check_description(container)
+        with container.reading():
             self.order: int = manifest["order"]
-            self.preparation = Preparation(**manifest["preparation"]).check()
+            self.preparation = Preparation.stored(manifest["preparation"])
             levels = [container.arrays[f"level{level}"] for level in range(self.order)]
             self.native = _native.Model(
                 container.arrays["words"], levels, manifest["compact"], manifest["suffix_closed"]
             )
-        except (KeyError, TypeError, InputError) as error:
-            raise ModelError(f"{container.name} is corrupt: {error}") from None
 
     @cached_property
     def words(self) -> tuple[str, ...]:

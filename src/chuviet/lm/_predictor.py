@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
+from chuviet.errors import ModelError
 from chuviet.lm._preparation import Preparation
 from chuviet.store._container import Container
 
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
 
 Scored: TypeAlias = tuple[float, int, bool]
 """A token's log10 probability, the length of the n-gram that matched, and whether it is unknown."""
+
+_DESCRIPTION = {"sources": list, "smoothing": str, "parameters": dict}
+# Other tools' backoffs can lift a probability above 1, but not this far.
+_HIGHEST_LOG10 = 30
 
 
 class Scores(Protocol):
@@ -74,4 +79,21 @@ class ListedScores(NamedTuple):
 
 
 def stored_words(container: Container) -> tuple[str, ...]:
-    return tuple(str(container.arrays["words"], "utf-8").split("\n")[:-1])
+    with container.reading():
+        text = str(container.arrays["words"], "utf-8")
+        if not text.startswith("<unk>\n<s>\n</s>\n") or "\n\n" in text:
+            raise ValueError("its vocabulary is damaged")
+    return tuple(text.split("\n")[:-1])
+
+
+def check_description(container: Container) -> None:
+    """What a model says of how it was made is read long after it is opened."""
+    for key, kind in _DESCRIPTION.items():
+        if not isinstance(container.manifest.get(key, kind()), kind):
+            raise ModelError(f"{container.name} is corrupt: its {key} cannot be read")
+
+
+def checked_scores(scores: "Array", container: Container) -> "Array":
+    if scores.size and not scores.max() < _HIGHEST_LOG10:  # also if one is NaN
+        raise ModelError(f"{container.name} is corrupt: it gives a probability that is not from 0 to 1")
+    return scores

@@ -1,6 +1,6 @@
 """How text becomes a model's words. It travels in the model, so queries always match training."""
 
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from chuviet import _native
 from chuviet.errors import InputError
@@ -19,6 +19,11 @@ class Preparation(NamedTuple):
         if self.units not in get_args(Units):
             raise InputError(f"units must be one of {', '.join(get_args(Units))}, not {self.units!r}")
         return self
+
+    @classmethod
+    def stored(cls, fields: dict[str, Any]) -> "Preparation":
+        units, vietnamese, lowercase = cls(**fields).check()
+        return cls(units, bool(vietnamese), bool(lowercase))
 
     def apply(self, lines: bytes) -> bytes:
         """As many lines, with their words between spaces."""

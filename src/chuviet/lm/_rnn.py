@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from chuviet.errors import ChuvietError
+from chuviet.errors import InputError, ModelError
 
 MARKERS = ("<unk>", "<s>", "</s>")
 UNK, BOS, EOS = range(3)
@@ -50,7 +50,9 @@ class RnnModel:
 
         self.vocabulary = tuple(vocabulary)
         if self.vocabulary[: len(MARKERS)] != MARKERS:
-            raise ChuvietError(f"an RNN model's vocabulary must begin with {' '.join(MARKERS)}")
+            raise InputError(f"an RNN model's vocabulary must begin with {' '.join(MARKERS)}")
+        if len(set(self.vocabulary)) < len(self.vocabulary):
+            raise InputError("the RNN model's vocabulary lists a word twice")
         self._ids = word_ids(self.vocabulary)
 
         settings = onnxruntime.SessionOptions()
@@ -59,12 +61,14 @@ class RnnModel:
         try:
             self._session = onnxruntime.InferenceSession(onnx, settings, providers=["CPUExecutionProvider"])
             shapes = {v.name: v.shape for v in (*self._session.get_inputs(), *self._session.get_outputs())}
+            if 4 * math.prod(shapes["state"]) > len(onnx):
+                raise ValueError("its state is larger than its weights")
             self._blank = np.zeros(shapes["state"], np.float32)
             predicted = shapes["log_probs"][1]
         except Exception as error:  # ONNX Runtime's errors have no narrower common base.
-            raise ChuvietError(f"the RNN model is damaged, or is not a language model: {error}") from error
+            raise InputError(f"the RNN model is damaged, or is not a language model: {error}") from error
         if predicted != len(self.vocabulary):
-            raise ChuvietError(
+            raise InputError(
                 f"the RNN model predicts {predicted} words, but its vocabulary has {len(self.vocabulary)}"
             )
 
@@ -103,5 +107,9 @@ class RnnModel:
         self, ids: list[int], memory: NDArray[np.float32]
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         inputs = {"words": np.array(ids, np.int64), "state": memory}
-        log_probs, memory = self._session.run(["log_probs", "next_state"], inputs)
+        try:
+            log_probs, memory = self._session.run(["log_probs", "next_state"], inputs)
+            log_probs = log_probs.reshape(len(ids), len(self.vocabulary))
+        except Exception as error:  # Some damage shows only when the graph runs.
+            raise ModelError(f"the RNN model is damaged: {error}") from error
         return log_probs, memory

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
-from chuviet.errors import ChuvietError, ModelError
 from chuviet.lm._count_trie import Array
-from chuviet.lm._predictor import ListedScores, Scored, stored_words
+from chuviet.lm._predictor import ListedScores, Scored, check_description, checked_scores, stored_words
 from chuviet.lm._preparation import Preparation, split_sentences
 from chuviet.lm._rnn import RnnModel, RnnState
 from chuviet.store._container import Container, ContainerWriter
@@ -21,12 +20,11 @@ def write_rnn(file: BinaryIO, onnx: bytes, vocabulary: Sequence[str], manifest: 
 class StoredRnn:
     def __init__(self, container: Container) -> None:
         self.container = container
-        try:
-            self.preparation = Preparation(**container.manifest["preparation"]).check()
+        check_description(container)
+        with container.reading():
+            self.preparation = Preparation.stored(container.manifest["preparation"])
             self.words = stored_words(container)
             self._network = RnnModel(bytes(container.arrays["network"]), self.words)
-        except (KeyError, TypeError, ValueError, ChuvietError) as error:
-            raise ModelError(f"{container.name} is corrupt: {error}") from None
         container.release_pages()  # ONNX Runtime has its own copy
 
     def info(self) -> dict[str, Any]:
@@ -51,7 +49,7 @@ class StoredRnn:
     def _score(self, state: RnnState, words: list[str], eos: bool) -> tuple[list[Scored], RnnState]:
         tokens = [*words, "</s>"] if eos else words
         scores, state = self._network.read(state, tokens)
-        pairs = zip(scores.tolist(), tokens, strict=True)
+        pairs = zip(checked_scores(scores, self.container).tolist(), tokens, strict=True)
         return [(score, 0, word not in self._network) for score, word in pairs], state
 
     def state_after(self, words: list[str], *, bos: bool = True) -> RnnState:

@@ -6,7 +6,8 @@ import mmap
 import os
 import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -91,8 +92,21 @@ class Container:
                 key: self.bytes[start : start + length]
                 for key, (start, length) in self.manifest.pop("arrays").items()
             }
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise ModelError(f"{self.name} is corrupt: its manifest cannot be read") from None
+        # Or a small file of mixtures within mixtures could stand for any amount of work.
+        if sum(map(len, self.arrays.values())) > min(offset, len(self.bytes)) - _HEADER.size:
+            raise ModelError(f"{self.name} is corrupt: its arrays overlap")
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Blames the file for content that is missing or of the wrong type, which a checksum allows."""
+        try:
+            yield
+        except KeyError as error:
+            raise ModelError(f"{self.name} is corrupt: it lacks {error}") from None
+        except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+            raise ModelError(f"{self.name} is corrupt: {error}") from None
 
     @classmethod
     def open(cls, path: Path, *, verify: bool = True) -> "Container":

@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import NDArray
 
+from chuviet.errors import InputError, ModelError
 from chuviet.tasks._network_features import WINDOW, Indices, Tokens
 from chuviet.tasks._network_marks import CLASSES
 from chuviet.tasks._network_weights import NetworkWeights
@@ -21,6 +22,8 @@ MARGIN = 16
 # Small enough for the processor's cache.
 BATCH_TOKENS = 512
 CACHED_KEYS = 1 << 16
+# The search adds scores up in single precision, and cannot compare infinite ones.
+LARGEST_SCORE = 1e6
 
 
 class _Window(NamedTuple):
@@ -55,7 +58,11 @@ class Network:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         # Batches differ in shape, so a memory plan kept for each shape would only pile up.
         options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(weights.encoder, options, ["CPUExecutionProvider"])
+        options.log_severity_level = 4  # failures are raised; do not also print them
+        try:
+            self._session = onnxruntime.InferenceSession(weights.encoder, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise InputError("its network cannot be read") from error
 
     @classmethod
     def from_buffers(cls, buffers: Mapping[str, bytes | memoryview]) -> "Network":
@@ -68,6 +75,8 @@ class Network:
             sentences = [line.split(" ") for line in keys.decode().split("\n")[:-1]]
             scores = self.log_probabilities(sentences, prior, floor)
             scores *= np.float32(weight / np.log(10))
+            if not -LARGEST_SCORE < scores.min(initial=0) <= scores.max(initial=0) < LARGEST_SCORE:
+                raise ModelError("the restorer's network is corrupt: its scores are out of range")
             return scores
 
         return score
@@ -107,7 +116,11 @@ class Network:
             "tokens": tables["words"].rows(tokens.words) + tables["styles"].rows(tokens.styles),
             "pairs": tables["pairs"].rows(vocabulary.pair_rows(tokens.words)),
         }
-        states = self._session.run(None, inputs)[0].reshape(tokens.words.size, -1)
+        try:
+            states = self._session.run(None, inputs)[0]
+            states = states.reshape(tokens.words.size, tables["forms"].values.shape[1])
+        except Exception as error:  # some damage shows only when the graph runs
+            raise ModelError("the restorer's network is corrupt: it cannot be run") from error
 
         owners, forms = vocabulary.candidates(tokens)
         scores = tables["forms"].dot(forms, states[owners]) + vocabulary.form_priors[forms]

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chuviet.tasks._network_features import Indices, Vocabulary
+from chuviet.errors import InputError
+from chuviet.tasks._network_features import RESERVED_WORDS, Indices, Vocabulary
+from chuviet.tasks._network_marks import CASES, CLASSES
 from chuviet.tasks._restorer_model import NETWORK
 
 TABLES = ("words", "styles", "pairs", "forms")
@@ -65,4 +67,21 @@ class NetworkWeights:
         for name in TABLES:
             scales = arrays[f"{name}_scales"]
             tables[name] = Table(arrays[f"{name}_values"].reshape(len(scales), -1), scales)
-        return cls(Vocabulary.from_arrays(arrays), tables, arrays["encoder"].tobytes())
+        weights = cls(Vocabulary.from_arrays(arrays), tables, arrays["encoder"].tobytes())
+        if not weights._is_sound():
+            raise InputError("its network's tables do not fit together")
+        return weights
+
+    def _is_sound(self) -> bool:
+        """Whether every look-up stays inside its table."""
+        vocabulary, rows = self.vocabulary, {name: len(table.scales) for name, table in self.tables.items()}
+        starts = vocabulary.form_starts
+        return bool(
+            len(RESERVED_WORDS) <= rows["words"] == len(vocabulary.words) == len(starts) - 1
+            and rows["styles"] == CLASSES * CASES
+            and rows["pairs"] == len(vocabulary.pairs) + 1 > 1
+            and rows["forms"] == len(vocabulary.form_classes) == len(vocabulary.form_priors) == starts[-1]
+            and self.tables["words"].values.shape[1] == self.tables["styles"].values.shape[1]
+            and starts[0] == 0 <= np.diff(starts).min() <= np.diff(starts).max() <= CLASSES
+            and vocabulary.form_classes.max() < CLASSES
+        )

@@ -64,6 +64,8 @@ class Engine(Protocol):
 class RestorerModel:
     def __init__(self, ngram: Ngram, open_network: Callable[[], Container] | None = None) -> None:
         """The network is in the n-grams' own file, unless `open_network` gives another."""
+        if CASE_SHARES in ngram.extras and len(ngram.extras[CASE_SHARES]) != 8 * ngram.native.sizes()[0]:
+            raise ModelError(f"{ngram.container.name} is corrupt: its letter cases do not match its words")
         self.ngram = ngram
         self._hybrid = HYBRID if open_network else OWN_HYBRID
         self._open_network = open_network or (lambda: ngram.container)
@@ -82,7 +84,8 @@ class RestorerModel:
     def network(self) -> "Network":
         from chuviet.tasks._network import Network  # NumPy and ONNX Runtime are slow to import
 
-        return Network.from_buffers(self.network_arrays)
+        with self.ngram.container.reading():
+            return Network.from_buffers(self.network_arrays)
 
     def engine(self, *, fast: bool, phrases: bytes = b"", weights: Weights | None = None) -> Engine:
         if self.ngram.preparation.units == "characters":

@@ -158,7 +158,7 @@ class LetterSource:
             if ending and WordIndex([letters]).starting(start):
                 heapq.heappush(waiting, (negative * ending, letters, True))
         total = sum(probability for _, probability in found) if start else 1.0
-        return [(word, probability / total) for word, probability in found]
+        return [(word, probability / total) for word, probability in found if probability]
 
 
 def _word_restorer() -> Callable[[str], list[tuple[str, str]]]:

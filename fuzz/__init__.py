@@ -1,0 +1,1 @@
+"""Fuzzing the parsers. `python -m fuzz --help` explains it."""
