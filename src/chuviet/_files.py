@@ -190,6 +190,18 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
+def atomic_files(*paths: Path) -> Iterator[list[BinaryIO]]:
+    """Files that belong together. None takes its place until all are on the disk."""
+    with ExitStack() as stack:
+        files = [stack.enter_context(atomic_file(path)) for path in paths]
+        yield files
+        for file in files:
+            file.flush()
+            if file.readable():  # not a device or a pipe
+                os.fsync(file.fileno())
+
+
+@contextmanager
 def atomic_stream(path: Path) -> Iterator[BinaryIO]:
     """An atomic_file that compresses as its suffix says."""
     with atomic_file(path) as file:
@@ -214,6 +226,6 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno is None:
+        if error.errno is None or str(error.strerror).startswith("cannot write"):
             raise
         raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from None

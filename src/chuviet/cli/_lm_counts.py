@@ -10,7 +10,7 @@ import typer
 
 from chuviet import lm
 from chuviet._extras import require
-from chuviet._files import STDIN, atomic_file, protect_inputs
+from chuviet._files import STDIN, atomic_file, atomic_files, protect_inputs
 from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Json, Threads, aligned, numbers, to_json
 from chuviet.cli._lm_build import describe_parameter
@@ -98,7 +98,7 @@ def _save_matrix(counted: "NgramCounts", path: Path, top: int) -> None:
     suffix = path.suffix.lower()
     if suffix == ".npz":
         matrix = counted.matrix()
-        with atomic_file(path) as file, atomic_file(path.with_suffix(".words.txt")) as labels:
+        with atomic_files(path, path.with_suffix(".words.txt")) as (file, labels):
             require("scipy.sparse", "sparse").save_npz(file, matrix)
             labels.write("".join(f"{word}\n" for word in counted.vocabulary).encode())
     elif suffix in (".csv", ".tsv"):

@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias, cast
 
 import xxhash
 
-from chuviet._files import STDIN, AnyPath, atomic_file, name_of, names_a_file, protect_inputs, read_blocks
+from chuviet._files import STDIN, AnyPath, atomic_files, name_of, names_a_file, protect_inputs, read_blocks
 from chuviet.errors import InputError
 from chuviet.formats._count_lines import COUNT_LINE
 from chuviet.lm._preparation import encode_line
@@ -117,10 +116,11 @@ def split_corpus(
     text = Corpus(corpus, encoding)
     Path(folder).mkdir(parents=True, exist_ok=True)
     sizes = dict.fromkeys(("train", "dev", "test"), 0)
-    for part in sizes:
-        text.protect(Path(folder, f"{part}.txt"))
-    with ExitStack() as stack:
-        files = {part: stack.enter_context(atomic_file(Path(folder, f"{part}.txt"))) for part in sizes}
+    paths = [Path(folder, f"{part}.txt") for part in sizes]
+    for path in paths:
+        text.protect(path)
+    with atomic_files(*paths) as opened:
+        files = dict(zip(sizes, opened, strict=True))
         for block in text.blocks():
             for line in filter(None, map(bytes.strip, block.split(b"\n"))):
                 place = xxhash.xxh3_64_intdigest(line, seed % 2**64) / 2**64
