@@ -1,0 +1,50 @@
+"""Getting a model to Spark's Python workers, and opening it once in each."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pyspark import SparkFiles
+from pyspark.sql import SparkSession
+
+from chuviet._files import AnyPath, atomic_file, content_suffix
+
+
+class ModelRecipe(NamedTuple):
+    """All that a task carries of a model."""
+
+    opener: Callable[..., Any]
+    file: str | None  # its name among Spark's files; None for the bundled model
+    options: tuple[tuple[str, Hashable], ...]
+
+
+def send_model(opener: Callable[..., Any], model: AnyPath | None, **options: Hashable) -> ModelRecipe:
+    opener(model, **options)  # a bad file or option fails here, and not in every task of a later job
+    return ModelRecipe(opener, None if model is None else _send_file(Path(model)), tuple(options.items()))
+
+
+@lru_cache(maxsize=16)
+def open_model(recipe: ModelRecipe) -> Any:
+    """Spark keeps a worker for task after task, and so this cache."""
+    return recipe.opener(recipe.file and SparkFiles.get(recipe.file), **dict(recipe.options))
+
+
+def _send_file(path: Path) -> str:
+    # Spark knows a file by its last name alone, and reads it late. A copy that is named for its content
+    # lets two models share a name, and the original be replaced.
+    with path.open("rb") as file:
+        name = "chuviet-" + hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        if content_suffix(path) in (".json", ".jsonl"):  # the only kind of model that is told by its name
+            name += ".jsonl"
+        context = SparkSession.active().sparkContext
+        copy = Path(SparkFiles.getRootDirectory(), "chuviet", name)  # removed when the context stops
+        if not copy.exists():
+            copy.parent.mkdir(exist_ok=True)
+            file.seek(0)
+            with atomic_file(copy) as target:
+                shutil.copyfileobj(file, target)
+            context.addFile(str(copy))
+    return name
