@@ -30,7 +30,7 @@ sanitize: .venv/installed-dev
 		ASAN_OPTIONS=detect_leaks=0 \
 		$(BIN)/python -S -m pytest -q --capture=sys tests/formats/test_arpa.py tests/formats/test_count_lines.py \
 		tests/hardening/test_findings.py tests/integrations/test_kenlm.py tests/lm tests/search tests/store \
-		tests/tasks tests/text tests/training/test_segmenter.py \
+		tests/tasks tests/text tests/training/test_segmenter.py tests/integrations/test_spark_batches.py \
 		--ignore tests/lm/test_neural.py --ignore tests/lm/test_rnn_model.py
 
 # On Linux: an sdist, and from it an audited wheel in dist/, which is then tried in a clean environment.
