@@ -22,7 +22,7 @@ import atheris
 TARGETS = ("container", "arpa", "counts", "enamex", "conll")
 HANG_SECONDS = 60
 LARGEST_ALLOCATION_MB = 512
-LARGEST_INPUT = 1 << 17
+LARGEST_TEXT, LARGEST_MODEL = 1 << 17, 1 << 21
 
 
 def sanitizer_environment(build: Path, folder: Path) -> dict[str, str]:
@@ -57,7 +57,7 @@ def fuzz(worker: list[str], environment: dict[str, str], folder: Path, minutes: 
                 "max_total_time": left,
                 "timeout": HANG_SECONDS,
                 "report_slow_units": HANG_SECONDS,
-                "max_len": LARGEST_INPUT,
+                "max_len": LARGEST_MODEL if folder.name == "container" else LARGEST_TEXT,
                 "mutate_depth": 2,  # more damage at once is mostly refused at the door
                 "artifact_prefix": f"{findings}/",
                 "print_final_stats": 1,

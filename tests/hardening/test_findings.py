@@ -5,9 +5,10 @@ import struct
 
 import pytest
 
-from chuviet import InputError, LanguageModel, ModelError, Restorer, Suggester
+from chuviet import InputError, LanguageModel, ModelError, Restorer, Suggester, Tagger
 from chuviet.cli._lm_query import info
 from chuviet.lm import NgramCounts
+from chuviet.tasks._tagger_model import BUNDLED as BUNDLED_TAGGER
 from fuzz.containers import pack, seal, unpack
 from fuzz.targets import TARGETS
 from tests.lm.samples import SAVED, train
@@ -28,8 +29,9 @@ def damaged(tmp_path):
                 del place[key]
             else:
                 place[key] = new(place[key]) if callable(new) else new
-        (tmp_path / name).write_bytes(pack(manifest, arrays))
-        return tmp_path / name
+        path = tmp_path / (SAVED / name).name
+        path.write_bytes(pack(manifest, arrays))
+        return path
 
     return damaged
 
@@ -175,6 +177,14 @@ def test_deeply_nested_json(tmp_path, content):
 def test_restorers(damaged, changes):
     with pytest.raises(ModelError, match="corrupt"):
         Restorer(damaged("restorer.lm", changes)).restore("toi di hoc")
+
+
+@pytest.mark.parametrize(
+    "changes", [{"labels": []}, {"vocabulary": lambda words: words + b"\n" * 9 + "\ntôi".encode()}]
+)
+def test_taggers(damaged, changes):
+    with pytest.raises(ModelError, match="corrupt"):
+        Tagger(damaged(BUNDLED_TAGGER, changes)).entities("tôi ở Hà Nội")
 
 
 def test_an_arpa_backoff_too_large_for_a_probability(tmp_path):

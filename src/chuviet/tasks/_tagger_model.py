@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -63,11 +64,20 @@ class TaggerModel:
     def __init__(self, container: Container) -> None:
         if container.manifest.get("kind") != KIND:
             raise ModelError(f"{container.name} is not an entity tagger; `chuviet train ner` makes one")
-        try:
+        self._name = container.name
+        with self._blamed():
             self._read(container.manifest, container.arrays)
-            self.find([["a", "b"]])
+            self._find_in_windows([["a", "b"]])
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        """Some damage shows only on the words or labels that it touches."""
+        try:
+            yield
+        except MemoryError:
+            raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise ModelError(f"{container.name} is corrupt: its tagger cannot be read") from error
+            raise ModelError(f"{self._name} is corrupt: its tagger cannot be read") from error
 
     def _read(self, manifest: dict[str, Any], arrays: Mapping[str, memoryview]) -> None:
         self.labels = [str(label) for label in manifest["labels"]]
@@ -81,7 +91,7 @@ class TaggerModel:
         self._encoder = _session(arrays["encoder"])
         self._decoder: Decoder = SpanDecoder()
         if "tags" in manifest:
-            tags = [tuple((begins, label) for begins, label in tag) for tag in manifest["tags"]]
+            tags = [tuple((bool(begins), int(label)) for begins, label in tag) for tag in manifest["tags"]]
             transitions = np.frombuffer(arrays["transitions"], "<f4").reshape(len(tags) + 1, len(tags) + 1)
             self._decoder = ChainDecoder(tags, transitions)
 
@@ -94,7 +104,8 @@ class TaggerModel:
         ]
         pieces = [sentences[number][start : start + WINDOW] for number, start in windows]
         found: list[list[Mention]] = [[] for _ in sentences]
-        tagged = (mentions for group in _groups(pieces) for mentions in self._find_in_windows(group))
+        with self._blamed():
+            tagged = [mentions for group in _groups(pieces) for mentions in self._find_in_windows(group)]
         for (number, offset), mentions in zip(windows, tagged, strict=True):
             first = MARGIN if offset else 0
             last = WINDOW - MARGIN if offset + WINDOW < len(sentences[number]) else WINDOW
@@ -118,6 +129,10 @@ class TaggerModel:
             positions = starts[numbers] + np.arange(lengths[numbers[0]])[:, None]
             scores = self._encoder.run(None, {"vectors": self._vectors(encoded, spellings, positions)})[0]
             found.update(zip(numbers, self._decoder.decode(scores), strict=True))
+        for number, mentions in found.items():
+            for start, end, label, _ in mentions:
+                if label not in range(len(self.labels)) or max(start + 1, end) > lengths[number]:
+                    raise ValueError("a mention has no label, or lies outside its sentence")
         return [found[number] for number in range(len(windows))]
 
     def _spellings(self, types: list[str]) -> Scores:
