@@ -39,7 +39,7 @@ T = TypeVar("T")
 FIRST = Architecture(word_width=64, characters=False, units=128, dropout=0.3)
 TEACHER_DROPOUTS = (0.3, 0.45)
 STUDENT = Architecture(word_width=64, units=128, layers=2, dropout=0.15)
-STUDENT_SCHEDULE = Schedule(epochs=15, rate=0.004, word_rate=0.004, batch_tokens=1_024)
+STUDENT_SCHEDULE = Schedule(epochs=12, rate=0.004, word_rate=0.004, batch_tokens=1_024)
 STUDENT_WORDS = 22_000
 TAUGHT_TOKENS = 1_100_000
 SURE_BELOW = 0.006

@@ -1,4 +1,4 @@
-"""The manual's examples of restoration and suggestion give what they show."""
+"""The manual's examples give what they show."""
 
 import re
 import shlex
@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", "docs/bat-dau.md", "docs/restoration.md"]
+PAGES = ["README.md", "docs/bat-dau.md", "docs/restoration.md", "docs/segmentation.md", "docs/entities.md"]
+# The pages on the server, Spark and the tutorial are run by their own tests.
+PYTHON_ONLY = ["docs/embeddings.md", "docs/entity-formats.md", "docs/from-underthesea.md", "docs/tables.md"]
 
 
 def blocks(page, language):
@@ -23,14 +25,15 @@ def test_commands(run, page):
         assert run(*shlex.split(command)).stdout.decode() == shown
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_python(page):
+@pytest.mark.parametrize("page", PAGES + PYTHON_ONLY)
+def test_python(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     code = "\n".join(blocks(page, "python"))
     assert "assert" in code
     exec(code, {})
 
 
 def test_links_lead_to_files():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "src/chuviet/models/README.md"]:
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("src/chuviet/models/*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from chuviet import LanguageModel, Restorer
+from chuviet import LanguageModel, Restorer, Tagger
 from chuviet.lm import NgramCounts
 from chuviet.tasks._network_marks import mark_class
 from chuviet.tasks._restoration import open_restorer
@@ -49,6 +49,15 @@ def test_restorers_network():
     network = open_restorer(FOLDER / "restorer.lm")[0].network
     scores = network.log_probabilities([["cai", "ban"]])[1]
     assert scores[[mark_class("bàn"), mark_class("bạn")]] == pytest.approx([-0.0735, -2.6471], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "scores"), [("tagger.lm", [0.98366, 0.87462]), ("tagger-crf.lm", [0.93718, 0.97731])]
+)
+def test_taggers(name, scores):
+    found = Tagger(FOLDER / name).entities("cho mình nước ép dâu tây nha")
+    assert str(found) == "cho mình [DRINK nước ép [FLAVOUR dâu tây]] nha"
+    assert [entity.score for entity in found] == pytest.approx(scores, abs=1e-3)
 
 
 def test_counts():
