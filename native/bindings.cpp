@@ -241,6 +241,13 @@ struct Scorer {
     if (PyUnicode_Check(text.ptr())) throw InputError("the text holds a lone surrogate");
     throw nb::type_error("expected str or bytes");
   }
+
+  double score(std::string_view sentence, nb::handle bos, nb::handle eos) const {
+    static TextScores scores;  // the GIL guards it
+    const Framing framing{PyObject_IsTrue(bos.ptr()) > 0, PyObject_IsTrue(eos.ptr()) > 0, skip_markers};
+    scores.score_sentence(*model, sentence, framing);
+    return scores.sentence_prob(scores.sentences[0]);
+  }
 };
 
 void bind_scorer(nb::module_& m) {
@@ -249,11 +256,15 @@ void bind_scorer(nb::module_& m) {
         new (self) Scorer{model, nb::cast<const MappedModel&>(model).model.get(), skip_markers};
       })
       .def("score", [](const Scorer& scorer, nb::handle sentence, nb::handle bos, nb::handle eos) {
-        thread_local TextScores scores;
-        const Framing framing{PyObject_IsTrue(bos.ptr()) > 0, PyObject_IsTrue(eos.ptr()) > 0, scorer.skip_markers};
-        scores.score_sentence(*scorer.model, Scorer::text_of(sentence), framing);
-        return scores.sentence_prob(scores.sentences[0]);
+        return scorer.score(Scorer::text_of(sentence), bos, eos);
       }, "sentence"_a, "bos"_a = true, "eos"_a = true)
+      // Unnamed arguments get nanobind's quicker dispatch.
+      .def("_score_str", [](const Scorer& scorer, const nb::str& sentence, nb::handle bos, nb::handle eos) {
+        constexpr std::string_view kBom = "\xEF\xBB\xBF";
+        std::string_view text = Scorer::text_of(sentence);
+        if (text.substr(0, kBom.size()) == kBom) text.remove_prefix(kBom.size());
+        return scorer.score(text, bos, eos);
+      })
       .def("BaseScore", [](const Scorer& scorer, const State& before, nb::handle word, State& after) {
         return scorer.model->step(before, scorer.model->vocabulary().id(Scorer::text_of(word)), after).prob;
       }, "in_state"_a, "word"_a, "out_state"_a)

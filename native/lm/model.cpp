@@ -181,7 +181,7 @@ class Trie final : public Model {
       ends[matched] = static_cast<uint32_t>(i);
       matched += words[i] != kNone;
     }
-    for (int level = 1; level < order_; ++level) {
+    for (int level = 1; level < order_ && matched && ends[0] + 1 < count; ++level) {
       const Level& children_level = levels_[level];
       std::copy_n(nodes, count, contexts);
       std::fill_n(nodes, count, kNone);
@@ -225,7 +225,10 @@ class Trie final : public Model {
         ends[matched] = static_cast<uint32_t>(i);
         matched += nodes[i] != kNone;
       }
-      for (size_t m = 0; m < matched; ++m) scores[ends[m]] = {children_level.prob(nodes[ends[m]]), level + 1};
+      for (size_t m = 0; m < matched; ++m) {
+        prefetch(children_level.address(nodes[ends[m]] + 1));  // which says where its children end
+        scores[ends[m]] = {children_level.prob(nodes[ends[m]]), level + 1};
+      }
     }
     std::copy(scores + skipped, scores + count, out + skipped);
   }

@@ -69,7 +69,15 @@ class TextScores {
   std::vector<Range> sentences;  // the predicted words of each
 
  private:
+  // Words wait in a batch for their ids, so that the vocabulary's cache misses overlap.
+  static constexpr size_t kBatch = 32;
+  struct Waiting {
+    std::string_view word;
+    size_t position;
+  };
+
   void clear() {
+    waiting_count_ = 0;
     words.clear();
     sentences.clear();
   }
@@ -81,8 +89,16 @@ class TextScores {
   }
 
   void add_word(const Model& model, std::string_view word, Framing framing) {
-    const WordId id = model.vocabulary().id(word);
-    if (!framing.skip_written_markers || (id != kBegin && id != kEnd)) words.push_back(id);
+    if (word[0] == '<' && framing.skip_written_markers && (word == "<s>" || word == "</s>")) return;
+    model.vocabulary().expect(word);
+    waiting_[waiting_count_++] = {word, words.size()};
+    words.push_back(kUnknown);
+    if (waiting_count_ == kBatch) find_ids(model.vocabulary());
+  }
+
+  void find_ids(const Vocabulary& vocabulary) {
+    for (size_t i = 0; i < waiting_count_; ++i) words[waiting_[i].position] = vocabulary.id(waiting_[i].word);
+    waiting_count_ = 0;
   }
 
   void end_sentence(Framing framing) {
@@ -92,9 +108,13 @@ class TextScores {
   }
 
   void finish(const Model& model) {
+    find_ids(model.vocabulary());
     scores.resize(words.size());
     model.score(words.data(), words.size(), scores.data());
   }
+
+  Waiting waiting_[kBatch];
+  size_t waiting_count_ = 0;
 };
 
 }  // namespace chuviet

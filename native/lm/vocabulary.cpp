@@ -16,7 +16,11 @@ Vocabulary::Vocabulary(std::string_view text) : text_(text) {
   for (size_t at = 0; (at = text.find('\n', at)) != text.npos;) starts_.push_back(++at);
   if (text.rfind(kMarkerLines, 0) != 0) throw InputError("its vocabulary lacks the markers");
   slots_.resize(size_t{1} << bit_width(size_t{size()} * 3 / 2));
-  for (WordId id = 0; id < size(); ++id) index(id);
+  constexpr WordId kAhead = 16;
+  for (WordId id = 0; id < size(); ++id) {
+    if (id + kAhead < size()) expect(word(id + kAhead));
+    index(id);
+  }
 }
 
 uint64_t Vocabulary::hash_word(std::string_view word) {

@@ -62,6 +62,9 @@ class Vocabulary {
     return found == kNone ? kUnknown : found;
   }
 
+  // Starts fetching the place where find() will look.
+  void expect(std::string_view word) const { prefetch(&slots_[home(key_of(word))]); }
+
   WordId add(std::string_view word) {
     const WordId found = find(word);
     return found == kNone ? insert(word) : found;
@@ -92,9 +95,12 @@ class Vocabulary {
     return key;
   }
 
+  size_t home(const Slot& key) const {
+    return scramble(key.head + key.tail * 0x9E3779B97F4A7C15) & (slots_.size() - 1);
+  }
+
   size_t locate(std::string_view text, const Slot& key) const {
-    const size_t mask = slots_.size() - 1;
-    for (size_t at = scramble(key.head + key.tail * 0x9E3779B97F4A7C15) & mask;; at = (at + 1) & mask) {
+    for (size_t at = home(key);; at = (at + 1) & (slots_.size() - 1)) {
       const Slot& slot = slots_[at];
       const bool same = slot.head == key.head && slot.tail == key.tail;
       if (slot.id == kNone || (same && (text.size() <= kInline || word(slot.id) == text))) return at;

@@ -15,7 +15,7 @@ using MarkScorer = std::function<std::vector<float>(const std::string& keys)>;
 class Opinions {
  public:
   Opinions(const MarkScorer& scorer, std::string_view text, size_t max_tokens)
-      : scorer_(scorer), text_(text), reader_(text, max_tokens) {}
+      : scorer_(scorer), text_(text), reader_(text, max_tokens, SentenceReader::Escapes::skipped) {}
 
   // The rows of the next sentence, which has this many modelled tokens.
   const float* next(size_t tokens) {

@@ -40,7 +40,7 @@ double log_beta(size_t dropped, size_t kept) {
 SentenceRestorer::SentenceRestorer(const Restorer& restorer, std::string_view text, const SearchOptions& search)
     : restorer_(restorer), text_(text), search_(search),
       unknown_score_(std::min(0.0f, restorer.weights.unknown_word - restorer.model.prob(0, kUnknown))),
-      reader_(text, kMaxTokens), decoder_(restorer.model) {
+      reader_(text, kMaxTokens, SentenceReader::Escapes::skipped), decoder_(restorer.model) {
   if (restorer.network) opinions_.emplace(restorer.network, text, kMaxTokens);
 }
 

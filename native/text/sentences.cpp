@@ -42,14 +42,22 @@ bool ends_before(std::string_view text, const std::vector<Token>& sentence, cons
 
 }  // namespace
 
-SentenceReader::SentenceReader(std::string_view text, size_t max_tokens)
-    : text_(text), max_tokens_(max_tokens), tokenizer_(text), has_ahead_(tokenizer_.next(ahead_)) {}
+SentenceReader::SentenceReader(std::string_view text, size_t max_tokens, Escapes escapes)
+    : text_(text), max_tokens_(max_tokens), escapes_(escapes), tokenizer_(text), has_ahead_(read_ahead()) {}
+
+bool SentenceReader::read_ahead() {
+  for (bool starts_line = false; tokenizer_.next(ahead_); starts_line = ahead_.starts_line) {
+    ahead_.starts_line |= starts_line;
+    if (escapes_ == Escapes::kept || text_[ahead_.begin] != kEscape) return true;
+  }
+  return false;
+}
 
 bool SentenceReader::next(std::vector<Token>& sentence) {
   sentence.clear();
   while (has_ahead_) {
     sentence.push_back(ahead_);
-    has_ahead_ = tokenizer_.next(ahead_);
+    has_ahead_ = read_ahead();
     if (has_ahead_ && (sentence.size() == max_tokens_ || ends_before(text_, sentence, ahead_))) break;
   }
   return !sentence.empty();

@@ -11,14 +11,20 @@ namespace chuviet {
 class SentenceReader {
  public:
   // A sentence never crosses a line, and one of more than `max_tokens` comes in pieces.
-  SentenceReader(std::string_view text, size_t max_tokens);
+  // Colour codes are no part of the language, so whoever copies the text between tokens may skip them.
+  enum class Escapes { kept, skipped };
+
+  SentenceReader(std::string_view text, size_t max_tokens, Escapes escapes = Escapes::kept);
 
   // False at the end of the text.
   bool next(std::vector<Token>& sentence);
 
  private:
+  bool read_ahead();
+
   std::string_view text_;
   size_t max_tokens_;
+  Escapes escapes_;
   Tokenizer tokenizer_;
   Token ahead_;
   bool has_ahead_;

@@ -6,7 +6,7 @@ namespace chuviet {
 namespace {
 
 // Look-ahead limits keep the cost linear. They exceed what the standards allow or people type.
-constexpr size_t kMaxMailbox = 64, kMaxHost = 255, kMaxTag = 400, kMaxEntity = 10;
+constexpr size_t kMaxMailbox = 64, kMaxHost = 255, kMaxTag = 400, kMaxEntity = 10, kMaxEscape = 64;
 
 constexpr char32_t kJoiner = 0x200D;
 
@@ -44,6 +44,7 @@ bool Tokenizer::next(Token& token) {
     size_t after = at_;
     const char32_t code = read_char(text_, after);
     first = is_ascii_letter(text_[at_]) ? CharClass::letter : char_class(code);
+    if (code == kEscape && escape_end(at_)) first = CharClass::symbol;
     if (first != CharClass::space) break;
     starts_line_ |= code == '\n' || code == '\r';
     at_ = after;
@@ -58,6 +59,7 @@ bool Tokenizer::next(Token& token) {
 
   at_ = token.end;
   starts_line_ = false;
+  if (text_[token.begin] == kEscape) last_escape_end_ = at_;
   after_number_ = token.kind == TokenKind::number;
   after_capital_ = token.kind == TokenKind::word && token.word.letters[0].upper;
   return true;
@@ -151,7 +153,13 @@ bool Tokenizer::hyphen_joins(const Token& token, bool digits, std::string_view p
 
 void Tokenizer::read_sign(Token& token) const {
   const char sign = text_[at_];
-  const bool detached = at_ == 0 || (!is_ascii_alnum(text_[at_ - 1]) && !(text_[at_ - 1] & 0x80));
+  if (sign == kEscape) {
+    token.kind = TokenKind::symbol;
+    token.end = escape_end(at_);
+    return;
+  }
+  const bool at_start = at_ == last_escape_end_;  // which begins as 0
+  const bool detached = at_start || (!is_ascii_alnum(text_[at_ - 1]) && !(text_[at_ - 1] & 0x80));
   size_t code_end = 0;
   if (sign == '<' || sign == '&') {
     code_end = markup_end(at_);
@@ -276,6 +284,14 @@ size_t Tokenizer::placeholder_end(size_t at) const {
   while (end < at + kMaxMailbox && (is_ascii_alnum(peek(end)) || peek(end) == '_')) ++end;
   if (end == at + 1 || peek(end) != (braces ? '}' : ')')) return 0;
   return braces ? end + 1 : is_ascii_lower(peek(end + 1)) ? run_end(end + 1) : 0;
+}
+
+// The end of ECMA-48's ESC [ 1;32 m, which sets a colour, or of ESC ( B, which tput adds to a reset.
+size_t Tokenizer::escape_end(size_t at) const {
+  if (peek(at + 1) != '[' && peek(at + 1) != '(') return 0;
+  size_t end = at + 2;
+  while (end < at + kMaxEscape && peek(end) >= '0' && peek(end) <= '?') ++end;
+  return peek(end) >= '@' && peek(end) <= '~' ? end + 1 : 0;
 }
 
 std::string respell(std::string_view text, TonePlacement placement) {

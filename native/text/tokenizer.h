@@ -15,8 +15,10 @@ enum class TokenKind : uint8_t {
   url,
   email,
   punctuation,
-  symbol,  // emoji too, a whole sequence at a time
+  symbol,  // emoji and a terminal's escape codes too, a whole sequence at a time
 };
+
+constexpr char kEscape = 0x1B;
 
 struct Token {
   size_t begin = 0, end = 0;  // bytes
@@ -48,6 +50,7 @@ class Tokenizer {
   size_t path_end(size_t at) const;
   size_t slug_path_end(size_t at) const;
   size_t placeholder_end(size_t at) const;
+  size_t escape_end(size_t at) const;
   bool hyphen_joins(const Token& token, bool has_digit, std::string_view part) const;
 
   std::string_view text_;
@@ -55,6 +58,7 @@ class Tokenizer {
   bool starts_line_ = true;
   bool after_number_ = false;
   bool after_capital_ = false;
+  size_t last_escape_end_ = 0;
 };
 
 // Rewrites Ð as Đ and puts each syllable's tone in its place. Expects NFC.

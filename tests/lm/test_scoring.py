@@ -127,3 +127,9 @@ def test_models_pickle(tmp_path):
     trained = train(TEXT, output=tmp_path / "model.lm")
     for model in (trained, LanguageModel(tmp_path / "model.lm")):
         assert arrays(pickle.loads(pickle.dumps(model))) == arrays(trained)
+
+
+@pytest.mark.parametrize("sentence", [b"a b", None, 3, ["a"]], ids=repr)
+def test_only_a_string_is_a_sentence(sentence):
+    with pytest.raises(TypeError):
+        train(["a b"]).score(sentence)

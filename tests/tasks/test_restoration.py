@@ -209,3 +209,20 @@ def test_a_pickled_restorer_keeps_its_options():
 def test_a_missing_value_is_refused_at_the_call():
     with pytest.raises(TypeError):
         chuviet.restore(None)
+
+
+@pytest.mark.parametrize(
+    "code", ["\x1b[32m", "\x1b[1;38;5;208m", "\x1b[m\x1b[K", "\x1b(B\x1b[m", "\x1b[?25l"]
+)
+def test_colour_codes_stay_and_change_no_decision(restorer, code):
+    def coloured(text):
+        return "\n".join(" ".join(code + word + code for word in line.split()) for line in text.split("\n"))
+
+    text = "\n".join([*map(strip, SENTENCES), *shuffled_lines(20), "xem /home/an/bao-cao va an@vi.du.vn"])
+    expected = coloured(restorer.restore(text))
+    assert restorer.restore(coloured(text)) == restorer.analyze(coloured(text)).text == expected
+
+
+@pytest.mark.parametrize("cut", ["\x1b", "\x1b[", "\x1b[32", "\x1b[" + "1;" * 500])
+def test_an_unfinished_colour_code_swallows_nothing(restorer, cut):
+    assert restorer.restore(f"{cut} toi yeu viet nam\n{cut}") == f"{cut} tôi yêu việt nam\n{cut}"

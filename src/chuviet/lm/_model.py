@@ -3,7 +3,6 @@
 import copy
 import math
 import os
-import random
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -13,14 +12,12 @@ from chuviet._files import AnyPath
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError, ModelError
 from chuviet.lm._corpus import Corpus, CorpusLike
-from chuviet.lm._counting import CountingOptions, parse_size
 from chuviet.lm._ngram import Ngram, build
 from chuviet.lm._predictor import Predictor, Scores
 from chuviet.lm._preparation import AS_WRITTEN, Preparation, Units, encode_line, split_words
 from chuviet.lm._results import NextWord, Perplexity, WordScore
 from chuviet.lm._smoothing import Smoothing, check_weights
 from chuviet.lm._storage import model_in, open_model, save_neural, save_ngram
-from chuviet.lm._training import train
 from chuviet.store._container import Container
 
 if TYPE_CHECKING:
@@ -45,7 +42,9 @@ class LanguageModel:
         self._model = model
         self._is_ngram = isinstance(model, Ngram)
         self._scorer = _native.Scorer(model.native, True) if isinstance(model, Ngram) else None
-        self._as_written = model.preparation == AS_WRITTEN
+        # Bound once: on a short sentence, finding the method costs as much as a word.
+        as_written = model.preparation == AS_WRITTEN
+        self._score_as_written = self._scorer._score_str if self._scorer and as_written else None
         self._origin = None
 
     @classmethod
@@ -92,6 +91,9 @@ class LanguageModel:
         `corpus` is a path to a file or folder, or an iterable of Paths, of sentences or of lists of words.
         `order` defaults to 3 for text. `dev` tunes k, weights, gamma or beta, unless that is given.
         """
+        from chuviet.lm._counting import CountingOptions  # scoring starts sooner without these
+        from chuviet.lm._training import train
+
         options = CountingOptions(
             order, Preparation(units, vietnamese, lowercase), prune, min_count, vocabulary_size, vocabulary,
             memory, temp_dir, threads, progress,
@@ -154,6 +156,7 @@ class LanguageModel:
     ) -> "LanguageModel":
         """A smaller model, by relative entropy: to a file `size`, a number of `ngrams`, or a `threshold`."""
         from chuviet.lm import _editing
+        from chuviet.lm._counting import parse_size
 
         if not self._is_ngram:
             raise ModelError("only n-gram models can be pruned, and this model is neural")
@@ -212,10 +215,10 @@ class LanguageModel:
 
     def score(self, sentence: str, *, bos: bool = True, eos: bool = True) -> float:
         """`bos` starts the sentence with <s>, and `eos` ends it with </s>, which is scored."""
+        if (score := self._score_as_written) is not None:
+            return score(sentence, bos, eos)
         if self._scorer is None:
             return self._score_lines(encode_line(sentence), bos, eos).sentence_probs()[0]
-        if self._as_written:
-            return self._scorer.score(str.removeprefix(sentence, "\ufeff"), bos, eos)
         return self._scorer.score(self._model.preparation.apply(encode_line(sentence)), bos, eos)
 
     def score_words(self, sentence: str, *, bos: bool = True, eos: bool = True) -> list[WordScore]:
@@ -302,6 +305,8 @@ class LanguageModel:
         seed: int | None = None,
     ) -> str:
         """The prompt, continued to the end of its sentence or by `max_words`."""
+        import random
+
         from chuviet.lm import _generation
 
         if search not in ("greedy", "beam", "sample"):
