@@ -69,6 +69,8 @@ class NgramSource(_WordSource):
         super().__init__(model.ngram.words)
         self._ngram = model.ngram
         self._engine = model.engine(fast=True)
+        self._barred = np.full(len(model.ngram.words), -np.inf, np.float32)
+        self._barred[self._all] = 0
         # A restorer's text became keys before it was counted, so its preparation does not say so.
         self._of_keys = CASE_SHARES in model.ngram.extras
 
@@ -95,11 +97,27 @@ class NgramSource(_WordSource):
         last = history[-max(1, self._ngram.order - 1) :]
         return last[last.index(_BEGIN) :] if _BEGIN in last else last
 
+    def next_words(self, histories: Histories, start: str, count: int) -> Ranked:
+        history = next(iter(histories))
+        if count > 1 or start or len(histories) > 1 or self._repeated(history):
+            return super().next_words(histories, start, count)
+        # What a phrase asks many times: with nothing to mix, the highest logarithm is the answer.
+        scores = self._scores(history) + self._barred
+        word = scores.argmax()
+        probability = 10 ** float(scores[word])
+        return [(self._index.words[word], probability)] if probability else []
+
+    def _scores(self, history: History) -> "Array":
+        return self._ngram.distribution(self._ngram.state_after(list(self._ending(history)), bos=False))
+
+    def _repeated(self, history: History) -> list[str]:
+        """Writers repeat their own names and terms, which no model can know in advance."""
+        last = history[-1]
+        return [word for before, word in pairwise(history) if before == last]
+
     def _probabilities(self, history: History) -> "Array":
-        state = self._ngram.state_after(list(self._ending(history)), bos=False)
-        probabilities: Array = np.exp(self._ngram.distribution(state) * math.log(10))
-        # Writers repeat their own names and terms, which no model can know in advance.
-        repeated = [word for before, word in pairwise(history) if before == history[-1]]
+        probabilities: Array = np.exp(self._scores(history) * math.log(10))
+        repeated = self._repeated(history)
         for word in repeated:
             probabilities[self._ngram.native.word_id(word.encode())] += _REPETITION
         return probabilities / (1 + _REPETITION * len(repeated)) if repeated else probabilities
