@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 import xxhash
 
 from chuviet.errors import ModelError
+from chuviet.store._verified import is_intact
 
 MAGIC = b"\x89CHUVIET"
 VERSION = 1
@@ -62,7 +63,8 @@ class Container:
 
     def __init__(self, file: BinaryIO, name: str, *, verify: bool = True) -> None:
         self.name = name
-        size = os.fstat(file.fileno()).st_size
+        status = os.fstat(file.fileno())
+        size = status.st_size
         file.seek(0)
         header = file.read(_HEADER.size)
         if len(header) < _HEADER.size:
@@ -81,7 +83,8 @@ class Container:
         else:
             self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.bytes = memoryview(self._map)
-        if verify and _checksum([self.bytes[_HEADER.size :]], manifest_offset) != checksum:
+        body = self.bytes[_HEADER.size :]
+        if verify and not is_intact(status, checksum, lambda: _checksum([body], manifest_offset) == checksum):
             raise ModelError(f"{name} is corrupt: its checksum does not match")
         self._read_manifest(manifest_offset)
 
