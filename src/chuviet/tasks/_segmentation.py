@@ -38,7 +38,7 @@ class Segmentation(list[Word]):
     def join(self, joiner: str = "_", *, separate: bool = False) -> str:
         """The text with `joiner` for each space inside a word. `separate` parts words that touch."""
         _check_joiner(joiner)
-        parts, copied = [], 0
+        parts, copied = list[str](), 0
         for word, start, end in self:
             gap = self.text[copied:start]
             parts += gap or " " * (separate and copied > 0), _joined(word, joiner)
@@ -140,7 +140,7 @@ def _joined(word: str, joiner: str) -> str:
     if "<" not in word:
         return joiner.join(_SPACE.split(word))
     # A tag such as <a href="…"> is one token, and keeps its own spaces.
-    parts, copied = [], 0
+    parts, copied = list[str](), 0
     for text, start, end, _ in tokens(word):
         parts += joiner * (start - copied), text
         copied = end

@@ -130,7 +130,8 @@ def packed(facts: Facts) -> tuple[bytes, bytes]:
 
 
 def _capitals(totals: Array) -> Array:
-    return np.digitize(totals["titles"] / (totals["cased"] + 0.5), [0.1, 0.4, 0.8])
+    share: Array = totals["titles"] / (totals["cased"] + 0.5)
+    return np.digitize(share, [0.1, 0.4, 0.8])
 
 
 class _Tally:
@@ -156,8 +157,9 @@ class _Tally:
             self.totals()
 
     def totals(self) -> Array:
-        self._parts = [self._merged(np.concatenate(self._parts))]
-        return self._parts[0][self._parts[0]["key"] != 0]
+        rows = self._merged(np.concatenate(self._parts))
+        self._parts = [rows]
+        return rows.compress(rows["key"] != 0)
 
     def _merged(self, rows: Array) -> Array:
         if not len(rows):
