@@ -7,7 +7,7 @@ def edited(path, column="text", *, answer=None, into=None, sheet=None, threads=1
     """The new file. Without an `answer` for each cell, blocks of lines are put in ASCII capitals."""
     output = path.with_stem("edited")
     function = by_line(answer) if answer else bytes.upper
-    transform(function, None, path, output, encoding, threads, column=column, into=into, sheet=sheet)
+    transform(function, None, path, output, encoding, threads, column=[column], into=into, sheet=sheet)
     return output
 
 

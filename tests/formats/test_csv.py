@@ -88,6 +88,7 @@ def test_any_rows_give_an_error_or_keep_every_byte(edit):
         "text\nAB, CD\n\nEF\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*more cells than the header")
 def test_files_as_people_save_them(edit, expected):
     assert edit(expected.lower()) == expected
 
@@ -97,6 +98,7 @@ def test_a_name_matches_in_any_case_and_unicode_form_and_the_exact_one_wins(edit
     assert edit("Text,text\na,b\n") == "Text,text\na,B\n"
 
 
+@pytest.mark.filterwarnings("ignore:.*more cells than the header")
 def test_a_new_column_lines_up_under_its_name(edit):
     assert edit("title\nid,text,z\n1,a\n\n2\n3,b,c,d\n4,e,f", into="x,y") == (
         'title\nid,text,z,"x,y"\n1,a,,A\n\n2,,,\n3,b,c,B,d\n4,e,f,E'
@@ -151,3 +153,12 @@ def test_an_open_quote_is_refused_at_the_limit(edit, monkeypatch):
     monkeypatch.setattr(_csv, "MAX_ROW_CHARACTERS", 1000)
     with pytest.raises(InputError, match=r"line 2: .* within the limit"):
         edit('id,text\n1,"a\n' + "2,b\n" * 50_000)
+
+
+@pytest.mark.parametrize("block", [7, 1 << 16])
+def test_the_first_row_that_outruns_the_header_is_reported(edit, monkeypatch, block):
+    monkeypatch.setattr(_tables, "_BLOCK_BYTES", block)
+    sound = 'id,text\r\n1,"a\nb"\r\n2,c,,""\r\n' + "3,d\r\n" * 1100
+    with pytest.warns(ChuvietWarning, match="line 1105 is the first with more cells") as caught:
+        assert edit(sound + "4,e, f\r\n5,g, h\r\n").endswith("4,E, f\r\n5,G, h\r\n")
+    assert len(caught) == 1

@@ -168,13 +168,9 @@ def test_text_is_never_a_formula_and_formulas_stay(tmp_path):
 
 
 def test_excel_is_asked_to_recalculate(book):
-    path = book([["text"], ["a"]])
-    workbook, links = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
-    chain = b'<Relationship Id="c" Type="relationships/calcChain" Target="calcChain.xml"/></Relationships>'
-    saved = {
-        workbook: parts(path)[workbook].replace(b' fullCalcOnLoad="1"', b""),
-        links: parts(path)[links].replace(b"</Relationships>", chain),
-    }
+    """Like LibreOffice's, this workbook has no calcChain part to show that it has formulas."""
+    path, workbook = book([["text"], ["a", "=A2"]], strings_to_formulas=True), "xl/workbook.xml"
+    saved = {workbook: parts(path)[workbook].replace(b' fullCalcOnLoad="1"', b"")}
     assert b'fullCalcOnLoad="1"' in parts(edited(repack(path, saved)))[workbook]
 
 

@@ -30,8 +30,9 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this 
 Encoding = Annotated[str, typer.Option(help="Of the input. Output is always UTF-8.")]
 Threads = Annotated[int | None, typer.Option(help="By default, one for each core.")]
 Json = Annotated[bool, typer.Option("--json", help="Answer in JSON, an object a line.")]
+# A list, since a repeated option would otherwise silently drop all but its last value.
 Column = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(metavar="NAME", help="Read a CSV, TSV, JSON Lines or XLSX table; change only this column."),
 ]
 Into = Annotated[str | None, typer.Option(metavar="NAME", help="Keep --column as it is, and add this one.")]
@@ -91,7 +92,7 @@ def transform(
     threads: int | None,
     *,
     verbatim: bool = False,
-    column: str | None = None,
+    column: list[str] | None = None,
     into: str | None = None,
     sheet: str | None = None,
 ) -> None:
@@ -101,15 +102,19 @@ def transform(
     """
     if texts and source:
         raise InputError("give TEXT or --input, not both")
-    if column is not None:
+    if column:
+        if len(column) > 1:
+            raise InputError("--column takes one column; run the command once for each")
         if texts:
             raise InputError("--column reads a table from --input or standard input, not from TEXT")
         from chuviet.cli._tables import transform_table
 
-        transform_table(function, source or STDIN, output, encoding, threads, column, into, sheet)
+        transform_table(function, source or STDIN, output, encoding, threads, column[0], into, sheet)
         return
     if into is not None or sheet is not None:
         raise InputError("--into and --sheet need --column")
+    if source and source.suffix.lower() in (".xlsx", ".xlsm"):
+        raise InputError(f"{source} is a workbook; name the column to read with --column")
     blocks: Iterable[bytes]
     if texts:
         if texts[0] == "-" or names_a_file(texts[0]):

@@ -187,6 +187,7 @@ def _rows(
     )
     waiting: list[str] = []
     size = tried = 0
+    warned = False
     for piece in chain(pieces, [None]):
         if piece is not None:
             waiting.append(piece)
@@ -196,12 +197,28 @@ def _rows(
         text = "".join(waiting)
         rows: list[_Row] = pattern.findall(text)
         rest = rows.pop()[-1] if rows and rows[-1][-1] else ""
+        warned = warned or _warn_of_long_row(rows, dialect.separator, name, line)
         yield rows
         line += _line_breaks(text) - _line_breaks(rest)
         if rest and (piece is None or len(rest) > MAX_ROW_CHARACTERS):
             limit = "" if piece is None else " within the limit of 16 Mi characters"
             raise _unclosed(name, line + _line_breaks(rest[: dialect.open_quote(rest)]), limit)
         waiting, size, tried = [rest], len(rest), len(rest)
+
+
+def _warn_of_long_row(rows: list[_Row], separator: str, name: str, line: int) -> bool:
+    """A separator left unquoted cuts a text short, or moves another cell into its column."""
+    for index, further in enumerate(map(itemgetter(3), rows)):
+        if further and further.strip(separator + ' "'):
+            line += _line_breaks("".join(chain.from_iterable(rows[:index])))
+            warnings.warn(
+                f"{name}, line {line} is the first with more cells than the header; "
+                f"a text that holds {separator!r} needs quotes, or only part of it is read",
+                ChuvietWarning,
+                stacklevel=1,
+            )
+            return True
+    return False
 
 
 def _replace(dialect: _Dialect, rows: list[_Row], texts: list[str], results: list[str]) -> bytes:

@@ -168,7 +168,7 @@ class _SheetEditor:
             for part, area in self._tables.items():
                 if self._adjoins(area):
                     yield part, self._rewritten(part, "table", self._extended_table)
-        elif self._changed and package.related(package.workbook, "calcChain"):
+        elif self._changed:
             # Formulas may read the changed cells, and Excel trusts the results that it saved.
             yield package.workbook, self._rewritten(package.workbook, "calcPr", _recalculated)
 

@@ -12,16 +12,21 @@ BATCH_CHARACTERS = 1 << 17
 def map_texts(function: Callable[[list[str]], list[Any]], texts: Any, threads: int | None) -> Any:
     """One result for a string, a list for a list or tuple, and a lazy iterator for any other iterable.
 
-    A pandas or Polars column may have missing values, and each gives None.
+    A pandas or Polars column gives a column, with None for each missing value.
     """
     if isinstance(texts, str | bytes):
         return function(next(_batches([texts])))[0]
     # Whoever has a column has imported its library.
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if any(library and isinstance(texts, library.DataFrame) for library in (pandas, polars)):
+        raise TypeError('expected one column, such as frame["text"], not a whole DataFrame')
     if pandas and isinstance(texts, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray):
-        return _SizedIterator(_around_missing(function, texts, texts.isna(), threads), len(texts))
+        values = _around_missing(function, texts, texts.isna(), threads)
+        if isinstance(texts, pandas.Series):
+            return pandas.Series(values, texts.index, dtype=object, name=texts.name)
+        return values  # these have no labels for a Series to be aligned by
     if polars and isinstance(texts, polars.Series):
-        return _around_missing(function, texts, texts.is_null(), threads)
+        return polars.Series(texts.name, _around_missing(function, texts, texts.is_null(), threads))
     batches = ordered_map(function, _batches(iter(texts)), thread_count(threads))
     results = (result for batch in batches for result in batch)
     return list(results) if isinstance(texts, list | tuple) else results
@@ -29,25 +34,10 @@ def map_texts(function: Callable[[list[str]], list[Any]], texts: Any, threads: i
 
 def _around_missing(
     function: Callable[[list[str]], list[Any]], column: Any, missing: Any, threads: int | None
-) -> Iterator[Any]:
+) -> list[Any]:
     present = (text for text, absent in zip(column, missing, strict=True) if not absent)
     results = map_texts(function, present, threads)
-    return (None if absent else next(results) for absent in missing)
-
-
-class _SizedIterator(Iterator[Any]):
-    """pandas takes an iterator for a new column only if it has a length."""
-
-    def __init__(self, items: Iterator[Any], count: int) -> None:
-        self._items, self._left = items, count
-
-    def __next__(self) -> Any:
-        item = next(self._items)
-        self._left -= 1
-        return item
-
-    def __len__(self) -> int:
-        return self._left
+    return [None if absent else next(results) for absent in missing]
 
 
 def _batches(texts: Iterable[object]) -> Iterator[list[str]]:
