@@ -129,6 +129,20 @@ def test_offsets_with_a_point_and_a_decomposed_label(tmp_path):
     assert read(path) == ([marked("[TÊN Hà Nội]")], "")
 
 
+@pytest.mark.parametrize("label", ["loc", "LOC.", "\uff2c\uff2f\uff23"])
+def test_a_label_that_looks_like_another_is_reported_once(tmp_path, label):
+    lines = [entities([0, 6, name]) for name in ("LOC", label, label)]
+    items, warned = read(saved(tmp_path / "a.jsonl", "\n".join(lines)))
+    assert items[1].spans[0].label == label
+    assert f"line 2: {label!r} and 'LOC'" in warned and "line 3" not in warned
+
+
+@pytest.mark.parametrize("span", [[0, 3, "LOC"], [2, 6, "LOC"]])
+def test_white_space_at_an_entitys_edge_is_kept_and_reported(tmp_path, span):
+    [item], warned = read(saved(tmp_path / "a.jsonl", entities(span)))
+    assert item.spans == [tuple(span)] and "white space" in warned and "line 1" in warned
+
+
 def test_offsets_counted_before_the_text_was_decomposed_are_reported(tmp_path):
     text = unicodedata.normalize("NFD", "Hà Nội")
     assert "line 1: LOC 'Ha'" in read(saved(tmp_path / "a.jsonl", entities([0, 2, "LOC"], text=text)))[1]
@@ -166,6 +180,7 @@ def test_offsets_counted_before_the_text_was_decomposed_are_reported(tmp_path):
         ("jsonl", entities([-1, 2, "LOC"]), 1, "outside the text"),
         ("jsonl", entities([2, 2, "LOC"]), 1, "end after it starts"),
         ("jsonl", entities([2, 3, "LOC"]), 1, "only white space"),
+        ("jsonl", entities([3, 4, "X"], text="Ha\u0300 N"), 1, "NFD"),
         ("jsonl", entities([0, "2", "LOC"]), 1, "whole numbers"),
         ("jsonl", entities([0, 2, None]), 1, '"label"'),
         ("jsonl", entities([0, 4, "LOC"], [3, 6, "ORG"]), 1, "cross"),

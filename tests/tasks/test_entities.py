@@ -65,10 +65,16 @@ def test_spans_index_any_text_and_never_cross(pieces, joiner):
     found = entities(text)
     for entity in found:
         assert text[entity.start : entity.end] == entity.text == entity.text.strip() != ""
-        assert "\n" not in entity.text
+        assert len(entity.text.splitlines()) == 1
         assert 0 < entity.score <= 1
     for before, after in combinations(found, 2):
         assert before.end <= after.start or before.start <= after.start < after.end <= before.end
+
+
+@pytest.mark.parametrize("line_break", ["\r", "\v", "\f", "\x85", "\u2028", "\u2029"])
+def test_any_line_break_ends_a_sentence(line_break):
+    text = NEWS.replace("Văn ", "Văn\n").replace("tỉnh ", "tỉnh\n")
+    assert entities(text.replace("\n", line_break)) == entities(text)
 
 
 def test_a_text_gets_the_same_answer_alone_in_a_batch_and_from_threads():

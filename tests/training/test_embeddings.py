@@ -108,3 +108,9 @@ def test_a_missing_library_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
     with pytest.raises(ChuvietError, match=r"needs gensim.*chuviet\[train\]"):
         train_embeddings(TEXT, tmp_path / "v.bin", **QUICK)
+
+
+def test_a_labelled_file_as_the_corpus_is_warned_of(tmp_path):
+    (tmp_path / "a.muc").write_text('ở <ENAMEX TYPE="LOCATION">Huế</ENAMEX>\n', "utf-8")
+    with pytest.warns(UserWarning, match="a.muc is read as plain text.*convert --to text"):
+        train_embeddings(tmp_path / "a.muc", tmp_path / "v.txt", method="glove", min_count=1, epochs=1)

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from chuviet import InputError, Segmenter, evaluate_segmentation, train_segmenter
+from chuviet import InputError, Segmenter, Word, evaluate_segmentation, train_segmenter
 from chuviet.training import segmenter_lexicon as lexicon
 from chuviet.training.segmenter_passes import labelled
 
@@ -39,8 +39,13 @@ def test_lines_lists_and_files_give_the_same_bytes(tmp_path):
     row = "{}\t{}" + "\t_" * 8 + "\n"
     rows = ("".join(row.format(*word) for word in enumerate(sentence, 1)) for sentence in words)
     (tmp_path / "a.conllu").write_text("\n".join(rows), "utf-8")
+    tagged = (line.replace("_", " _").split() for line in lines)
+    rows = ("".join(f"{s.lstrip('_')}\t{'BI'[s[0] == '_']}-W\n" for s in sentence) for sentence in tagged)
+    (tmp_path / "tagged.txt").write_text("\n".join(rows), "utf-8")
+    results = [[Word(word, 0, 0) for word in sentence] for sentence in words]
+    files = tmp_path / "in", [tmp_path / "a.conllu"], tmp_path / "tagged.txt"
     models = set()
-    for corpus in (lines, iter(words), tmp_path / "in", [tmp_path / "a.conllu"]):
+    for corpus in (lines, iter(words), results, *files):
         train_segmenter(corpus, tmp_path / "model", full=True)
         models.add((tmp_path / "model").read_bytes())
     assert len(models) == 1

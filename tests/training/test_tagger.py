@@ -6,7 +6,7 @@ import sys
 import pytest
 import torch
 
-from chuviet import InputError, Tagger, strip, train_tagger
+from chuviet import ChuvietWarning, InputError, Tagger, strip, train_tagger
 from chuviet.formats._annotated import Annotated, Span
 from chuviet.tasks._tagger_decoding import Mention
 from chuviet.tasks._tagger_model import WINDOW
@@ -112,7 +112,11 @@ def test_bad_requests_are_refused_before_training(data, tmp_path):
     empty, other = tmp_path / "empty.jsonl", tmp_path / "other.jsonl"
     empty.write_text(json.dumps({"text": "a", "entities": []}))
     other.write_text(json.dumps({"text": "a", "entities": [{"start": 0, "end": 1, "label": "PER"}]}))
+    unseen = tmp_path / "unseen.jsonl"
+    unseen.write_text(json.dumps({"text": "\u200b", "entities": [[0, 1, "PER"]]}))
     for arguments, options, message in [
+        ((unseen, tmp_path / "m.lm"), {}, "unseen.jsonl has no entity that holds a word"),
+        ((data, tmp_path / "m.lm"), {"seed": 2**70}, "seed must be from 0"),
         ((empty, tmp_path / "m.lm"), {}, "empty.jsonl has no labelled entities"),
         ((data, tmp_path / "m.lm"), {"dev": other}, "none of the training labels"),
         ((data, tmp_path / "m.lm"), {"epochs": 0}, "at least 1"),
@@ -122,3 +126,9 @@ def test_bad_requests_are_refused_before_training(data, tmp_path):
         with pytest.raises(InputError, match=message):
             train_tagger(*arguments, **options)
     assert not (tmp_path / "m.lm").exists()
+
+
+def test_a_second_label_on_one_span_is_reported(tmp_path):
+    (tmp_path / "a.conll").write_text("Huế B-ORG B-LOC\nthắng O O\n", "utf-8")
+    with pytest.warns(ChuvietWarning, match="1 left out, as in ORG 'Huế' and LOC"):
+        train_tagger(tmp_path / "a.conll", tmp_path / "m.lm", design="crf", epochs=1, threads=1)

@@ -1,6 +1,7 @@
 """Reading and writing entity files in any format, and telling which one a file has."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, dropwhile, islice
 from pathlib import Path
@@ -43,6 +44,7 @@ SUFFIXES: dict[str, EntityFormat] = {
     ".json": "jsonl",
 }
 _SAMPLE_LINES = 200
+_LOOKALIKES = "labels that look like another, and are kept apart from it"
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*("|$)')
 _PLAINLY_A_TAG = re.compile(r"O$|[BIESLUM][-_][^\W\d]", re.IGNORECASE)  # unlike U-23 or B-52
 _OPENING_TAG = re.compile(r"O$|[BS][-_][^\W\d]", re.IGNORECASE)  # unlike I-ran or e-mail
@@ -81,9 +83,17 @@ def read_records(
 ) -> Iterator[Record]:
     if format is not None and format not in FORMATS:
         raise InputError(f"the format must be one of {', '.join(FORMATS)}, not {format!r}")
+    labels, first_spellings = set[str](), dict[str, str]()
     for file in files:
         sample, lines = sampled_lines(file, encoding)
-        yield from FORMATS[format or detect(file, sample)].read(lines, settings)
+        for record in FORMATS[format or detect(file, sample)].read(lines, settings):
+            for _, _, label in record.item.spans:
+                if label not in labels:
+                    labels.add(label)
+                    key = unicodedata.normalize("NFKC", label).casefold().rstrip(".,;")
+                    if (first := first_spellings.setdefault(key, label)) != label:
+                        settings.notes.add(_LOOKALIKES, record.place, f"{quoted(label)} and {quoted(first)}")
+            yield record
 
 
 def write_records(records: Iterable[Record], format: EntityFormat, settings: Settings) -> Iterator[str]:

@@ -15,6 +15,7 @@ _TAGGED_WORDS = (("words", "tags"), ("tokens", "tags"), ("tokens", "ner_tags"))
 _INSIDE_A_LETTER = (
     "entities that part a letter from its mark, as if the text became NFD after it was labelled"
 )
+_SPACE_AT_EDGE = "entities that start or end with white space, which no tagger or column of tags keeps"
 _ARRAY_ADVICE = "`jq -c '.[]'` makes them from an array"
 # Some readers break lines at these too.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -40,6 +41,8 @@ def read(lines: Lines, settings: Settings) -> Iterator[Record]:
         for span in spans:
             if _parts_a_letter(text, span.start) or _parts_a_letter(text, span.end):
                 settings.notes.add(_INSIDE_A_LETTER, place, described(text, span))
+            elif text[span.start].isspace() or text[span.end - 1].isspace():
+                settings.notes.add(_SPACE_AT_EDGE, place, described(text, span))
         yield record
 
 
@@ -103,8 +106,14 @@ def _record(place: Place, fields: dict[str, Any], text: Any, predicted: bool) ->
             raise InputError("the words overlap, or are out of order")
     for start, end, *_ in (*spans, *(words or ())):
         if not predicted and text[start:end].isspace():
-            raise InputError(f"there is only white space from {start} to {end}")
+            raise InputError(f"there is only white space from {start} to {end}{_nfd_advice(text)}")
     return Record(Annotated(text, spans, words), place, fields, [span_fields[span] for span in spans])
+
+
+def _nfd_advice(text: str) -> str:
+    return (
+        "" if unicodedata.is_normalized("NFC", text) else "; did the text become NFD after it was labelled?"
+    )
 
 
 def _is_whole(number: object) -> bool:
@@ -124,7 +133,7 @@ def _extent(text: str, value: Any, what: str) -> tuple[int, int]:
     if isinstance(said, str) and said != text[start:end]:
         raise InputError(
             f"{what} says {quoted(said)}, but from {start} to {end} the text is {quoted(text[start:end])}; "
-            "offsets count code points, and the end is excluded"
+            f"offsets count code points, and the end is excluded{_nfd_advice(text)}"
         )
     return start, end
 

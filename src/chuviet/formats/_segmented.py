@@ -24,9 +24,12 @@ def read_segmented(path: Path, joiner: str, encoding: str) -> Iterator[list[str]
         yield from (words_of(line, joiner) for _, line in lines if line.strip())
         return
     for record in FORMATS[format].read(lines, Settings(joiner=joiner)):
-        text, _, words = record.item
+        text, spans, words = record.item
         if words is None:
             raise record.place.error("this sentence is not divided into words")
+        if spans and all(span.label == "W" for span in spans):  # a syllable a row, tagged B-W or I-W
+            inside = {at for span in spans for at in range(span.start, span.end)}
+            words = sorted([span[:2] for span in spans] + [word for word in words if word[0] not in inside])
         if words:
             yield [" ".join(text[start:end].split()) for start, end in words]
 

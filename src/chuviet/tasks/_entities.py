@@ -1,5 +1,6 @@
 """Finding named entities, at every level of nesting."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -10,6 +11,9 @@ from chuviet.errors import ModelError
 from chuviet.store._container import Container, is_container
 from chuviet.tasks._batches import map_texts
 from chuviet.tasks._entity_display import to_brackets, to_html
+
+# Word's manual line break, a PDF's page break and the like, which end a sentence as a line feed does.
+_LINE_BREAK = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
 class Entity(NamedTuple):
@@ -59,9 +63,9 @@ class Tagger:
     @overload
     def entities(self, text: str, *, threads: int | None = None) -> Entities: ...  # type: ignore[overload-overlap]
     @overload
-    def entities(
+    def entities(  # type: ignore[overload-overlap]
         self, text: list[str] | tuple[str, ...], *, threads: int | None = None
-    ) -> list[Entities]: ...  # type: ignore[overload-overlap]
+    ) -> list[Entities]: ...
     @overload
     def entities(self, text: Iterable[str], *, threads: int | None = None) -> Iterator[Entities]: ...
     def entities(self, text: str | Iterable[str], *, threads: int | None = None) -> object:
@@ -71,7 +75,11 @@ class Tagger:
     def _tag_batch(self, texts: list[str]) -> list[Entities]:
         reading, labels = self._model.reading, self._model.labels
         results = [Entities((), text) for text in texts]
-        sentences = [(result, units) for result in results for units in reading.sentences(result.text)]
+        sentences = [
+            (result, units)
+            for result in results
+            for units in reading.sentences(_LINE_BREAK.sub("\n", result.text))
+        ]
         words = reading.spell([[result.text[a:b] for a, b in units] for result, units in sentences])
         for (result, units), mentions in zip(sentences, self._model.find(words), strict=True):
             for first, stop, label, score in mentions:

@@ -1,14 +1,16 @@
 """Word vectors from a user's text, by fastText or GloVe."""
 
 import tempfile
+import warnings
 from importlib import import_module
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from chuviet._extras import require
-from chuviet._files import STDIN, AnyPath
+from chuviet._files import STDIN, AnyPath, content_suffix
 from chuviet._parallel import thread_count
-from chuviet.errors import InputError
+from chuviet.errors import ChuvietWarning, InputError
+from chuviet.formats._entity_files import SUFFIXES
 from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.tasks._word_vectors import WordVectors
 from chuviet.training.embeddings_text import Settings, prepare_text
@@ -73,6 +75,13 @@ def train_embeddings(
     source = Corpus(corpus, encoding)
     source.protect(output)
     _check_output(Path(output))
+    if marked_up := [file for file in source.files if content_suffix(file) in SUFFIXES]:
+        warnings.warn(
+            f"{marked_up[0]} is read as plain text, with any tags, keys and columns as words; "
+            "`chuviet convert --to text` gives the text of an entity file",
+            ChuvietWarning,
+            stacklevel=2,
+        )
     require(trainer.needs, "train")
     with tempfile.TemporaryDirectory(prefix="chuviet-") as folder:
         text = prepare_text(source, Path(folder, "text"), settings, segmented=segmented, lowercase=lowercase)

@@ -1,6 +1,7 @@
 """Making a segmenter from a user's own segmented text."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
@@ -10,6 +11,7 @@ from chuviet.formats._segmented import check_visible, line_of, read_segmented, w
 from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._storage import check_destination
 from chuviet.store._container import is_container
+from chuviet.tasks._segmentation import Word
 from chuviet.tasks._segmentation_model import SegmenterModel, bundled_segmenter
 from chuviet.training.segmenter_passes import Schedule, fit, fit_new, labelled
 
@@ -60,7 +62,11 @@ def _with_joiners(corpus: CorpusLike, joiner: str) -> CorpusLike:
     """Corpus would put spaces between listed words, which have spaces of their own."""
     if isinstance(corpus, str | os.PathLike):
         return corpus
-    items = [item if isinstance(item, str | os.PathLike) else line_of(item, joiner) for item in corpus]
+
+    def line(words: Iterable[str | Word]) -> str:
+        return line_of((word.text if isinstance(word, Word) else word for word in words), joiner)
+
+    items = [item if isinstance(item, str | os.PathLike) else line(item) for item in corpus]
     return cast(CorpusLike, items)
 
 

@@ -1,7 +1,9 @@
 """Making an entity tagger from a user's own labelled text."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
@@ -9,8 +11,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 from chuviet._extras import require
 from chuviet._files import AnyPath, name_of, protect_inputs
 from chuviet._parallel import thread_count
-from chuviet.errors import InputError
-from chuviet.formats._annotated import Annotated
+from chuviet.errors import ChuvietWarning, InputError
+from chuviet.formats._annotated import Annotated, described
 from chuviet.formats._entity_files import read_annotated
 from chuviet.lm._storage import check_neural_destination
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 Design: TypeAlias = Literal["spans", "crf"]
 MAX_LABELS = 200
+MAX_SEED = 2**32 - 1
 # By default there are this many passes, or on little data enough more to see this many tokens.
 EPOCHS, MOST_EPOCHS, LEAST_TOKENS = 15, 60, 400_000
 
@@ -58,6 +61,8 @@ def train_tagger(
         raise InputError(f"the design must be spans or crf, not {design!r}")
     if epochs is not None and epochs < 1:
         raise InputError(f"epochs must be at least 1, not {epochs}")
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"seed must be from 0 to {MAX_SEED:,}, not {seed}")
     workers, path = thread_count(threads), Path(output)
     files = [Path(data)] if isinstance(data, str | PathLike) else list(map(Path, data))
     dev_files = [] if dev is None else [Path(dev)]
@@ -89,6 +94,8 @@ def train_tagger(
         [example for item in items for example in examples_of(item, known, reading)]
         for items in (train_items, dev_items)
     )
+    if not any(example.mentions for example in train):
+        raise InputError(f"{_names(files)} has no entity that holds a word")
     tokens = sum(len(example.words) for example in train)
     epochs = epochs or min(max(EPOCHS, math.ceil(LEAST_TOKENS / tokens)), MOST_EPOCHS)
     threads_before = torch.get_num_threads()
@@ -111,6 +118,19 @@ def _read(files: list[Path], encoding: str) -> list[Annotated]:
     items = [item for file in files for item in read_annotated(file, encoding=encoding)]
     if not any(item.spans for item in items):
         raise InputError(f"{_names(files)} has no labelled entities")
+    doubled = [
+        f"{described(item.text, first)} and {second.label}"
+        for item in items
+        for first, second in pairwise(item.spans)
+        if first[:2] == second[:2]
+    ]
+    if doubled:
+        warnings.warn(
+            f"{_names(files)}: a tagger gives a span one label, so only the first of several is used "
+            f"({len(doubled):,} left out, as in {doubled[0]})",
+            ChuvietWarning,
+            stacklevel=3,
+        )
     return items
 
 
