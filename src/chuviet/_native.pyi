@@ -1,4 +1,4 @@
-"""The C++ core; see native/bindings.cpp. Text is UTF-8, and probabilities are log10."""
+"""The C++ core; see native/bindings. Text is UTF-8, and probabilities are log10."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar, overload

@@ -1,0 +1,75 @@
+// What the bindings share. Each must see the same type casters, so they are all included here.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <deque>
+
+#include "lm/model.h"
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace chuviet {
+
+// The bytes of any Python buffer, held for as long as this lives. It spares us importing NumPy.
+class Buffer {
+ public:
+  explicit Buffer(nb::handle object, int flags = PyBUF_SIMPLE) {
+    if (PyObject_GetBuffer(object.ptr(), &view_, flags)) throw nb::python_error();
+  }
+  Buffer(const Buffer&) = delete;
+  ~Buffer() { PyBuffer_Release(&view_); }
+
+  std::string_view bytes() const { return {data<char>(), size<char>()}; }
+  template <class T>
+  T* data() const { return static_cast<T*>(view_.buf); }
+  template <class T>
+  size_t size() const { return view_.len / sizeof(T); }
+
+ private:
+  Py_buffer view_;
+};
+
+inline std::string_view view(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+inline nb::bytes to_bytes(std::string_view text) { return nb::bytes(text.data(), text.size()); }
+template <class T>
+nb::bytes to_bytes(const std::vector<T>& values) { return nb::bytes(values.data(), values.size() * sizeof(T)); }
+
+template <class Job>
+auto unlocked(Job job) {
+  const nb::gil_scoped_release release;
+  return job();
+}
+
+inline void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
+// A model with the buffers that it reads.
+struct MappedModel {
+  std::deque<Buffer> buffers;
+  std::unique_ptr<Model> model;
+
+  const Model* operator->() const { return model.get(); }
+  void check_level(int level) const { require(level >= 0 && level < model->order(), "no such level"); }
+  void check_word(WordId word) const { require(word < model->size(0), "no such word"); }
+};
+
+void bind_text(nb::module_& m);
+void bind_training(nb::module_& m);
+void bind_model(nb::module_& m);
+void bind_scorer(nb::module_& m);
+void bind_editing(nb::module_& m);
+void bind_search(nb::module_& m);
+void bind_restorer(nb::module_& m);
+void bind_segmenter(nb::module_& m);
+
+}  // namespace chuviet

@@ -1,0 +1,41 @@
+// Marks, syllables and sentences.
+#include "bindings/common.h"
+#include "text/sentences.h"
+
+namespace chuviet {
+
+void bind_text(nb::module_& m) {
+  m.def("strip", [](nb::bytes text) { return to_bytes(unlocked([&] { return strip_marks(view(text)); })); });
+  m.def("respell", [](nb::bytes text, bool modern) {
+    const auto placement = modern ? TonePlacement::modern : TonePlacement::traditional;
+    return to_bytes(unlocked([&] { return respell(view(text), placement); }));
+  });
+  m.def("model_text", [](nb::bytes text, bool keep_case) {
+    return to_bytes(unlocked([&] { return model_text(view(text), keep_case); }));
+  });
+  m.def("model_lines", [](nb::bytes text) { return to_bytes(unlocked([&] { return model_lines(view(text)); })); });
+  m.def("syllable", [](nb::bytes text) -> std::optional<std::tuple<std::string, std::string, std::string, int>> {
+    Word word;
+    const auto parts = word.parse(view(text)) ? word.syllable() : std::nullopt;
+    if (!parts) return {};
+    return {{parts->onset, parts->nucleus, parts->coda, parts->tone}};
+  });
+  m.def("sentences", [](nb::bytes bytes) {
+    const std::string_view text = view(bytes);
+    std::vector<std::vector<std::tuple<size_t, size_t, int>>> sentences;
+    std::vector<Token> tokens;
+    size_t byte = 0, offset = 0;
+    for (SentenceReader reader(text, text.size() + 1); reader.next(tokens);) {
+      sentences.emplace_back();
+      for (const Token& token : tokens) {
+        const size_t start = offset + count_chars(text.substr(byte, token.begin - byte));
+        offset = start + count_chars(token.in(text));
+        byte = token.end;
+        sentences.back().emplace_back(start, offset, static_cast<int>(token.kind));
+      }
+    }
+    return sentences;
+  });
+}
+
+}  // namespace chuviet
