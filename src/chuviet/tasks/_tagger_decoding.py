@@ -10,8 +10,7 @@ Scores: TypeAlias = NDArray[np.float32]
 # For each level from the outermost: whether an entity begins here, and its label.
 JointTag: TypeAlias = tuple[tuple[bool, int], ...]
 
-# A span counts if it is likelier than this. The best cut for F1 is half the F1, a little under one half.
-THRESHOLD = 0.42
+THRESHOLD = 0.5  # a span counts if it is likelier than this
 FORBIDDEN = -1e4
 
 
