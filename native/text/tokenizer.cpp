@@ -206,12 +206,13 @@ size_t Tokenizer::run_end(size_t at) const {
 // To the next space, quote or emoji, less the punctuation of the sentence around the link.
 size_t Tokenizer::link_end(size_t at) const {
   size_t end = at;
-  while (at < text_.size()) {
+  for (ptrdiff_t open = 0; at < text_.size();) {
     const char byte = text_[at];
     const CharClass kind = char_class(read_char(text_, at));
     if (kind == CharClass::space || is_one_of(byte, "\"<>")) break;
     if ((byte & 0x80) && kind > CharClass::digit) break;
-    if (!is_one_of(byte, ".,;:!?)]}'")) end = at;
+    if (!is_one_of(byte, ".,;:!?)]}'") || (byte == ')' && open > 0)) end = at;
+    open += (byte == '(') - (byte == ')');
   }
   return end;
 }

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chuviet import Entities, ModelError, Tagger, entities, strip
+from chuviet import Entities, ModelError, Tagger, entities, segment, strip
 
 NEWS = "Ông Trần Văn Bình đã đến làm việc với UBND tỉnh Quảng Nam vào sáng nay."
 FOUND = [("Trần Văn Bình", "PER"), ("UBND tỉnh Quảng Nam", "ORG"), ("tỉnh Quảng Nam", "LOC")]
@@ -71,10 +71,18 @@ def test_spans_index_any_text_and_never_cross(pieces, joiner):
         assert before.end <= after.start or before.start <= after.start < after.end <= before.end
 
 
-@pytest.mark.parametrize("line_break", ["\r", "\v", "\f", "\x85", "\u2028", "\u2029"])
+@pytest.mark.parametrize("line_break", ["\r", "\t", "\v", "\f", "\x85", "\u2028", "\u2029"])
 def test_any_line_break_ends_a_sentence(line_break):
     text = NEWS.replace("Văn ", "Văn\n").replace("tỉnh ", "tỉnh\n")
     assert entities(text.replace("\n", line_break)) == entities(text)
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_segmented_text_is_read_as_if_it_had_spaces(form):
+    text = unicodedata.normalize(form, NEWS)
+    joined = str(segment(text))
+    assert "_" in joined
+    assert [entity[1:] for entity in entities(joined)] == [entity[1:] for entity in entities(text)]
 
 
 def test_a_text_gets_the_same_answer_alone_in_a_batch_and_from_threads():

@@ -93,3 +93,9 @@ def test_sentences_end_at_stops_and_lines_but_not_abbreviations():
     text = "Ông N. Minh ở TP. Huế. Giá 1.5 triệu! Thật không\nDòng mới"
     found = [text[sentence[0].start : sentence[-1].end] for sentence in sentences(text)]
     assert found == ["Ông N. Minh ở TP. Huế.", "Giá 1.5 triệu!", "Thật không", "Dòng mới"]
+
+
+@pytest.mark.parametrize("around", ["{}", "({})", "xem ({}).", "[a]({}), b"])
+@pytest.mark.parametrize("link", ["https://vi.du.vn/Mai_(cây)", "https://vi.du.vn/a"])
+def test_a_link_keeps_only_the_brackets_that_it_opened(link, around):
+    assert [token.text for token in tokens(around.format(link)) if token.kind == "url"] == [link]

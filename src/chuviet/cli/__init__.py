@@ -38,7 +38,7 @@ def _build(first_argument: str) -> typer.Typer:
 
     everything = first_argument not in (*_GROUPS, *_COMMANDS)
     app = new_group(
-        "Vietnamese as people really type it: restore diacritics, find words and names, build language models.",
+        "Vietnamese as people really type it: its diacritics, words and names, and language models.",
         completion=everything,
     )
 

@@ -1,6 +1,5 @@
 """eval: measure a task against gold text."""
 
-import unicodedata
 import warnings
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +8,7 @@ import typer
 
 from chuviet._extras import require
 from chuviet._files import read_lines
+from chuviet._unicode import normal_form
 from chuviet.cli import _eval_ner, _segment
 from chuviet.cli._common import Encoding, Json, Threads, aligned, new_group, to_json
 from chuviet.cli._text import Beam, Fast, Model, SearchOption
@@ -55,7 +55,7 @@ def restore(
     if restored:
         found = list(read_lines(restored, encoding))
     else:
-        bare = [strip(unicodedata.normalize("NFC", line)) for line in expected]
+        bare = [strip(normal_form("NFC", line)) for line in expected]
         found = Restorer(model, fast=fast, search=search, beam=beam).restore(bare, threads=threads)
     try:
         score = evaluate_restoration(expected, found)

@@ -1,6 +1,5 @@
 """eval ner: exact-span precision, recall and F1."""
 
-import unicodedata
 import warnings
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +10,7 @@ import typer
 
 from chuviet import text
 from chuviet._files import name_of
+from chuviet._unicode import normal_form
 from chuviet.cli._common import Encoding, Json, Threads, aligned, to_json
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats._annotated import Span
@@ -116,9 +116,7 @@ def _tagged(
 
     items = [record.item for record in records]
     if strip:
-        items = [
-            rewritten(item, lambda piece: text.strip(unicodedata.normalize("NFC", piece))) for item in items
-        ]
+        items = [rewritten(item, lambda piece: text.strip(normal_form("NFC", piece))) for item in items]
     if lower:
         items = [rewritten(item, str.lower) for item in items]
     output = Tagger(model).entities([item.text for item in items], threads=threads)

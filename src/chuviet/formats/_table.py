@@ -1,10 +1,10 @@
 """What the table formats share: finding the column, and handing its cells out to be changed."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 
 HEADER_ROWS = 100
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
 
 def folded(name: str) -> str:
     """A name without its letter case, Unicode form, and unseen characters."""
-    return unicodedata.normalize("NFC", " ".join(re.sub("[\ufeff\u200b]", "", name).split()).casefold())
+    return normal_form("NFC", " ".join(re.sub("[\ufeff\u200b]", "", name).split()).casefold())
 
 
 def find_name(names: Sequence[str], wanted: str, place: str) -> int | None:

@@ -78,9 +78,7 @@ def check_destination(path: Path, *, compact: bool) -> None:
     if is_arpa_name(path) and compact:
         raise InputError("ARPA is text and has no compact form; choose another name for the output")
     if not is_arpa_name(path) and path.suffix.lower() in (".gz", ".bz2", ".xz"):
-        raise InputError(
-            f"{path}: only ARPA can be compressed, as in model.arpa.gz; --compact makes a small binary"
-        )
+        raise InputError(f"{path}: a binary model is read in place, so it cannot be compressed")
     if path.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
     if not path.resolve().parent.is_dir():

@@ -12,8 +12,8 @@ from chuviet.store._container import Container, is_container
 from chuviet.tasks._batches import map_texts
 from chuviet.tasks._entity_display import to_brackets, to_html
 
-# Word's manual line break, a PDF's page break and the like, which end a sentence as a line feed does.
-_LINE_BREAK = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")
+# Tabs between cells, Word's manual line break and the like, which end a sentence as a line feed does.
+_LINE_BREAK = re.compile("[\t\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
 class Entity(NamedTuple):
@@ -69,7 +69,7 @@ class Tagger:
     @overload
     def entities(self, text: Iterable[str], *, threads: int | None = None) -> Iterator[Entities]: ...
     def entities(self, text: str | Iterable[str], *, threads: int | None = None) -> object:
-        """One result for a string, a list for a list or tuple, and a lazy iterator for any other iterable."""
+        """One result for a string, a list for a list or tuple, a Series for a Series, else an iterator."""
         return map_texts(self._tag_batch, text, threads)
 
     def _tag_batch(self, texts: list[str]) -> list[Entities]:
@@ -98,6 +98,7 @@ def entities(text: str | Iterable[str], *, threads: int | None = None) -> object
     """People, places, organisations and other names, nested, from the bundled model.
 
     A string gives its entities, a list or tuple gives a list of those, and any other iterable an iterator.
+    A pandas or Polars Series gives a Series.
     """
     return _default_tagger().entities(text, threads=threads)
 

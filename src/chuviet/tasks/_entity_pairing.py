@@ -1,10 +1,10 @@
 """Lining up a tool's entities with the gold ones, when their files differ in format."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
+from chuviet._unicode import normal_form
 from chuviet.formats._annotated import BETWEEN_WORDS, Annotated, Span, quoted
 from chuviet.formats._records import Record
 from chuviet.tasks._entity_preparation import rewritten
@@ -31,6 +31,6 @@ def paired(gold: Iterable[Record], found: Iterable[Record]) -> Iterator[tuple[li
 
 def _letters(item: Annotated) -> Annotated:
     def bare(piece: str) -> str:
-        return _UNCOUNTED.sub("", strip(unicodedata.normalize("NFD", piece).casefold().replace("ð", "đ")))
+        return _UNCOUNTED.sub("", strip(normal_form("NFD", piece).casefold().replace("ð", "đ")))
 
     return rewritten(item._replace(words=None), bare)

@@ -99,7 +99,7 @@ class Restorer:
     @overload
     def restore(self, text: Iterable[str], *, threads: int | None = None) -> Iterator[str]: ...
     def restore(self, text: str | Iterable[str], *, threads: int | None = None) -> str | Iterable[str]:
-        """A string for a string, a list for a list or tuple, and a lazy iterator for any other iterable."""
+        """A string for a string, a list for a list or tuple, a Series for a Series, else a lazy iterator."""
         if isinstance(text, str | bytes):
             encoded = _encode(text)
             if len(encoded) <= BLOCK_BYTES and threads in (None, 1):
@@ -162,6 +162,7 @@ def restore(
     """Put the diacritics back with the bundled model: "toi yeu viet nam" gives "tôi yêu việt nam".
 
     A string gives a string, a list or tuple gives a list, and any other iterable a lazy iterator.
+    A pandas or Polars Series gives a Series.
     A missing value in a pandas or Polars column gives None.
     """
     return _default_restorer(fast).restore(text, threads=threads)

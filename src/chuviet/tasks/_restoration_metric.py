@@ -1,13 +1,13 @@
 """How well marks were restored. Letter case and tone placement (hòa, hoà) do not count."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import tee, zip_longest
 
+from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 from chuviet.tasks._restoration import Restorer
 from chuviet.text import strip
@@ -76,15 +76,15 @@ def evaluate_restoration(
 
 
 def _syllables(line: str) -> list[str]:
-    words = _WORD.findall(unicodedata.normalize("NFC", line).lower())
+    words = _WORD.findall(normal_form("NFC", line).lower())
     return [word for word in words if not _NOT_A_LETTER.search(word)]
 
 
 @lru_cache(maxsize=1 << 16)
 def _tone_apart(word: str) -> tuple[str, list[str]]:
-    letters = unicodedata.normalize("NFD", word)
+    letters = normal_form("NFD", word)
     return _TONE.sub("", letters), _TONE.findall(letters)
 
 
 def _bare(line: str) -> str:
-    return strip(unicodedata.normalize("NFC", line))
+    return strip(normal_form("NFC", line))

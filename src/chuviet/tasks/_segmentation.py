@@ -77,7 +77,7 @@ class Segmenter:
     @overload
     def segment(self, text: Iterable[str], *, threads: int | None = None) -> Iterator[Segmentation]: ...
     def segment(self, text: str | Iterable[str], *, threads: int | None = None) -> Any:
-        """One result for a string, a list for a list or tuple, and a lazy iterator for any other iterable."""
+        """One result for a string, a list for a list or tuple, a Series for a Series, else an iterator."""
         return map_texts(self._segment_batch, text, threads)
 
     @overload
@@ -127,6 +127,7 @@ def segment(text: str | Iterable[str], *, threads: int | None = None) -> Any:
     """The words of a text, with their offsets: "ngư dân tỉnh Bình Định" has three.
 
     A string gives one result, a list or tuple gives a list, and any other iterable a lazy iterator.
+    A pandas or Polars Series gives a Series.
     """
     return _default_segmenter().segment(text, threads=threads)
 

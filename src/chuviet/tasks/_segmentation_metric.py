@@ -1,10 +1,10 @@
 """Word precision, recall and F1 by exact span."""
 
-import unicodedata
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 from chuviet.formats._segmented import check_visible
 from chuviet.tasks._segmentation import Segmentation
@@ -64,7 +64,7 @@ def evaluate_segmentation(
 def _words(line: object, joiner: str) -> list[str]:
     if not isinstance(line, str):
         raise TypeError(f"expected str, not {type(line).__name__}")
-    return [word.replace(joiner, "") for word in unicodedata.normalize("NFC", line).split()]
+    return [word.replace(joiner, "") for word in normal_form("NFC", line).split()]
 
 
 def _spans(words: list[str]) -> set[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """From text to the sentences of words that a tagger reads. Training and tagging share this file."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from chuviet.tasks._segmentation import Segmenter
 
 Offsets: TypeAlias = list[tuple[int, int]]
+
+_JOINED_SYLLABLES = re.compile(r"(?:[^\W\d]|[\u0300-\u036f])+")
+_SYLLABLE = re.compile("[^_]+")
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Reading:
     def sentences(self, text: str) -> list[Offsets]:
         """Where each unit of each sentence lies."""
         sentences = [[token[:2] for token in sentence] for sentence in _native.sentences(_encode(text))]
+        if "_" in text:
+            sentences = [list(_unjoined(text, sentence)) for sentence in sentences]
         if not self.segmented:
             return sentences
         inside = {at for word in self._segmenter.segment(text) for at in range(word.start + 1, word.end)}
@@ -50,6 +56,14 @@ class Reading:
         if self.restored:
             text = self._restorer.restore(text, threads=1)
         return [line.split("\t") for line in text.replace(" ", "_").split("\n")]
+
+
+def _unjoined(text: str, tokens: Offsets) -> Iterator[tuple[int, int]]:
+    """Segmented text, such as Hà_Nội, is read as if it had spaces."""
+    for start, end in tokens:
+        joined = _JOINED_SYLLABLES.fullmatch(text, start, end)
+        syllables = [match.span() for match in _SYLLABLE.finditer(text, start, end)] if joined else []
+        yield from syllables or [(start, end)]
 
 
 def _merged(tokens: Offsets, inside: set[int]) -> Offsets:

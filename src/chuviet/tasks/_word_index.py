@@ -1,10 +1,10 @@
 """Finding a model's words from a spelling that lacks some of its marks, or its end."""
 
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 
+from chuviet._unicode import normal_form
 from chuviet.text import strip
 
 _TONES = "\u0301\u0300\u0309\u0303\u0323"
@@ -42,7 +42,7 @@ def _is_word(word: str) -> bool:
 def _marks(word: str) -> frozenset[tuple[int, str]]:
     """Each mark with its letter's number. A tone has none, since it moves as a word grows: hòa, hoàn."""
     marks, letter = set(), 0
-    for character in unicodedata.normalize("NFD", word.lower().replace("ð", "đ")):
+    for character in normal_form("NFD", word.lower().replace("ð", "đ")):
         if character.isalpha():
             letter += 1
         if not character.isascii():

@@ -1,9 +1,9 @@
 """Vietnamese text: marks, syllables, and tokens that keep their place in the caller's string."""
 
-import unicodedata
 from typing import Literal, NamedTuple
 
 from chuviet import _native
+from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 
 __all__ = ["Syllable", "Token", "normalize", "sentences", "strip", "syllable", "tokens"]
@@ -51,8 +51,8 @@ def normalize(
     """Give text one Unicode form, Đ for Ð, and one tone placement: traditional hòa or modern hoà."""
     if form not in ("NFC", "NFD") or tones not in ("traditional", "modern"):
         raise InputError("form must be 'NFC' or 'NFD', and tones 'traditional' or 'modern'")
-    composed = _encode(unicodedata.normalize("NFC", text))
-    return unicodedata.normalize(form, _decode(_native.respell(composed, tones == "modern")))
+    composed = _encode(normal_form("NFC", text))
+    return normal_form(form, _decode(_native.respell(composed, tones == "modern")))
 
 
 def syllable(text: str) -> Syllable | None:
