@@ -29,6 +29,7 @@ sanitize: .venv/installed-dev
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 \
 		$(BIN)/python -S -m pytest -q --capture=sys tests/formats/test_arpa.py tests/formats/test_count_lines.py \
+		tests/formats/test_csv.py \
 		tests/hardening/test_findings.py tests/integrations/test_kenlm.py tests/lm tests/search tests/store \
 		tests/tasks tests/text tests/training/test_segmenter.py tests/integrations/test_spark_batches.py \
 		--ignore tests/lm/test_neural.py --ignore tests/lm/test_rnn_model.py

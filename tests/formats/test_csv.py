@@ -162,3 +162,44 @@ def test_the_first_row_that_outruns_the_header_is_reported(edit, monkeypatch, bl
     with pytest.warns(ChuvietWarning, match="line 1105 is the first with more cells") as caught:
         assert edit(sound + "4,e, f\r\n5,g, h\r\n").endswith("4,E, f\r\n5,G, h\r\n")
     assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("ignore::chuviet.ChuvietWarning")
+@pytest.mark.parametrize("seed", range(30))
+def test_ordinary_rows_come_out_as_from_the_full_reader(tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    monkeypatch.setattr(_tables, "_BLOCK_BYTES", chance.choice([7, 40, 300]))
+    monkeypatch.setattr(_csv, "HEADER_ROWS", 1)
+    separator, ending = chance.choice(",;\t"), chance.choice(["\n", "\r\n"])
+    pieces = [*"aaabbqcz đ=-1", "\xa0", "\u200b", "\0", "\ufeff", '"', ",", ";"]
+
+    def cell():
+        text = "".join(
+            chance.choices([*pieces, "\n", "\r"], [9] * len(pieces) + [1, 1], k=chance.randrange(4))
+        )
+        if chance.random() < 0.6 and not text.startswith('"'):
+            return text.replace(separator, "")
+        return " " * (chance.random() < 0.05) + '"' + text.replace('"', '""') + '"'
+
+    def change(lines):
+        return (
+            lines.replace(b"q", b'"').replace(b"c", separator.encode()).replace(b"b", b"=").replace(b"z", b"")
+        )
+
+    def outcome(as_lines, into):
+        monkeypatch.setattr(
+            _tables, "csv_batches", lambda *given, **_: _csv.csv_batches(*given, as_lines=as_lines)
+        )
+        try:
+            _tables.transform_table(change, source, output, "utf-8", 1, "text", into, None)
+        except InputError as error:
+            return str(error)
+        return output.read_bytes()
+
+    source, output = tmp_path / "in.csv", tmp_path / "out.csv"
+    rows = [chance.sample(["id", "text", "x"], 3)]
+    rows += [[cell() for _ in range(chance.choice([3] * 20 + [0, 2, 4]))] for _ in range(300)]
+    last = chance.choice(["", ending, ending, f'{ending}"open'])
+    source.write_bytes((ending.join(map(separator.join, rows)) + last).encode())
+    for into in (None, "new"):
+        assert outcome(True, into) == outcome(False, into)

@@ -7,9 +7,9 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import cast
+from typing import Any, TypeAlias, cast
 
 from chuviet._files import STDIN, content_suffix, name_of, read_blocks
 from chuviet._parallel import ordered_map, thread_count
@@ -17,7 +17,9 @@ from chuviet.cli._common import ByLines, input_waits, open_output, text_argument
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats._csv import csv_batches
 from chuviet.formats._json_rows import json_batches
-from chuviet.formats._table import Batch, Columns, folded
+from chuviet.formats._table import Batch, Columns, LineBatch, folded
+
+_AnyBatch: TypeAlias = Batch | LineBatch
 
 _BLOCK_BYTES = 1 << 16
 _MAX_GATHERED = 16
@@ -55,7 +57,7 @@ def transform_table(
         with open_output(output) as file:
             rewrite_workbook(source, file, columns, sheet, editor.pieces)
     else:
-        kind, batches = _text_table(source, encoding, columns)
+        kind, batches = _text_table(source, encoding, columns, as_lines=not isinstance(function, ByLines))
         if sheet is not None:
             raise InputError(f"--sheet is for XLSX, and {name} is {kind}")
         _check_output(output, kind)
@@ -74,23 +76,39 @@ class _Editor:
         self._function, self._threads, self._waits = function, thread_count(threads), waits
         self.saw_text = False
 
-    def pieces(self, batches: Iterable[Batch]) -> Iterator[bytes]:
+    def pieces(self, batches: Iterable[_AnyBatch]) -> Iterator[bytes]:
         groups = self._gathered(batches)
         return ordered_map(self._edit, groups, self._threads, must_finish=lambda group: self._waits())
 
-    def _gathered(self, batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+    def _gathered(self, batches: Iterable[_AnyBatch]) -> Iterator[list[_AnyBatch]]:
         """A wide table has little text in a block, and models are quicker on more at once."""
-        group: list[Batch] = []
+        group: list[_AnyBatch] = []
         size = 0
         for batch in batches:
             group.append(batch)
-            size += sum(map(len, batch.texts))
+            size += len(batch.lines) if isinstance(batch, LineBatch) else sum(map(len, batch.texts))
             if size >= _BLOCK_BYTES * 3 // 4 or len(group) == _MAX_GATHERED or self._waits():
                 yield group
                 group, size = [], 0
         yield group
 
-    def _edit(self, group: list[Batch]) -> bytes:
+    def _edit(self, group: list[_AnyBatch]) -> bytes:
+        runs: Iterable[tuple[type, Any]] = groupby(group, type)
+        return b"".join(
+            (self._edit_lines if kind is LineBatch else self._edit_cells)(list(run)) for kind, run in runs
+        )
+
+    def _edit_lines(self, group: list[LineBatch]) -> bytes:
+        lines = b"".join(batch.lines for batch in group)
+        if lines:
+            self.saw_text = True
+        results, start, pieces = lines and self._function(lines), 0, []
+        for batch in group:
+            piece, start = batch.write(results, start)
+            pieces.append(piece)
+        return b"".join(pieces)
+
+    def _edit_cells(self, group: list[Batch]) -> bytes:
         """A blank cell is a missing value, and stays one."""
         cells = list(chain.from_iterable(batch.texts for batch in group))
         texts = list(filter(str.strip, cells))
@@ -134,7 +152,9 @@ def _is_workbook(source: Path) -> bool:
         return file.read(4) in _OFFICE_SIGNATURES
 
 
-def _text_table(source: Path, encoding: str, columns: Columns) -> tuple[str, Iterator[Batch]]:
+def _text_table(
+    source: Path, encoding: str, columns: Columns, *, as_lines: bool
+) -> tuple[str, Iterator[_AnyBatch]]:
     blocks = read_blocks(source, encoding, size=_BLOCK_BYTES, verbatim=True)
     head = bytearray()
     for block in blocks:
@@ -147,7 +167,9 @@ def _text_table(source: Path, encoding: str, columns: Columns) -> tuple[str, Ite
     if codecs.lookup(encoding).name in ("utf-8-sig", "utf-16", "utf-32"):
         head[:0] = codecs.BOM_UTF8  # decoding took it away, and Excel needs it
     separator = "\t" if suffix == ".tsv" else ","
-    return _CSV, csv_batches(chain([bytes(head)], blocks), columns, name_of(source), separator)
+    return _CSV, csv_batches(
+        chain([bytes(head)], blocks), columns, name_of(source), separator, as_lines=as_lines
+    )
 
 
 def _check_output(output: Path | None, kind: str) -> None:

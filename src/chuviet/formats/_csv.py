@@ -9,11 +9,13 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import NamedTuple
 
+from chuviet._native import CsvColumn
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats._table import (
     HEADER_ROWS,
     Batch,
     Columns,
+    LineBatch,
     find_column,
     find_header,
     likely_header,
@@ -103,11 +105,13 @@ class _Header(NamedTuple):
 
 
 def csv_batches(
-    blocks: Iterator[bytes], columns: Columns, name: str, usual_separator: str
-) -> Iterator[Batch]:
-    """`blocks` hold whole lines. A table of one column is taken to have the `usual_separator`."""
-    pieces = (block.decode() for block in blocks)
-    head = _head(pieces)
+    blocks: Iterator[bytes], columns: Columns, name: str, usual_separator: str, *, as_lines: bool
+) -> Iterator[Batch | LineBatch]:
+    """`blocks` hold whole lines. A table of one column is taken to have the `usual_separator`.
+
+    With `as_lines`, blocks of ordinary rows come as a `LineBatch`.
+    """
+    head = _head(block.decode() for block in blocks)
     preamble = _PREAMBLE.match(head)
     assert preamble
     head, line = head[preamble.end() :], 1 + _line_breaks(preamble[0])
@@ -125,8 +129,12 @@ def csv_batches(
     yield Batch([], lambda results: above.encode())
 
     # The header's line ending is read as an empty row.
-    body = chain([head[start + len(header) :]], pieces)
-    for rows in _rows(body, dialect, index, len(cells), name, line + _line_breaks(header)):
+    body = chain([head[start + len(header) :].encode()], blocks)
+    as_lines = as_lines and len(cells) > 1 and dialect.separator.isascii()
+    for rows in _rows(body, dialect, index, len(cells), name, line + _line_breaks(header), as_lines):
+        if isinstance(rows, CsvColumn):
+            yield LineBatch(rows.lines(), partial(_write_lines, dialect, rows, columns.into is not None))
+            continue
         texts = [_text(cell) if '"' in cell else cell for cell in map(itemgetter(1), rows)]
         if columns.into is None:
             yield Batch(texts, partial(_replace, dialect, rows, texts))
@@ -176,8 +184,8 @@ def _regularity(table: list[list[str]]) -> tuple[int, int] | tuple[()]:
 
 
 def _rows(
-    pieces: Iterator[str], dialect: _Dialect, index: int, count: int, name: str, line: int
-) -> Iterator[list[_Row]]:
+    blocks: Iterator[bytes], dialect: _Dialect, index: int, count: int, name: str, line: int, as_lines: bool
+) -> Iterator[list[_Row] | CsvColumn]:
     cell, following = dialect.cell, f"(?:{dialect.between}{dialect.cell})"
     pattern = re.compile(
         rf"(?!\Z)(?:(?:((?:{cell}{dialect.between}){{{index}}})({cell})"
@@ -188,8 +196,18 @@ def _rows(
     waiting: list[str] = []
     size = tried = 0
     warned = False
-    for piece in chain(pieces, [None]):
-        if piece is not None:
+    for block in chain(blocks, [None]):
+        if (
+            as_lines
+            and block
+            and not size
+            and (column := CsvColumn.read(block, dialect.separator, index, count))
+        ):
+            yield column
+            line += column.line_breaks
+            continue
+        if block is not None:
+            piece = block.decode()
             waiting.append(piece)
             size += len(piece)
             if size < min(2 * tried, MAX_ROW_CHARACTERS):  # a long cell is not read again for every block
@@ -200,8 +218,8 @@ def _rows(
         warned = warned or _warn_of_long_row(rows, dialect.separator, name, line)
         yield rows
         line += _line_breaks(text) - _line_breaks(rest)
-        if rest and (piece is None or len(rest) > MAX_ROW_CHARACTERS):
-            limit = "" if piece is None else " within the limit of 16 Mi characters"
+        if rest and (block is None or len(rest) > MAX_ROW_CHARACTERS):
+            limit = "" if block is None else " within the limit of 16 Mi characters"
             raise _unclosed(name, line + _line_breaks(rest[: dialect.open_quote(rest)]), limit)
         waiting, size, tried = [rest], len(rest), len(rest)
 
@@ -219,6 +237,12 @@ def _warn_of_long_row(rows: list[_Row], separator: str, name: str, line: int) ->
             )
             return True
     return False
+
+
+def _write_lines(
+    dialect: _Dialect, column: CsvColumn, add: bool, results: bytes, start: int
+) -> tuple[bytes, int]:
+    return column.write(results, start, add, dialect.written)
 
 
 def _replace(dialect: _Dialect, rows: list[_Row], texts: list[str], results: list[str]) -> bytes:

@@ -26,6 +26,16 @@ class Batch(NamedTuple):
     write: Callable[[list[str]], bytes]
 
 
+class LineBatch(NamedTuple):
+    """A quicker `Batch`, whose texts are lines of UTF-8.
+
+    `write` takes lines of results and the offset of its first, and gives the new bytes and the next offset.
+    """
+
+    lines: bytes
+    write: Callable[[bytes, int], tuple[bytes, int]]
+
+
 def folded(name: str) -> str:
     """A name without its letter case, Unicode form, and unseen characters."""
     return normal_form("NFC", " ".join(re.sub("[\ufeff\u200b]", "", name).split()).casefold())
