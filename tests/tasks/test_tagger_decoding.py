@@ -28,5 +28,5 @@ def test_the_surest_of_clashing_mentions_stays(mentions):
 
 def test_spans_nest_and_unlikely_ones_are_left_out():
     scores = np.zeros((2, 2, 4, 4), np.float32)
-    scores[1, 0, 0, 3], scores[1, 1, 1, 2], scores[1, 1, 0, 0] = 0.5, 0.75, 0.25
-    assert SpanDecoder().decode(scores) == [[], [Mention(0, 4, 0, 0.5), Mention(1, 3, 1, 0.75)]]
+    scores[1, 0, 0, 3], scores[1, 1, 1, 2], scores[1, 1, 0, 0] = 0.625, 0.75, 0.25
+    assert SpanDecoder().decode(scores) == [[], [Mention(0, 4, 0, 0.625), Mention(1, 3, 1, 0.75)]]

@@ -1,13 +1,13 @@
 """Each task as a function of a Spark column."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import Column
-from pyspark.sql.functions import arrow_udf
+from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # public, but not in the stubs
 from pyspark.sql.pandas.types import from_arrow_type
 
 from chuviet._files import AnyPath
@@ -75,7 +75,7 @@ def entities(column: Column | str, model: AnyPath | None = None) -> Column:
 
 def _apply(
     name: str,
-    method: Callable[..., Iterator[Any]],
+    method: Callable[..., Any],
     recipe: ModelRecipe,
     column: Column | str,
     kind: pa.DataType,

@@ -103,7 +103,7 @@ class NgramSource(_WordSource):
             return super().next_words(histories, start, count)
         # What a phrase asks many times: with nothing to mix, the highest logarithm is the answer.
         scores = self._scores(history) + self._barred
-        word = scores.argmax()
+        word = int(scores.argmax())
         probability = 10 ** float(scores[word])
         return [(self._index.words[word], probability)] if probability else []
 

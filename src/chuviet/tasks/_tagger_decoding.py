@@ -103,15 +103,13 @@ class ChainDecoder:
         """`scores` are [length, sentences, tags]."""
         emissions = np.exp((scores - scores.max(axis=2, keepdims=True)).astype(np.float64).clip(min=-200))
         before, after = self._sweeps(emissions)
-        return [
-            [
-                Mention(
-                    *found, self._marginal(emissions[:, row], before[:, row], after[:, row], level, *found)
-                )
-                for level, *found in sorted(self._ranges(path), key=lambda item: (item[1], item[0]))
-            ]
-            for row, path in enumerate(self.best_paths(scores).T.tolist())
-        ]
+
+        def mentions(row: int, path: list[int]) -> Iterator[Mention]:
+            for found in sorted(self._ranges(path), key=lambda item: (item[1], item[0])):
+                score = self._marginal(emissions[:, row], before[:, row], after[:, row], *found)
+                yield Mention(*found[1:], score)
+
+        return [list(mentions(row, path)) for row, path in enumerate(self.best_paths(scores).T.tolist())]
 
     def best_paths(self, scores: Scores) -> NDArray[np.int64]:
         best = [scores[0] + self._steps[-1, :-1]]

@@ -86,7 +86,8 @@ class TaggerModel:
         words = str(arrays["vocabulary"], "utf-8", "surrogatepass").split("\n")
         self.features = Features(words, manifest["letters"], lexicon)
         self._words = _table(arrays, "embeddings")
-        self._clues = _table(arrays, "clues").rows(np.s_[:]) if lexicon else None  # type: ignore[arg-type]
+        clues = _table(arrays, "clues") if lexicon else None
+        self._clues = clues.rows(np.arange(len(clues.values))) if clues else None
         self._speller = _session(arrays["speller"]) if "speller" in arrays else None
         self._encoder = _session(arrays["encoder"])
         self._decoder: Decoder = SpanDecoder()

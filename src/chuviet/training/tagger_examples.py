@@ -25,7 +25,7 @@ class Example(NamedTuple):
 def examples_of(item: Annotated, labels: Sequence[str], reading: Reading) -> Iterator[Example]:
     """A unit that holds an entity's edge is split there, and sentences that share an entity stay joined."""
     edges = sorted({at for span in item.spans for at in span[:2]})
-    starts, ends, breaks = [], [], []
+    starts, ends, breaks = list[int](), list[int](), list[int]()
     for sentence in reading.sentences(item.text):
         breaks.append(len(starts))
         for start, end in sentence:

@@ -55,7 +55,8 @@ class Chain(nn.Module):
         positions = torch.arange(len(scores) + 1, device=scores.device)[:, None]
         emitted = scores.gather(2, path[1:-1, :, None].clamp(min=0))[..., 0][positions[:-1] < lengths]
         moved = steps[path[:-1], path[1:]][positions <= lengths]
-        return self.log_partition(scores, lengths).sum() - emitted.sum() - moved.sum()
+        loss: Tensor = self.log_partition(scores, lengths).sum() - emitted.sum() - moved.sum()
+        return loss
 
     def log_partition(self, scores: Tensor, lengths: Tensor) -> Tensor:
         """The forward algorithm in rescaled probabilities: a product is quicker than logsumexp."""
