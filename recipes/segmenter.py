@@ -19,8 +19,8 @@ from chuviet.training.segmenter_passes import Schedule, fit, fit_new, labelled
 from recipes.corpus import domain_files
 
 OTHER_PAIRS = 110_000
-MACHINE = Schedule(epochs=1, rate=0.1, dropout=0.1)
-TREEBANK = Schedule(epochs=8, rate=0.2, dropout=0.3, trust=1.5)
+MACHINE = Schedule(epochs=3, rate=0.1, dropout=0.1)
+TREEBANK = Schedule(epochs=16, rate=0.2, dropout=0.5, trust=1.5)
 TREEBANK_ALONE = Schedule(epochs=12, rate=0.2, dropout=0.2)
 
 _NOT_LETTERS = bytes(byte for byte in range(256) if not (byte < 128 and chr(byte).isalnum()) and byte != 10)
