@@ -103,7 +103,13 @@ def test_language_models(damaged, name, changes):
     with pytest.raises(ModelError, match=f"{name} is corrupt"):
         LanguageModel(path).next("tôi")
     with pytest.raises(ModelError, match=f"{name} is corrupt"):
-        LanguageModel(path).generate("tôi")
+        LanguageModel(path).generate("tôi", seed=0)
+
+
+def test_a_phrase_of_impossible_probability(damaged):
+    path = damaged("flat.lm", {"level0": put(5 * 16 + 4, 400.0)})
+    with pytest.raises(ModelError, match="is corrupt"):
+        Suggester(path).suggest("tôi", length=2)
 
 
 @pytest.mark.parametrize("changes", [{"training": 1}, {"training": {"curve": [{}]}}, {"options": [[1, 2]]}])

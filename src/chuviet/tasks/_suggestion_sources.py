@@ -13,6 +13,7 @@ import numpy as np
 
 from chuviet import _native
 from chuviet.lm._generation import best
+from chuviet.lm._predictor import checked_scores
 from chuviet.search._lattice import DEFAULT_BEAM, DEFAULT_THRESHOLD
 from chuviet.tasks._restorer_model import CASE_SHARES, RestorerModel, bundled_model
 from chuviet.tasks._suggestion_context import Context
@@ -108,7 +109,8 @@ class NgramSource(_WordSource):
         return [(self._index.words[word], probability)] if probability else []
 
     def _scores(self, history: History) -> "Array":
-        return self._ngram.distribution(self._ngram.state_after(list(self._ending(history)), bos=False))
+        state = self._ngram.state_after(list(self._ending(history)), bos=False)
+        return checked_scores(self._ngram.distribution(state), self._ngram.container)
 
     def _repeated(self, history: History) -> list[str]:
         """Writers repeat their own names and terms, which no model can know in advance."""
