@@ -21,6 +21,7 @@ from recipes.generated_transfers import transfer_note
 SPLITS = ("train", "dev", "test")
 LINES = {"addresses": 150_000, "names": 80_000, "transfers": 40_000}
 HELD_OUT_PERCENT = 2
+SEED = 0
 
 # Makes one line, and returns the combination that it spells, then the line.
 Generator = Callable[[random.Random], tuple[str, str]]
@@ -32,7 +33,7 @@ def split_of(combination: str) -> str:
     return {0: "dev", 1: "test"}.get(bucket, "train")
 
 
-def write_generated(data: Path, output: Path, *, scale: float = 1.0, seed: int = 0) -> None:
+def write_generated(data: Path, output: Path, *, scale: float = 1.0) -> None:
     """Write OUTPUT/{train,dev,test}/{addresses,names,transfers}.txt as accented text."""
     names = Names(data / "name_components.tsv")
     generators: dict[str, Generator] = {
@@ -43,7 +44,7 @@ def write_generated(data: Path, output: Path, *, scale: float = 1.0, seed: int =
     for split in SPLITS:
         (output / split).mkdir(parents=True, exist_ok=True)
     for kind, generate in generators.items():
-        rng = random.Random(f"{seed} {kind}")
+        rng = random.Random(f"{SEED} {kind}")
         with ExitStack() as stack:
             files = {
                 split: stack.enter_context((output / split / f"{kind}.txt").open("w", encoding="utf-8"))

@@ -35,14 +35,14 @@ class Generator:
             places["đường"].update(street for street in streets if street.istitle())
         self._places = {kind: sorted(names) for kind, names in places.items()}
 
-    def lines(self, count: int, rng: random.Random, split: str = "train") -> Iterator[Annotated]:
-        """About `count` for training; the other splits get their usual small share."""
+    def lines(self, count: int, rng: random.Random) -> Iterator[Annotated]:
+        """About `count` lines, none of them held out for dev or test."""
         for _ in range(count // 3):
             combination, text, places = self._addresses.draw(rng)
-            if split_of(combination) == split:
+            if split_of(combination) == "train":
                 yield _labelled(text, places, "LOC")
             for name, text in (self._names.line(rng), transfer_note(self._names, rng)):
-                if split_of(name) == split:
+                if split_of(name) == "train":
                     yield _labelled(text, [name], "PER")
 
     def substituted(self, example: Example, rng: random.Random) -> Example:

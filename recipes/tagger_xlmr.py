@@ -10,7 +10,6 @@ from transformers import AutoModel, AutoTokenizer
 MODEL = "FacebookAI/xlm-roberta-base"
 # The middle layers know most about names, and leaving out the rest saves a third of the time.
 LAYERS = (4, 6, 8)
-WIDTH = 768
 BATCH_PIECES = 768
 
 
@@ -23,10 +22,9 @@ def _places(words: Sequence[str], text: str) -> Iterator[tuple[int, int]]:
 
 
 class Encoder:
-    def __init__(self, layers: Sequence[int] = LAYERS) -> None:
-        self._layers = layers
+    def __init__(self) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(MODEL)
-        model = AutoModel.from_pretrained(MODEL, num_hidden_layers=max(layers), add_pooling_layer=False)
+        model = AutoModel.from_pretrained(MODEL, num_hidden_layers=max(LAYERS), add_pooling_layer=False)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # eager quantisation is deprecated, and half as fast again
             recipe = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
@@ -34,7 +32,7 @@ class Encoder:
 
     @torch.inference_mode()
     def states(self, texts: Sequence[str], words: Sequence[Sequence[str]]) -> list[np.ndarray]:
-        """For each text, [words, layers * WIDTH]: the mean of each word's pieces."""
+        """For each text, [words, layers * 768]: the mean of each word's pieces."""
         encoded = self._tokenizer(list(texts), truncation=True, return_offsets_mapping=True)
         pieces, offsets = encoded["input_ids"], encoded["offset_mapping"]
         waiting = sorted(range(len(texts)), key=lambda row: len(pieces[row]))
@@ -43,7 +41,7 @@ class Encoder:
             rows = [waiting.pop() for _ in waiting[: max(1, BATCH_PIECES // len(pieces[waiting[-1]]))]]
             batch = self._tokenizer.pad({"input_ids": [pieces[row] for row in rows]}, return_tensors="pt")
             hidden = self._model(**batch, output_hidden_states=True).hidden_states
-            joined = torch.cat([hidden[layer] for layer in self._layers], dim=2).numpy()
+            joined = torch.cat([hidden[layer] for layer in LAYERS], dim=2).numpy()
             for row, states in zip(rows, joined, strict=True):
                 starts, ends = np.array(offsets[row]).T
                 spans = np.array(list(_places(words[row], texts[row])))

@@ -86,10 +86,8 @@ def holds_counts(file: Path) -> bool:
 
 
 @contextmanager
-def count(
-    corpus: Corpus, options: CountingOptions, loaded: Sequence[Container] = (), *, prepared: bool = False
-) -> Iterator[Counted]:
-    """Count `corpus` and `loaded` counts. With `prepared`, the text is already in the preparation's form."""
+def count(corpus: Corpus, options: CountingOptions, loaded: Sequence[Container] = ()) -> Iterator[Counted]:
+    """Count `corpus` and `loaded` counts."""
     count_files = [file for file in corpus.files if holds_counts(file)]
     if count_files and len(count_files) < len(corpus.files):
         raise InputError(
@@ -117,7 +115,7 @@ def count(
                 corpus.feed(native, order, options.preparation)
             elif from_text:
                 blocks = corpus.blocks(1 << 20 if memory > 1 << 27 else 1 << 17, advance)
-                _add_text(native, blocks, AS_WRITTEN if prepared else options.preparation)
+                _add_text(native, blocks, options.preparation)
             else:
                 sources.feed(native, order, options.preparation)
         sentences, words, ngrams = native.input_sizes()

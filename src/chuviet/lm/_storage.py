@@ -13,8 +13,8 @@ from chuviet.lm._predictor import Predictor
 from chuviet.store._container import Container, is_container
 
 
-def open_ngram(path: Path, encoding: str = "utf-8") -> Ngram:
-    model = open_model(path, encoding)
+def open_ngram(path: Path) -> Ngram:
+    model = open_model(path)
     if not isinstance(model, Ngram):
         raise ModelError(f"{path} is a neural model, and this needs an n-gram model")
     return model

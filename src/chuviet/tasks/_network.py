@@ -7,13 +7,13 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import NDArray
 
 from chuviet.errors import InputError, ModelError
 from chuviet.tasks._network_features import WINDOW, Indices, Tokens
 from chuviet.tasks._network_marks import CLASSES
 from chuviet.tasks._network_weights import NetworkWeights
+from chuviet.tasks._onnx import open_session
 
 # The log probability of a class that training never saw on a word, and the least of any class.
 FLOOR = -20.0
@@ -53,14 +53,8 @@ class Network:
     def __init__(self, weights: NetworkWeights) -> None:
         self._weights = weights
         self._describe = lru_cache(CACHED_KEYS)(weights.vocabulary.describe)
-        options = onnxruntime.SessionOptions()
-        # Callers spread sentences over their own threads; `run` releases the GIL.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        # Batches differ in shape, so a memory plan kept for each shape would only pile up.
-        options.enable_mem_pattern = False
-        options.log_severity_level = 4  # failures are raised; do not also print them
         try:
-            self._session = onnxruntime.InferenceSession(weights.encoder, options, ["CPUExecutionProvider"])
+            self._session = open_session(weights.encoder)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise InputError("its network cannot be read") from error
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped, unused-ignore]
 
 from chuviet.errors import ModelError
 from chuviet.store._container import Container
 from chuviet.tasks._lexicon import Lexicon
 from chuviet.tasks._network_features import Indices
 from chuviet.tasks._network_weights import Table
+from chuviet.tasks._onnx import open_session
 from chuviet.tasks._tagger_decoding import (
     ChainDecoder,
     Decoder,
@@ -43,14 +43,6 @@ def equal_batches(lengths: Iterable[int], tokens: int) -> Iterator[list[int]]:
     for length, numbers in groups.items():
         step = max(1, tokens // length)
         yield from (numbers[at : at + step] for at in range(0, len(numbers), step))
-
-
-def _session(graph: memoryview) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False
-    options.log_severity_level = 4
-    return onnxruntime.InferenceSession(bytes(graph), options, ["CPUExecutionProvider"])
 
 
 def _table(arrays: Mapping[str, memoryview], name: str) -> Table:
@@ -88,8 +80,8 @@ class TaggerModel:
         self._words = _table(arrays, "embeddings")
         clues = _table(arrays, "clues") if lexicon else None
         self._clues = clues.rows(np.arange(len(clues.values))) if clues else None
-        self._speller = _session(arrays["speller"]) if "speller" in arrays else None
-        self._encoder = _session(arrays["encoder"])
+        self._speller = open_session(arrays["speller"]) if "speller" in arrays else None
+        self._encoder = open_session(arrays["encoder"])
         self._decoder: Decoder = SpanDecoder()
         if "tags" in manifest:
             tags = [tuple((bool(begins), int(label)) for begins, label in tag) for tag in manifest["tags"]]
