@@ -6,6 +6,7 @@ Needs lmplz, build_binary, query and GNU time on PATH, and the kenlm module.
 """
 
 import argparse
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -84,13 +85,16 @@ def measure(text: Path, dev: Path, work: Path, repeat: int) -> Iterator[Row]:
     # The dev text is 1M tokens; ten copies make a file on which start-up no longer decides.
     longer = work / "dev10.txt"
     longer.write_bytes(dev.read_bytes() * 10)
-    for name, theirs, model, file in (
-        ("Score 10M tokens", probing, flat, longer),
-        ("Score 1M tokens", probing, flat, dev),
-        ("Score 10M tokens: trie, compact", trie, compact, longer),
+    forgetful = ("env", f"XDG_CACHE_HOME={os.devnull}")  # so that no run knows of an earlier checksum
+    for name, theirs, model, file, prefix in (
+        ("Score 10M tokens", probing, flat, longer, ()),
+        ("&emsp;reading the checksum", probing, flat, longer, forgetful),
+        ("Score 1M tokens", probing, flat, dev, ()),
+        ("&emsp;reading the checksum", probing, flat, dev, forgetful),
+        ("Score 10M tokens: trie, compact", trie, compact, longer, ()),
     ):
         query = run("query", "-v", "summary", theirs, stdin=file, repeat=3)
-        perplexity = run(*CHUVIET, "lm", "perplexity", model, file, "--threads", 1, repeat=3)
+        perplexity = run(*prefix, *CHUVIET, "lm", "perplexity", model, file, "--threads", 1, repeat=3)
         yield times(name, query.seconds, perplexity.seconds)
 
     lines = dev.read_text(encoding="utf-8").splitlines()
