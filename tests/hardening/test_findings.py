@@ -210,3 +210,8 @@ def test_letters_too_unlikely_to_suggest(tmp_path):
         "\n".join("-999\th" if line.endswith("\th") else line for line in lines), encoding="utf-8"
     )
     assert Suggester(path).suggest("h", complete=True) == []
+
+
+def test_a_context_whose_readings_all_have_no_probability(damaged):
+    path = damaged("compact.lm", {"level0": put(76, 0x55553444)})
+    assert all(0 < found.score <= 1 for found in Suggester(path).suggest("tôi đi h", length=2))

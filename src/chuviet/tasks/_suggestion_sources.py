@@ -80,6 +80,8 @@ class NgramSource(_WordSource):
         _, versions = self._engine.analyse(context.sentence.encode(), _UNFINISHED_SENTENCE, _READINGS)
         likeliest: dict[History, History] = {}  # for each ending that the n-grams can tell apart
         shares: Histories = defaultdict(float)
+        if not versions[0][1] > 0:  # too small for a float
+            versions = [(versions[0][0], 1.0)]
         for version, probability in versions:
             if probability >= _LEAST_READING * versions[0][1]:
                 history = (*earlier, _BEGIN, *self._words(version))
