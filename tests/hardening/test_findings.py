@@ -214,4 +214,5 @@ def test_letters_too_unlikely_to_suggest(tmp_path):
 
 def test_a_context_whose_readings_all_have_no_probability(damaged):
     path = damaged("compact.lm", {"level0": put(76, 0x55553444)})
-    assert all(0 < found.score <= 1 for found in Suggester(path).suggest("tôi đi h", length=2))
+    with pytest.raises(ModelError, match="is corrupt"):
+        Suggester(path).suggest("tôi đi h", length=2)
