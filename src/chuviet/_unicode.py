@@ -10,6 +10,9 @@ _MAYBE_MANY_MARKS = re.compile(r"[^\w\x00-\u02ff]{64,}")
 
 
 def normal_form(form: Literal["NFC", "NFD"], text: str) -> str:
+    # NFD has its marks in order, and asking whether it is NFC would compose it one more time.
+    if unicodedata.is_normalized("NFD", text):
+        return unicodedata.normalize(form, text)
     if unicodedata.is_normalized(form, text):
         return text
     return unicodedata.normalize(form, _MAYBE_MANY_MARKS.sub(_in_canonical_order, text))
