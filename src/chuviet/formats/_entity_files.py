@@ -83,17 +83,25 @@ def read_records(
 ) -> Iterator[Record]:
     if format is not None and format not in FORMATS:
         raise InputError(f"the format must be one of {', '.join(FORMATS)}, not {format!r}")
-    labels, first_spellings = set[str](), dict[str, str]()
-    for file in files:
+
+    def read(file: Path) -> Iterable[Record]:
         sample, lines = sampled_lines(file, encoding)
-        for record in FORMATS[format or detect(file, sample)].read(lines, settings):
-            for _, _, label in record.item.spans:
-                if label not in labels:
-                    labels.add(label)
-                    key = unicodedata.normalize("NFKC", label).casefold().rstrip(".,;")
-                    if (first := first_spellings.setdefault(key, label)) != label:
-                        settings.notes.add(_LOOKALIKES, record.place, f"{quoted(label)} and {quoted(first)}")
-            yield record
+        return FORMATS[format or detect(file, sample)].read(lines, settings)
+
+    yield from _noting_lookalikes(chain.from_iterable(map(read, files)), settings)
+
+
+def _noting_lookalikes(records: Iterable[Record], settings: Settings) -> Iterator[Record]:
+    labels, first_spellings = set[str](), dict[str, str]()
+    for record in records:
+        for _, _, label in record.item.spans:
+            if label in labels:
+                continue
+            labels.add(label)
+            key = unicodedata.normalize("NFKC", label).casefold().rstrip(".,;")
+            if (first := first_spellings.setdefault(key, label)) != label:
+                settings.notes.add(_LOOKALIKES, record.place, f"{quoted(label)} and {quoted(first)}")
+        yield record
 
 
 def write_records(records: Iterable[Record], format: EntityFormat, settings: Settings) -> Iterator[str]:
