@@ -40,6 +40,8 @@ def test_a_tagger_learns_nested_labels_of_its_own(data, tmp_path, options):
     tagger = Tagger(tmp_path / "m.lm")
     for text, spans in orders(10, 2):
         assert [entity[1:4] for entity in tagger.entities(text)] == spans
+        if "design" not in options:
+            assert [entity[1:4] for entity in tagger.entities(strip(text).upper())] == spans
     if "segment" not in options:  # bare text may fall into other words
         right = [
             [e[1:4] for e in tagger.entities(strip(text).upper())] == spans for text, spans in orders(40, 2)
