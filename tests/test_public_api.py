@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import typer
+from mypy import api as mypy
 
 from chuviet.cli import _build
 
@@ -79,6 +80,21 @@ def test_shell_completion(run):
     asked = {"_CHUVIET_COMPLETE": "complete_bash", "COMP_WORDS": "chuviet lm perp", "COMP_CWORD": "2"}
     assert run(env=asked).stdout.split() == [b"perplexity"]
     assert b"complete -o default" in run(env={"_CHUVIET_COMPLETE": "source_bash"}).stdout
+
+
+def test_a_type_checker_does_not_take_a_columns_result_for_an_iterator(tmp_path):
+    program = """
+from collections.abc import Iterator
+from typing import assert_type
+import chuviet, polars as pl
+column = pl.Series(["xin chao"])
+assert_type(chuviet.restore(iter(["xin chao"])), Iterator[str])
+"""
+    calls = ["restore", "segment", "entities", "Restorer().restore", "Tagger().entities"]
+    calls += ["Segmenter().segment", "Segmenter().join"]
+    program += "".join(f"chuviet.{call}(column).null_count()\n" for call in calls)
+    report, errors, status = mypy.run(["--config-file=", f"--cache-dir={tmp_path}", "-c", program])
+    assert status == 0, report + errors
 
 
 if __name__ == "__main__":

@@ -48,11 +48,12 @@ struct ImportanceArrays {
 }  // namespace
 
 void bind_model(nb::module_& m) {
+  // chuviet.kenlm.State inherits these, and must not make the key's layout public.
   nb::class_<State>(m, "State")
       .def(nb::init<>())
       .def(nb::init<const State&>())
-      .def("key", [](const State& state) { return nb::bytes(state.nodes, state.length * sizeof(uint32_t)); })
-      .def("set_key", [](State& state, nb::bytes key) {
+      .def("_key", [](const State& state) { return nb::bytes(state.nodes, state.length * sizeof(uint32_t)); })
+      .def("_set_key", [](State& state, nb::bytes key) {
         require(key.size() <= sizeof state.nodes, "not a state's key");
         state.length = static_cast<int>(key.size() / sizeof(uint32_t));
         std::memcpy(state.nodes, key.data(), key.size());

@@ -22,19 +22,19 @@ class State(_native.State):
     __slots__ = ()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, State) and self.key() == other.key()
+        return isinstance(other, State) and self._key() == other._key()
 
     def __lt__(self, other: "State") -> bool:
-        return self.key() < other.key()
+        return self._key() < other._key()
 
     def __hash__(self) -> int:
-        return hash(self.key())
+        return hash(self._key())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return State, (), self.key()
+        return State, (), self._key()
 
     def __setstate__(self, key: bytes) -> None:
-        self.set_key(key)
+        self._set_key(key)
 
     def __copy__(self) -> "State":
         return State(self)
@@ -75,7 +75,7 @@ class Model(_native.Scorer):
     def __init__(self, path: AnyPath | bytes, config: Config | None = None) -> None:
         self._path = os.fsencode(Path(os.fsdecode(path)).absolute())
         self._ngram: Ngram = open_ngram(Path(os.fsdecode(path)))
-        self._after_begin = self._ngram.state_after([]).key()
+        self._after_begin = self._ngram.state_after([])._key()
         super().__init__(self._ngram.native, False)
         if self._ngram.preparation != AS_WRITTEN:
             vars(self).update(score=self._score_prepared, BaseScore=self._base_score_prepared)
@@ -101,10 +101,10 @@ class Model(_native.Scorer):
         return float(10 ** (-sum(scores) / len(scores)))
 
     def BeginSentenceWrite(self, state: State) -> None:
-        state.set_key(self._after_begin)
+        state._set_key(self._after_begin)
 
     def NullContextWrite(self, state: State) -> None:
-        state.set_key(b"")
+        state._set_key(b"")
 
     def BaseFullScore(self, in_state: State, word: str | bytes, out_state: State) -> FullScoreReturn:
         word_id = self._ngram.native.word_id(self._word(word))

@@ -71,7 +71,7 @@ class Ngram:
         return after
 
     def state_key(self, state: _native.State) -> bytes:
-        return state.key()
+        return state._key()
 
     def distribution(self, state: _native.State) -> "Array":
         import numpy as np  # slow to import, and scoring does without

@@ -2,11 +2,17 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, Protocol
 
 from chuviet._parallel import ordered_map, thread_count
 
 BATCH_CHARACTERS = 1 << 17
+
+
+class Column(Iterable[Any], Protocol):
+    """A pandas or Polars Series, as a type checker can know one with neither library installed."""
+
+    def to_frame(self) -> object: ...
 
 
 def map_texts(function: Callable[[list[str]], list[Any]], texts: Any, threads: int | None) -> Any:

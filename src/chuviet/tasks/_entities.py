@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from chuviet._files import AnyPath
 from chuviet.errors import ModelError
 from chuviet.store._container import Container, is_container
-from chuviet.tasks._batches import map_texts
+from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._entity_display import to_brackets, to_html
 
 # Tabs between cells, Word's manual line break and the like, which end a sentence as a line feed does.
@@ -67,6 +67,8 @@ class Tagger:
         self, text: list[str] | tuple[str, ...], *, threads: int | None = None
     ) -> list[Entities]: ...
     @overload
+    def entities(self, text: Column, *, threads: int | None = None) -> Any: ...
+    @overload
     def entities(self, text: Iterable[str], *, threads: int | None = None) -> Iterator[Entities]: ...
     def entities(self, text: str | Iterable[str], *, threads: int | None = None) -> object:
         """One result for a string, a list for a list or tuple, a Series for a Series, else an iterator."""
@@ -92,6 +94,8 @@ class Tagger:
 def entities(text: str, *, threads: int | None = None) -> Entities: ...  # type: ignore[overload-overlap]
 @overload
 def entities(text: list[str] | tuple[str, ...], *, threads: int | None = None) -> list[Entities]: ...  # type: ignore[overload-overlap]
+@overload
+def entities(text: Column, *, threads: int | None = None) -> Any: ...
 @overload
 def entities(text: Iterable[str], *, threads: int | None = None) -> Iterator[Entities]: ...
 def entities(text: str | Iterable[str], *, threads: int | None = None) -> object:

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args, overload
 
 from chuviet._files import AnyPath
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search, search_options
-from chuviet.tasks._batches import map_texts
+from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
 from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks._restorer_model import RestorerModel, Syllables, bundled_model
@@ -71,7 +71,7 @@ class Restorer:
         self._min_confidence = min_confidence
         restorer, rescoring = open_restorer(model)
         # Counts without sentence markers leave nothing that follows <s>.
-        self._search = search_options(search, beam, markers=bool(restorer.ngram.state_after([]).key()))
+        self._search = search_options(search, beam, markers=bool(restorer.ngram.state_after([])._key()))
         phrases = read_phrases(phrases)
         self._engine = restorer.engine(fast=fast, phrases=b"\n".join(map(_encode, phrases)))
         if rescoring:
@@ -96,6 +96,8 @@ class Restorer:
     def restore(self, text: str, *, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]
     @overload
     def restore(self, text: list[str] | tuple[str, ...], *, threads: int | None = None) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def restore(self, text: Column, *, threads: int | None = None) -> Any: ...
     @overload
     def restore(self, text: Iterable[str], *, threads: int | None = None) -> Iterator[str]: ...
     def restore(self, text: str | Iterable[str], *, threads: int | None = None) -> str | Iterable[str]:
@@ -154,6 +156,8 @@ def restore(text: str, *, fast: bool = False, threads: int | None = None) -> str
 def restore(  # type: ignore[overload-overlap]
     text: list[str] | tuple[str, ...], *, fast: bool = False, threads: int | None = None
 ) -> list[str]: ...
+@overload
+def restore(text: Column, *, fast: bool = False, threads: int | None = None) -> Any: ...
 @overload
 def restore(text: Iterable[str], *, fast: bool = False, threads: int | None = None) -> Iterator[str]: ...
 def restore(

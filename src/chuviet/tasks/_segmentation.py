@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, overload
 
 from chuviet._files import AnyPath
 from chuviet.errors import InputError
-from chuviet.tasks._batches import map_texts
+from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks._segmentation_model import SegmenterModel, bundled_segmenter
 from chuviet.text import _decode, _encode, tokens
@@ -75,6 +75,8 @@ class Segmenter:
         self, text: list[str] | tuple[str, ...], *, threads: int | None = None
     ) -> list[Segmentation]: ...
     @overload
+    def segment(self, text: Column, *, threads: int | None = None) -> Any: ...
+    @overload
     def segment(self, text: Iterable[str], *, threads: int | None = None) -> Iterator[Segmentation]: ...
     def segment(self, text: str | Iterable[str], *, threads: int | None = None) -> Any:
         """One result for a string, a list for a list or tuple, a Series for a Series, else an iterator."""
@@ -93,6 +95,10 @@ class Segmenter:
         separate: bool = False,
         threads: int | None = None,
     ) -> list[str]: ...
+    @overload
+    def join(
+        self, text: Column, joiner: str = "_", *, separate: bool = False, threads: int | None = None
+    ) -> Any: ...
     @overload
     def join(
         self, text: Iterable[str], joiner: str = "_", *, separate: bool = False, threads: int | None = None
@@ -121,6 +127,8 @@ class Segmenter:
 def segment(text: str, *, threads: int | None = None) -> Segmentation: ...  # type: ignore[overload-overlap]
 @overload
 def segment(text: list[str] | tuple[str, ...], *, threads: int | None = None) -> list[Segmentation]: ...  # type: ignore[overload-overlap]
+@overload
+def segment(text: Column, *, threads: int | None = None) -> Any: ...
 @overload
 def segment(text: Iterable[str], *, threads: int | None = None) -> Iterator[Segmentation]: ...
 def segment(text: str | Iterable[str], *, threads: int | None = None) -> Any:
