@@ -1,6 +1,6 @@
 """Running --column in this process, with an edit that is easy to predict."""
 
-from chuviet.cli._common import by_line, transform
+from chuviet.cli._transform import by_line, transform
 
 
 def edited(path, column="text", *, answer=None, into=None, sheet=None, threads=1, encoding="utf-8"):

@@ -6,20 +6,17 @@ import os
 import re
 import select
 import sys
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, TypeVar
 
 import typer
 
-from chuviet._files import STDIN, atomic_stream, names_a_file, read_blocks, split_lines
-from chuviet._parallel import ordered_map, thread_count
-from chuviet.errors import ChuvietWarning, InputError
+from chuviet._files import STDIN, atomic_stream
+from chuviet.errors import InputError
 
 _Number = TypeVar("_Number", int, float)
-_BLOCK_BYTES = 1 << 16
 _LIST_OPTIONS = ("--prune", "--weights", "--orders", "--counts")
 
 Texts = Annotated[
@@ -30,15 +27,6 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this 
 Encoding = Annotated[str, typer.Option(help="Of the input. Output is always UTF-8.")]
 Threads = Annotated[int | None, typer.Option(help="By default, one for each core.")]
 Json = Annotated[bool, typer.Option("--json", help="Answer in JSON, an object a line.")]
-# A list, since a repeated option would otherwise silently drop all but its last value.
-Column = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME", help="Read a CSV, TSV, JSON Lines or XLSX table; change only this column."),
-]
-Into = Annotated[str | None, typer.Option(metavar="NAME", help="Keep --column as it is, and add this one.")]
-Sheet = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Of a workbook. By default, the first with the column.")
-]
 
 
 def new_group(description: str, *, completion: bool = False) -> typer.Typer:
@@ -83,79 +71,9 @@ def open_output(path: Path | None) -> AbstractContextManager[BinaryIO]:
     return nullcontext(sys.stdout.buffer) if path in (None, STDIN) else atomic_stream(path or STDIN)
 
 
-def transform(
-    function: Callable[[bytes], bytes],
-    texts: list[str] | None,
-    source: Path | None,
-    output: Path | None,
-    encoding: str,
-    threads: int | None,
-    *,
-    verbatim: bool = False,
-    column: list[str] | None = None,
-    into: str | None = None,
-    sheet: str | None = None,
-) -> None:
-    """Stream blocks of whole lines through `function`, on several threads and in order.
-
-    With `column`, the lines are those of a table's cells. What `by_lines` wraps gets each cell whole.
-    """
-    if texts and source:
-        raise InputError("give TEXT or --input, not both")
-    if column:
-        if len(column) > 1:
-            raise InputError("--column takes one column; run the command once for each")
-        if texts:
-            raise InputError("--column reads a table from --input or standard input, not from TEXT")
-        from chuviet.cli._tables import transform_table
-
-        transform_table(function, source or STDIN, output, encoding, threads, column[0], into, sheet)
-        return
-    if into is not None or sheet is not None:
-        raise InputError("--into and --sheet need --column")
-    if source and source.suffix.lower() in (".xlsx", ".xlsm"):
-        raise InputError(f"{source} is a workbook; name the column to read with --column")
-    blocks: Iterable[bytes]
-    if texts:
-        if texts[0] == "-" or names_a_file(texts[0]):
-            warnings.warn(
-                f"{texts[0]} is taken as text; to read a file, use -i", ChuvietWarning, stacklevel=1
-            )
-        blocks = [b"".join(text_argument(text) + b"\n" for text in texts)]
-    else:
-        blocks = read_blocks(source or STDIN, encoding, size=_BLOCK_BYTES, verbatim=verbatim)
-    piped = not texts and source in (None, STDIN)
-
-    def must_finish(block: bytes) -> bool:
-        return piped and input_waits()
-
-    with open_output(output) as file:
-        for result in ordered_map(function, blocks, thread_count(threads), must_finish=must_finish):
-            file.write(result)
-            if piped and not output:
-                file.flush()
-
-
 def input_waits() -> bool:
     """Whoever feeds us may be waiting for our answers before sending more."""
     return not select.select([sys.stdin], [], [], 0)[0]
-
-
-class ByLines:
-    def __init__(self, answers: Callable[[list[str]], Iterable[str]]) -> None:
-        self.answers = answers
-
-    def __call__(self, block: bytes) -> bytes:
-        return "".join(answer + "\n" for answer in self.answers(split_lines(block.decode()))).encode()
-
-
-def by_lines(answers: Callable[[list[str]], Iterable[str]]) -> Callable[[bytes], bytes]:
-    """For a model that is quicker on many lines at once. It gives one answer for each."""
-    return ByLines(answers)
-
-
-def by_line(answer: Callable[[str], str]) -> Callable[[bytes], bytes]:
-    return ByLines(lambda lines: map(answer, lines))
 
 
 def to_json(value: Any) -> str:

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from chuviet._files import STDIN, protect_inputs
-from chuviet.cli._common import Encoding, Input, Json, Output, Threads, by_line, to_json, transform
+from chuviet.cli._common import Encoding, Input, Json, Output, Threads, to_json
+from chuviet.cli._transform import by_line, transform
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.tasks._entity_display import printable
 

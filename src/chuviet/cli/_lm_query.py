@@ -14,14 +14,13 @@ from chuviet.cli._common import (
     Output,
     Texts,
     Threads,
-    by_line,
     open_output,
     text_argument,
     to_json,
-    transform,
 )
 from chuviet.cli._lm_build import describe_parameter
 from chuviet.cli._lm_options import ModelPath
+from chuviet.cli._transform import by_line, transform
 from chuviet.lm._model import LanguageModel
 from chuviet.lm._results import WordScore
 

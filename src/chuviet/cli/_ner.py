@@ -8,20 +8,8 @@ from typing import Annotated
 import typer
 
 from chuviet._files import protect_inputs
-from chuviet.cli._common import (
-    Column,
-    Encoding,
-    Input,
-    Into,
-    Json,
-    Output,
-    Sheet,
-    Texts,
-    Threads,
-    by_lines,
-    to_json,
-    transform,
-)
+from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, to_json
+from chuviet.cli._transform import Column, Into, Sheet, by_lines, transform
 from chuviet.tasks._answers import ner_answer
 from chuviet.tasks._entities import Entities, Tagger
 from chuviet.tasks._entity_display import printable, to_ansi

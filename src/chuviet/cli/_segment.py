@@ -7,21 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from chuviet._files import protect_inputs
-from chuviet.cli._common import (
-    Column,
-    Encoding,
-    Input,
-    Into,
-    Json,
-    Output,
-    Sheet,
-    Texts,
-    Threads,
-    by_lines,
-    text_argument,
-    to_json,
-    transform,
-)
+from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, text_argument, to_json
+from chuviet.cli._transform import Column, Into, Sheet, by_lines, transform
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.tasks._answers import segment_answer
 from chuviet.tasks._segmentation import Segmenter

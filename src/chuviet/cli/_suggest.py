@@ -5,21 +5,9 @@ from typing import Annotated
 import typer
 
 from chuviet._files import protect_inputs
-from chuviet.cli._common import (
-    Column,
-    Encoding,
-    Input,
-    Into,
-    Json,
-    Output,
-    Sheet,
-    Texts,
-    Threads,
-    by_line,
-    to_json,
-    transform,
-)
+from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, to_json
 from chuviet.cli._text import Model
+from chuviet.cli._transform import Column, Into, Sheet, by_line, transform
 from chuviet.tasks._answers import suggest_answer
 from chuviet.tasks._suggestion import DEFAULT_COUNT, Suggester
 

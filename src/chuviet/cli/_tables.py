@@ -13,13 +13,14 @@ from typing import Any, TypeAlias, cast
 
 from chuviet._files import STDIN, content_suffix, name_of, read_blocks
 from chuviet._parallel import ordered_map, thread_count
-from chuviet.cli._common import ByLines, input_waits, open_output, text_argument
+from chuviet.cli._common import input_waits, open_output, text_argument
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats._csv import csv_batches
 from chuviet.formats._json_rows import json_batches
 from chuviet.formats._table import Batch, Columns, LineBatch, folded
 
 _AnyBatch: TypeAlias = Batch | LineBatch
+_Answers: TypeAlias = Callable[[list[str]], Iterable[str]]
 
 _BLOCK_BYTES = 1 << 16
 _MAX_GATHERED = 16
@@ -44,6 +45,7 @@ def transform_table(
     column: str,
     into: str | None,
     sheet: str | None,
+    answers: _Answers | None = None,
 ) -> None:
     column, into, sheet = text_argument(column).decode(), _typed(into), _typed(sheet)
     if not folded(column) or not (into is None or folded(into)):
@@ -53,15 +55,15 @@ def transform_table(
         from chuviet.formats._xlsx import rewrite_workbook
 
         _check_workbook_output(source, output)
-        editor = _Editor(function, threads, lambda: False)
+        editor = _Editor(function, answers, threads, lambda: False)
         with open_output(output) as file:
             rewrite_workbook(source, file, columns, sheet, editor.pieces)
     else:
-        kind, batches = _text_table(source, encoding, columns, as_lines=not isinstance(function, ByLines))
+        kind, batches = _text_table(source, encoding, columns, as_lines=not answers)
         if sheet is not None:
             raise InputError(f"--sheet is for XLSX, and {name} is {kind}")
         _check_output(output, kind)
-        editor = _Editor(function, threads, lambda: source == STDIN and input_waits())
+        editor = _Editor(function, answers, threads, lambda: source == STDIN and input_waits())
         with open_output(output) as file:
             for piece in editor.pieces(batches):
                 file.write(piece)
@@ -72,8 +74,15 @@ def transform_table(
 
 
 class _Editor:
-    def __init__(self, function: Callable[[bytes], bytes], threads: int | None, waits: Callable[[], bool]):
+    def __init__(
+        self,
+        function: Callable[[bytes], bytes],
+        answers: _Answers | None,
+        threads: int | None,
+        waits: Callable[[], bool],
+    ):
         self._function, self._threads, self._waits = function, thread_count(threads), waits
+        self._answers = answers
         self.saw_text = False
 
     def pieces(self, batches: Iterable[_AnyBatch]) -> Iterator[bytes]:
@@ -120,8 +129,8 @@ class _Editor:
         return b"".join(batch.write(list(islice(results, len(batch.texts)))) for batch in group)
 
     def _results(self, texts: list[str]) -> list[str]:
-        if isinstance(self._function, ByLines):
-            return list(self._function.answers(texts))
+        if self._answers:
+            return list(self._answers(texts))
         joined = "".join(texts)
         if "\n" not in joined and "\r" not in joined:
             with suppress(UnicodeEncodeError):

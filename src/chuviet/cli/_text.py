@@ -9,20 +9,8 @@ import typer
 
 from chuviet import _native, text
 from chuviet._files import protect_inputs
-from chuviet.cli._common import (
-    Column,
-    Encoding,
-    Input,
-    Into,
-    Json,
-    Output,
-    Sheet,
-    Texts,
-    Threads,
-    by_line,
-    to_json,
-    transform,
-)
+from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, to_json
+from chuviet.cli._transform import Column, Into, Sheet, by_line, transform
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search
 from chuviet.tasks._answers import restore_answer
