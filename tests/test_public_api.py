@@ -12,7 +12,7 @@ import pytest
 import typer
 from mypy import api as mypy
 
-from chuviet.cli import _build
+from chuviet.cli._app import build
 
 PINNED = Path(__file__).with_name("public_api.txt")
 MODULES = ["chuviet", "chuviet.kenlm", "chuviet.lm", "chuviet.spark", "chuviet.text", "chuviet.training"]
@@ -45,7 +45,7 @@ def members(name, value):
 
 
 def commands(name="chuviet", command=None):
-    command = command or typer.main.get_command(_build(""))
+    command = command or typer.main.get_command(build(""))
     yield name, command
     for word, child in getattr(command, "commands", {}).items():
         yield from commands(f"{name} {word}", child)

@@ -9,7 +9,7 @@ import pytest
 
 from tests.lm.samples import sentences, write_lines
 
-OLD = b"the old model"
+OLD = b"\\data\\\nngram 1=3\n"
 # Holds the command just before its output is complete.
 PAUSED = """
 import os

@@ -94,8 +94,8 @@ def train(
         raise InputError(f"--{name.replace('_', '-')} {reason}")
     if order is None and not rnn and str(output).isdigit():
         raise InputError(f"-o names the output, unlike in lmplz; write --order {output} -o MODEL")
-    check_output(output, compact)
     protect_inputs(output, [vocabulary])
+    check_output(output, compact)
     if rnn:
         from chuviet.training.rnn import train_rnn
 

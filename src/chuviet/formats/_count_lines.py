@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chuviet._files import content_suffix, read_blocks, read_lines
+from chuviet._files.kinds import COUNT_LINE
 from chuviet.errors import InputError
 
-COUNT_LINE = re.compile(rb'\s*\{\s*"(s|sum|next)"\s*:')
 _SEPARATORS = re.compile("[ \t\r\n\0]+")
 _MAX_COUNT = 2**53
 _EXAMPLE = '{"s": "a", "sum": 3, "next": {"b": 2}}'

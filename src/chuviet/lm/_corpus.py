@@ -10,14 +10,12 @@ from typing import TypeAlias, cast
 import xxhash
 
 from chuviet._files import STDIN, AnyPath, atomic_files, name_of, names_a_file, protect_inputs, read_blocks
+from chuviet._files.kinds import ARPA_START, COUNT_LINE
 from chuviet.errors import InputError
-from chuviet.formats._count_lines import COUNT_LINE
 from chuviet.lm._preparation import encode_line
 from chuviet.store._container import is_container
 
 CorpusLike: TypeAlias = AnyPath | Iterable[os.PathLike[str]] | Iterable[str] | Iterable[Sequence[str]]
-
-_ARPA_START = re.compile(rb"^\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
 
 
 class Corpus:
@@ -75,7 +73,7 @@ class Corpus:
 
 
 def _check_start(file: Path, block: bytes) -> None:
-    if _ARPA_START.search(block):
+    if re.search(ARPA_START, block):
         raise InputError(
             f"{name_of(file)} is an ARPA model, not text; to combine models, use `chuviet lm mix`"
         )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from chuviet._files import atomic_file, atomic_stream
+from chuviet._files import atomic_file, atomic_stream, check_output
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.errors import InputError, ModelError
@@ -79,10 +79,7 @@ def check_destination(path: Path, *, compact: bool) -> None:
         raise InputError("ARPA is text and has no compact form; choose another name for the output")
     if not is_arpa_name(path) and path.suffix.lower() in (".gz", ".bz2", ".xz"):
         raise InputError(f"{path}: a binary model is read in place, so it cannot be compressed")
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if not path.resolve().parent.is_dir():
-        raise InputError(f"cannot write {path}: its folder does not exist")
+    check_output(path, "model")
 
 
 def check_neural_destination(path: Path, *, compact: bool = False) -> None:

@@ -28,10 +28,10 @@ def train(
 ) -> Ngram:
     given = check_parameters(smoothing, parameters or {})
     if output:
+        corpus.protect(output)
         check_destination(output, compact=compact)
         if is_arpa_name(output):
             check_expressible(smoothing)
-        corpus.protect(output)
     folder = Path(options.temp_dir) if options.temp_dir else None
     direct = None if compact or not output or is_arpa_name(output) else output
 

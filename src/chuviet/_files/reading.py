@@ -1,15 +1,15 @@
-"""Reading text in blocks of whole lines, and writing files atomically."""
+"""Reading text in blocks of whole lines."""
 
 import codecs
 import io
 import os
-import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO, TypeAlias, cast
+from typing import TypeAlias, cast
 
 from chuviet.errors import InputError
 
@@ -18,11 +18,13 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 STDIN = Path("-")
 MAX_LINE_BYTES = 64 << 20
 # Suffix, module, first bytes. bzip2's include its block header, as "BZh" could start a text.
-_COMPRESSIONS = (
+COMPRESSIONS = (
     (".gz", "gzip", (b"\x1f\x8b",)),
     (".bz2", "bz2", tuple(b"BZh%d1AY&SY" % level for level in range(1, 10))),
     (".xz", "lzma", (b"\xfd7zXZ\0",)),
 )
+_BINARY_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF-1.", b"%PDF-2.", b"\x89PNG", b"SQLite format 3\0")
+_CONTROLS = bytes([*range(1, 8), *range(14, 27)])  # not NUL, white space, ESC or the ASCII separators
 
 
 def name_of(path: Path) -> str:
@@ -35,7 +37,7 @@ def names_a_file(item: object) -> bool:
 
 def content_suffix(path: Path) -> str:
     """The suffix under any compression: ".arpa" for "model.ARPA.gz"."""
-    compressed = any(path.suffix.lower() == suffix for suffix, _, _ in _COMPRESSIONS)
+    compressed = any(path.suffix.lower() == suffix for suffix, _, _ in COMPRESSIONS)
     return (Path(path.stem) if compressed else path).suffix.lower()
 
 
@@ -97,15 +99,19 @@ def _read_utf8(
         "".encode(encoding)  # also refuses codecs that are not text encodings
     except LookupError:
         raise InputError(f"unknown encoding {encoding!r}") from None
-    decoder = codecs.getincrementaldecoder(encoding)()
-    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    codec = codecs.lookup(encoding).name
+    is_utf8 = codec == "utf-8"
+    is_code_page = codec.startswith(("cp125", "iso8859"))
+    decoder = _CodePageDecoder(codec) if is_code_page else codecs.getincrementaldecoder(encoding)()
     for index, raw in enumerate(_read_bytes(path, size, on_read)):
         if index == 0 and (raw.startswith(b"PK\3\4") or raw.startswith((b"ustar\0", b"ustar  \0"), 257)):
             raise InputError(
                 f"{name_of(path)} is an archive or an office document; give the plain text in it"
             )
-        if index == 0 and is_utf8 and _looks_like_utf16(raw[:2000]):
-            advice = f"pass --encoding {_utf16_name(raw)}" if named else "save it as UTF-8"
+        if index == 0 and is_binary(raw):
+            raise InputError(f"{name_of(path)} is not text; export what it holds as plain text or CSV")
+        if index == 0 and is_utf8 and looks_like_utf16(raw[:2000]):
+            advice = f"pass --encoding {utf16_name(raw)}" if named else "save it as UTF-8"
             raise InputError(f"{name_of(path)}: this is UTF-16, not UTF-8; {advice}")
         try:
             text = decoder.decode(raw, final=not raw)
@@ -117,13 +123,49 @@ def _read_utf8(
             raise InputError(f"{name_of(path)}, line {number}: not valid {encoding}; {advice}") from None
 
 
-def _looks_like_utf16(head: bytes) -> bool:
+class _CodePageDecoder:
+    """Our output is UTF-8, so a command that is run again on it, --encoding and all, must not garble it."""
+
+    def __init__(self, codec: str) -> None:
+        self._codec, self._settled, self._unfinished = codec, False, bytearray()
+
+    def decode(self, raw: bytes, final: bool) -> str:
+        # By whole lines, so that no letter is parted from its other bytes or its mark.
+        cut = raw.rfind(b"\n") + 1
+        if not (cut or final or len(self._unfinished) > MAX_LINE_BYTES):
+            self._unfinished += raw
+            return ""
+        lines, self._unfinished = bytes(self._unfinished) + raw[:cut], bytearray(raw[cut:])
+        if not (self._settled or lines.isascii()):
+            self._settled = True
+            with suppress(UnicodeDecodeError):  # a code page's letters are almost never valid UTF-8
+                lines.decode()
+                self._codec = "utf-8"
+        text = lines.decode(self._codec)
+        # Windows-1258 has room only for loose tone marks, which nobody chose.
+        return unicodedata.normalize("NFC", text) if self._codec == "cp1258" else text
+
+
+def is_binary(head: bytes) -> bool:
+    """Whether no encoding would make text of a file that starts so."""
+    head = head[:2000]
+    if head.startswith(_BINARY_STARTS):
+        return True
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
+    if bytes(8) in head[:200]:  # the padding of a header
+        return True
+    controls = len(head) - len(head.translate(None, _CONTROLS))
+    return controls > max(16, len(head) * 0.05) and not looks_like_utf16(head)
+
+
+def looks_like_utf16(head: bytes) -> bool:
     # Unaccented UTF-16 is also valid UTF-8, and would give nonsense without an error.
     zeros = max(head[0::2].count(0), head[1::2].count(0))
     return head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or zeros > max(2, len(head) * 0.3)
 
 
-def _utf16_name(head: bytes) -> str:
+def utf16_name(head: bytes) -> str:
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     return "utf-16-be" if head[0::2].count(0) > head[1::2].count(0) else "utf-16-le"
@@ -140,92 +182,20 @@ def _read_bytes(path: Path, size: int, on_read: Callable[[int], None] | None) ->
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         head = cast(io.BufferedReader, file).peek(10)
         read, failures = cast(io.BufferedReader, file).read1, cast(tuple[type[Exception], ...], (OSError,))
-        for _, module, signatures in _COMPRESSIONS:
+        for _, module, signatures in COMPRESSIONS:
             if head.startswith(signatures):
                 read = stack.enter_context(import_module(module).open(file)).read
                 failures += (EOFError, import_module("zlib").error, import_module("lzma").LZMAError)
         position = 0
+        on_read = on_read if path.is_file() else None  # on Windows, a pipe claims to be seekable
         while True:
             try:
                 raw = read(size)
             except failures as error:
                 raise InputError(f"cannot read {name_of(path)}: {error}") from None
-            if on_read and file.seekable():
+            if on_read:
                 on_read(file.tell() - position)
                 position = file.tell()
             yield raw
             if not raw:
                 return
-
-
-def protect_inputs(output: AnyPath | None, inputs: Iterable[Path | None]) -> None:
-    """Refuse an output that would take the place of one of `inputs`."""
-    if not output or not Path(output).is_file():
-        return
-    if any(file and file.exists() and file.samefile(output) for file in inputs):
-        raise InputError(f"{output} is also an input, and the output would overwrite it")
-
-
-@contextmanager
-def atomic_file(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends well."""
-    if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
-        with _writing(path), path.open("wb") as device:
-            yield device
-        return
-    target = path.resolve()
-    partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
-    try:
-        with _writing(path):
-            with partial.open("x+b") as file:
-                if target.exists():
-                    partial.chmod(stat.S_IMODE(target.stat().st_mode))
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(target)
-    finally:
-        if os.path.lexists(partial):
-            partial.unlink()
-
-
-@contextmanager
-def atomic_files(*paths: Path) -> Iterator[list[BinaryIO]]:
-    """Files that belong together. None takes its place until all are on the disk."""
-    with ExitStack() as stack:
-        files = [stack.enter_context(atomic_file(path)) for path in paths]
-        yield files
-        for file in files:
-            file.flush()
-            if file.readable():  # not a device or a pipe
-                os.fsync(file.fileno())
-
-
-@contextmanager
-def atomic_stream(path: Path) -> Iterator[BinaryIO]:
-    """An atomic_file that compresses as its suffix says."""
-    with atomic_file(path) as file:
-        for suffix, module, _ in _COMPRESSIONS:
-            if path.suffix.lower() == suffix:
-                level = {"compresslevel": 6} if module == "gzip" else {}
-                with import_module(module).open(_Nameless(file), "wb", **level) as compressed:
-                    yield compressed
-                return
-        yield file
-
-
-class _Nameless:
-    """Hides a temporary file's name, which gzip would record."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.write, self.flush = file.write, file.flush
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno is None or str(error.strerror).startswith("cannot write"):
-            raise
-        raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,42 @@
+"""How every layer reads and writes the user's files."""
+
+from chuviet._files.kinds import Kind, kind_of
+from chuviet._files.reading import (
+    STDIN,
+    AnyPath,
+    _read_bytes,
+    content_suffix,
+    name_of,
+    names_a_file,
+    read_blocks,
+    read_lines,
+    split_lines,
+)
+from chuviet._files.writing import (
+    atomic_file,
+    atomic_files,
+    atomic_stream,
+    check_output,
+    protect_inputs,
+    same_file,
+)
+
+__all__ = [
+    "STDIN",
+    "AnyPath",
+    "Kind",
+    "_read_bytes",
+    "atomic_file",
+    "atomic_files",
+    "atomic_stream",
+    "check_output",
+    "content_suffix",
+    "kind_of",
+    "name_of",
+    "names_a_file",
+    "protect_inputs",
+    "read_blocks",
+    "read_lines",
+    "same_file",
+    "split_lines",
+]
