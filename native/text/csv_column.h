@@ -1,4 +1,4 @@
-// One column of ordinary CSV rows, as lines. formats/_csv.py reads whatever this declines.
+// One column of ordinary CSV rows, as lines. formats/tables/_csv.py reads whatever this declines.
 #pragma once
 
 #include <functional>

@@ -49,7 +49,7 @@ def transform(
             raise InputError("--column takes one column; run the command once for each")
         if texts:
             raise InputError("--column reads a table from --input or standard input, not from TEXT")
-        from chuviet.cli._tables import transform_table
+        from chuviet.formats.tables._editing import transform_table
 
         answers = function.answers if isinstance(function, ByLines) else None
         transform_table(function, source or STDIN, output, encoding, threads, column[0], into, sheet, answers)

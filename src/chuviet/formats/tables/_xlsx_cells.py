@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
 
 from chuviet.errors import ChuvietWarning
-from chuviet.formats._xml_pieces import Element, Piece, escaped
+from chuviet.formats.tables._xml_pieces import Element, Piece, escaped
 
 MAX_COLUMNS = 16384
 MAX_CELL_LENGTH = 32767

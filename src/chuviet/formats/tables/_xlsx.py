@@ -14,7 +14,7 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from chuviet.errors import ChuvietWarning, InputError
-from chuviet.formats._table import (
+from chuviet.formats.tables._table import (
     HEADER_ROWS,
     Batch,
     Columns,
@@ -25,7 +25,7 @@ from chuviet.formats._table import (
     listed,
     missing_column,
 )
-from chuviet.formats._xlsx_cells import (
+from chuviet.formats.tables._xlsx_cells import (
     MAX_CELL_LENGTH,
     MAX_COLUMNS,
     Area,
@@ -38,8 +38,8 @@ from chuviet.formats._xlsx_cells import (
     text_cell,
     whole_number,
 )
-from chuviet.formats._xlsx_package import Package, Sheet, open_package
-from chuviet.formats._xml_pieces import Element, Piece, Splice
+from chuviet.formats.tables._xlsx_package import Package, Sheet, open_package
+from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
 
 
 class _Header(NamedTuple):

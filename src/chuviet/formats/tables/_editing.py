@@ -15,9 +15,9 @@ from chuviet._files import STDIN, content_suffix, name_of, read_blocks
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.cli._common import input_waits, open_output, text_argument
 from chuviet.errors import ChuvietWarning, InputError
-from chuviet.formats._csv import csv_batches
-from chuviet.formats._json_rows import json_batches
-from chuviet.formats._table import Batch, Columns, LineBatch, folded
+from chuviet.formats.tables._csv import csv_batches
+from chuviet.formats.tables._json_rows import json_batches
+from chuviet.formats.tables._table import Batch, Columns, LineBatch, folded
 
 _AnyBatch: TypeAlias = Batch | LineBatch
 _Answers: TypeAlias = Callable[[list[str]], Iterable[str]]
@@ -52,7 +52,7 @@ def transform_table(
         raise InputError("a column's name cannot be empty")
     columns, name = Columns(column, into), name_of(source)
     if _is_workbook(source):
-        from chuviet.formats._xlsx import rewrite_workbook
+        from chuviet.formats.tables._xlsx import rewrite_workbook
 
         _check_workbook_output(source, output)
         editor = _Editor(function, answers, threads, lambda: False)

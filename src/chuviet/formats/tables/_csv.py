@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from chuviet._native import CsvColumn
 from chuviet.errors import ChuvietWarning, InputError
-from chuviet.formats._table import (
+from chuviet.formats.tables._table import (
     HEADER_ROWS,
     Batch,
     Columns,

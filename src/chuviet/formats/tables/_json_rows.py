@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from chuviet.errors import InputError
-from chuviet.formats._table import Batch, Columns, find_column, folded, missing_column
+from chuviet.formats.tables._table import Batch, Columns, find_column, folded, missing_column
 
 KEY_WITHIN_BYTES = 16 << 20
 _SPACE = r"[ \t\r]*"

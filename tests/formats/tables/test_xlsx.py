@@ -12,8 +12,8 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from chuviet import ChuvietWarning, InputError
-from chuviet.formats import _xlsx_package, _xml_pieces
-from tests.formats.table_editing import capitals, edited
+from chuviet.formats.tables import _xlsx_package, _xml_pieces
+from tests.formats.tables.table_editing import capitals, edited
 
 SHEET = "xl/worksheets/sheet1.xml"
 pytestmark = pytest.mark.filterwarnings("error::chuviet.ChuvietWarning", "ignore:Sparkline")

@@ -15,8 +15,8 @@ from urllib.parse import unquote
 
 from chuviet._files import STDIN, name_of
 from chuviet.errors import InputError
-from chuviet.formats._xlsx_cells import DamagedError, Text, string_text
-from chuviet.formats._xml_pieces import Element, Piece, read_pieces
+from chuviet.formats.tables._xlsx_cells import DamagedError, Text, string_text
+from chuviet.formats.tables._xml_pieces import Element, Piece, read_pieces
 
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_SHARED_BYTES = 1 << 30
