@@ -59,4 +59,4 @@ def test_options_that_do_not_go_together(run):
     assert_one_error(run("strip", "--into", "b", "text"), "need --column")
     assert_one_error(run("strip", "--column", "a", "text"), "not from TEXT")
     assert_one_error(run("strip", "--column", "a", "--column", "b", stdin=b"a,b\n"), "once for each")
-    assert_one_error(run("strip", "-i", "orders.XLSX"), "with --column")
+    assert_one_error(run("strip", "--column", "a", "--format", "text", stdin=b"a,b\n"), "plain lines")

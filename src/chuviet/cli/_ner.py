@@ -1,32 +1,26 @@
 """ner, and train ner."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from chuviet._files import protect_inputs
-from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, to_json
-from chuviet.cli._transform import Column, Into, Sheet, by_lines, transform
+from chuviet.cli._common import Encoding, Json, Threads, to_json
+from chuviet.cli._job import Job, text_command
+from chuviet.cli._transform import by_lines
 from chuviet.tasks._answers import ner_answer
 from chuviet.tasks._entities import Entities, Tagger
 from chuviet.tasks._entity_display import printable, to_ansi
 from chuviet.training.tagger import Design, train_tagger
 
 
+@text_command
 def ner(
-    texts: Texts = None,
-    source: Input = None,
-    output: Output = None,
+    job: Job,
     model: Annotated[Path | None, typer.Option(help="A tagger from `chuviet train ner`.")] = None,
     json: Json = False,
-    column: Column = None,
-    into: Into = None,
-    sheet: Sheet = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
 ) -> None:
     """Find people, places, organisations and other names, nested.
 
@@ -35,9 +29,9 @@ def ner(
       chuviet ner "UBND tỉnh Đồng Nai"
       chuviet ner --json -i news.txt -o entities.jsonl
     """
-    protect_inputs(output, [model])
+    protect_inputs(job.output, [model])
     tagger = Tagger(model)
-    on_terminal = not output and column is None and sys.stdout.isatty()
+    on_terminal = job.on_terminal
 
     def describe(found: Entities) -> str:
         if json:
@@ -47,7 +41,7 @@ def ner(
         return printable(str(found)) if os.environ.get("NO_COLOR") else to_ansi(found.text, found)
 
     function = by_lines(lambda lines: map(describe, tagger.entities(lines, threads=1)))
-    transform(function, texts, source, output, encoding, threads, column=column, into=into, sheet=sheet)
+    job.run(function)
 
 
 def train(

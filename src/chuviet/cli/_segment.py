@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from chuviet._files import protect_inputs
-from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, text_argument, to_json
-from chuviet.cli._transform import Column, Into, Sheet, by_lines, transform
+from chuviet.cli._common import Encoding, Json, Threads, text_argument, to_json
+from chuviet.cli._job import Job, text_command
+from chuviet.cli._transform import by_lines
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.tasks._answers import segment_answer
 from chuviet.tasks._segmentation import Segmenter
@@ -22,20 +23,14 @@ Separate = Annotated[
 Words = Annotated[Path | None, typer.Option(help="A UTF-8 file of words to keep whole, one a line.")]
 
 
+@text_command
 def segment(
-    texts: Texts = None,
-    source: Input = None,
-    output: Output = None,
+    job: Job,
     model: Model = None,
     joiner: Joiner = "_",
     separate: Separate = False,
     words: Words = None,
     json: Json = False,
-    column: Column = None,
-    into: Into = None,
-    sheet: Sheet = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
 ) -> None:
     """Join the syllables of each word, with or without marks, and change nothing else.
 
@@ -44,7 +39,7 @@ def segment(
       chuviet segment "ngư dân tỉnh Bình Định"
       chuviet segment --json -i news.txt -o words.jsonl
     """
-    protect_inputs(output, [model, words])
+    protect_inputs(job.output, [model, words])
     if json and (separate or joiner != "_"):
         raise InputError("--json gives each word's offsets, so --joiner and --separate have no use")
     segmenter, joiner = Segmenter(model, words=words or ()), text_argument(joiner).decode()
@@ -56,10 +51,7 @@ def segment(
     def describe(lines: list[str]) -> list[str]:
         return [to_json(segment_answer(found.text, found)) for found in segmenter.segment(lines, threads=1)]
 
-    transform(
-        by_lines(describe) if json else join, texts, source, output, encoding, threads,
-        verbatim=not json, column=column, into=into, sheet=sheet,
-    )  # fmt: skip
+    job.run(by_lines(describe) if json else join, verbatim=not json)
 
 
 def train(

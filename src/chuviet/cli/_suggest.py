@@ -5,27 +5,22 @@ from typing import Annotated
 import typer
 
 from chuviet._files import protect_inputs
-from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, to_json
+from chuviet.cli._common import Json, to_json
+from chuviet.cli._job import Job, text_command
 from chuviet.cli._text import Model
-from chuviet.cli._transform import Column, Into, Sheet, by_line, transform
+from chuviet.cli._transform import by_line
 from chuviet.tasks._answers import suggest_answer
 from chuviet.tasks._suggestion import DEFAULT_COUNT, Suggester
 
 
+@text_command
 def suggest(
-    texts: Texts = None,
-    source: Input = None,
-    output: Output = None,
+    job: Job,
     model: Model = None,
     k: Annotated[int, typer.Option("-k", help="Give up to this many, between tabs.")] = DEFAULT_COUNT,
     complete: Annotated[bool, typer.Option("--complete", help="The last word is unfinished.")] = False,
     length: Annotated[int, typer.Option(help="Suggest words and phrases of up to this many syllables.")] = 1,
     json: Json = False,
-    column: Column = None,
-    into: Into = None,
-    sheet: Sheet = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
 ) -> None:
     """Suggest what comes after each line, which may lack its diacritics.
 
@@ -33,7 +28,7 @@ def suggest(
     Example:
       chuviet suggest -k 3 "toi yeu viet"
     """
-    protect_inputs(output, [model])
+    protect_inputs(job.output, [model])
     suggester = Suggester(model)
     suggester.suggest("", k, length=length)  # checks the numbers before any input is read
 
@@ -43,6 +38,4 @@ def suggest(
             return "\t".join(suggestion.text for suggestion in suggestions)
         return to_json(suggest_answer(line, suggestions))
 
-    transform(
-        by_line(answer), texts, source, output, encoding, threads, column=column, into=into, sheet=sheet
-    )
+    job.run(by_line(answer))

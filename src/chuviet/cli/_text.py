@@ -1,7 +1,6 @@
 """restore, strip and normalize."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,8 +8,9 @@ import typer
 
 from chuviet import _native, text
 from chuviet._files import protect_inputs
-from chuviet.cli._common import Encoding, Input, Json, Output, Texts, Threads, to_json
-from chuviet.cli._transform import Column, Into, Sheet, by_line, transform
+from chuviet.cli._common import Json, to_json
+from chuviet.cli._job import Job, text_command
+from chuviet.cli._transform import by_line
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search
 from chuviet.tasks._answers import restore_answer
@@ -28,10 +28,9 @@ Beam = Annotated[int | None, typer.Option(help="Keep exactly this many states at
 _UnusedModel = Annotated[Path | None, typer.Option("--model", hidden=True)]
 
 
+@text_command
 def restore(
-    texts: Texts = None,
-    source: Input = None,
-    output: Output = None,
+    job: Job,
     model: Model = None,
     fast: Fast = False,
     search: SearchOption = "beam",
@@ -47,11 +46,6 @@ def restore(
         float, typer.Option(help="Leave less certain syllables as typed. A terminal highlights them.")
     ] = 0.0,
     json: Json = False,
-    column: Column = None,
-    into: Into = None,
-    sheet: Sheet = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
 ) -> None:
     """Put diacritics back, and change nothing else.
 
@@ -60,7 +54,7 @@ def restore(
       chuviet restore "toi yeu viet nam"
       chuviet restore -i orders.xlsx -o restored.xlsx --column address
     """
-    protect_inputs(output, [model, phrases])
+    protect_inputs(job.output, [model, phrases])
     if min_confidence and nbest > 1 and not json:
         raise InputError("--min-confidence does not apply to alternatives; --json gives both")
     restorer = Restorer(
@@ -90,32 +84,15 @@ def restore(
 
     plain = not json and nbest == 1
     function = restorer._restore_block if plain else by_line(describe)
-    on_terminal = not output and column is None and sys.stdout.isatty()
+    on_terminal = job.on_terminal
     if plain and min_confidence and on_terminal and not os.environ.get("NO_COLOR"):
         function = by_line(highlight)
-    transform(
-        function,
-        texts,
-        source,
-        output,
-        encoding,
-        threads,
-        verbatim=plain,
-        column=column,
-        into=into,
-        sheet=sheet,
-    )
+    job.run(function, verbatim=plain)
 
 
+@text_command
 def strip(
-    texts: Texts = None,
-    source: Input = None,
-    output: Output = None,
-    column: Column = None,
-    into: Into = None,
-    sheet: Sheet = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
+    job: Job,
     model: _UnusedModel = None,
 ) -> None:
     """Remove Vietnamese diacritics, and change nothing else.
@@ -124,31 +101,14 @@ def strip(
     Example:
       chuviet strip "Đường Trần Hưng Đạo"
     """
-    transform(
-        _native.strip,
-        texts,
-        source,
-        output,
-        encoding,
-        threads,
-        verbatim=True,
-        column=column,
-        into=into,
-        sheet=sheet,
-    )
+    job.run(_native.strip, verbatim=True)
 
 
+@text_command
 def normalize(
-    texts: Texts = None,
-    source: Input = None,
-    output: Output = None,
+    job: Job,
     form: Annotated[Literal["NFC", "NFD"], typer.Option(case_sensitive=False, help="Unicode form.")] = "NFC",
     tones: Annotated[Literal["traditional", "modern"], typer.Option(help="hòa, or hoà.")] = "traditional",
-    column: Column = None,
-    into: Into = None,
-    sheet: Sheet = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
     model: _UnusedModel = None,
 ) -> None:
     """Give text one Unicode form, one tone placement, and Đ for its look-alike Ð.
@@ -161,6 +121,4 @@ def normalize(
     def apply(block: bytes) -> bytes:
         return text.normalize(block.decode(), form=form, tones=tones).encode()
 
-    transform(
-        apply, texts, source, output, encoding, threads, verbatim=True, column=column, into=into, sheet=sheet
-    )
+    job.run(apply, verbatim=True)

@@ -1,13 +1,14 @@
 """Running --column in this process, with an edit that is easy to predict."""
 
-from chuviet.cli._transform import by_line, transform
+from chuviet.cli._job import Job
+from chuviet.cli._transform import by_line
 
 
-def edited(path, column="text", *, answer=None, into=None, sheet=None, threads=1, encoding="utf-8"):
+def edited(path, column="text", *, answer=None, into=None, sheet=None, threads=1, **options):
     """The new file. Without an `answer` for each cell, blocks of lines are put in ASCII capitals."""
     output = path.with_stem("edited")
     function = by_line(answer) if answer else bytes.upper
-    transform(function, None, path, output, encoding, threads, column=[column], into=into, sheet=sheet)
+    Job(None, path, output, [column], into, sheet, threads=threads, **options).run(function)
     return output
 
 

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from chuviet import ChuvietWarning, InputError
-from chuviet.formats.tables import _editing
-from chuviet.formats.tables import _csv
+from chuviet.cli import _transform
+from chuviet.cli._job import Job
+from chuviet.formats.tables import _csv, _editing
 from tests.formats.tables.table_editing import capitals, edited
 
 
@@ -40,7 +41,7 @@ def written(rows, **dialect):
 @pytest.mark.parametrize("seed", range(40))
 def test_a_random_table_is_what_the_csv_module_would_write(edit, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(_editing, "_BLOCK_BYTES", chance.choice([7, 300, 1 << 16]))
+    monkeypatch.setattr(_transform, "_BLOCK_BYTES", chance.choice([7, 300, 1 << 16]))
     header, *rows = random_rows(chance)
     index, mark = header.index("text"), chance.choice(["", "\ufeff"])
     dialect = {
@@ -157,7 +158,7 @@ def test_an_open_quote_is_refused_at_the_limit(edit, monkeypatch):
 
 @pytest.mark.parametrize("block", [7, 1 << 16])
 def test_the_first_row_that_outruns_the_header_is_reported(edit, monkeypatch, block):
-    monkeypatch.setattr(_editing, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(_transform, "_BLOCK_BYTES", block)
     sound = 'id,text\r\n1,"a\nb"\r\n2,c,,""\r\n' + "3,d\r\n" * 1100
     with pytest.warns(ChuvietWarning, match="line 1105 is the first with more cells") as caught:
         assert edit(sound + "4,e, f\r\n5,g, h\r\n").endswith("4,E, f\r\n5,G, h\r\n")
@@ -168,7 +169,7 @@ def test_the_first_row_that_outruns_the_header_is_reported(edit, monkeypatch, bl
 @pytest.mark.parametrize("seed", range(30))
 def test_ordinary_rows_come_out_as_from_the_full_reader(tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(_editing, "_BLOCK_BYTES", chance.choice([7, 40, 300]))
+    monkeypatch.setattr(_transform, "_BLOCK_BYTES", chance.choice([7, 40, 300]))
     monkeypatch.setattr(_csv, "HEADER_ROWS", 1)
     separator, ending = chance.choice(",;\t"), chance.choice(["\n", "\r\n"])
     pieces = [*"aaabbqcz đ=-1", "\xa0", "\u200b", "\0", "\ufeff", '"', ",", ";"]
@@ -191,7 +192,7 @@ def test_ordinary_rows_come_out_as_from_the_full_reader(tmp_path, monkeypatch, s
             _editing, "csv_batches", lambda *given, **_: _csv.csv_batches(*given, as_lines=as_lines)
         )
         try:
-            _editing.transform_table(change, source, output, "utf-8", 1, "text", into, None)
+            Job(None, source, output, ["text"], into, threads=1).run(change)
         except InputError as error:
             return str(error)
         return output.read_bytes()

@@ -1,1 +1,1 @@
-"""Changing one column of a CSV, TSV, JSON Lines or XLSX table, and copying the rest. Start with _editing.py."""
+"""Changing one column of a CSV, TSV, JSON Lines or XLSX table. Start with _editing.py."""

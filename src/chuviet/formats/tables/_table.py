@@ -13,7 +13,10 @@ _NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
 
 
 class Columns(NamedTuple):
-    """The column to read, and a new one for the results if they are not to replace it."""
+    """The column to read, and a new one for the results if they are not to replace it.
+
+    An empty `source` names no column, so the reader refuses, and lists the real ones.
+    """
 
     source: str
     into: str | None = None
@@ -64,6 +67,8 @@ def find_column(header: Sequence[str], columns: Columns, place: str) -> int:
 def missing_column(header: Iterable[str], columns: Columns, place: str) -> InputError:
     names = listed(header)
     real = f"the columns are {names}" if names else "the table is empty"
+    if not columns.source:
+        return InputError(f"{place} is a table; name the column to read with --column; {real}")
     return InputError(f"{place}: no column is named {columns.source!r}; {real}")
 
 
@@ -81,7 +86,7 @@ def find_header(rows: Sequence[Sequence[str]], name: str) -> int | None:
     def holds_values(index: int) -> bool:
         return index > 0 and widths[index - 1] >= widths[index] and any(map(_NUMBER.fullmatch, rows[index]))
 
-    found = [index for index, row in enumerate(rows) if key in map(folded, row)]
+    found = [index for index, row in enumerate(rows) if key and key in map(folded, row)]
     found = [index for index in found if _NUMBER.fullmatch(name) or not holds_values(index)]
     usual = _median(widths)
     return min(found, key=lambda index: widths[index] < usual, default=None)

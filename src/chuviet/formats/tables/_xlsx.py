@@ -9,9 +9,8 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats.tables._table import (
@@ -38,7 +37,7 @@ from chuviet.formats.tables._xlsx_cells import (
     text_cell,
     whole_number,
 )
-from chuviet.formats.tables._xlsx_package import Package, Sheet, open_package
+from chuviet.formats.tables._xlsx_package import Package, Sheet
 from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
 
 
@@ -55,21 +54,20 @@ class _Cell(NamedTuple):
     text: Text
 
 
-def rewrite_workbook(
-    source: Path,
-    output: IO[bytes],
+def rewritten_workbook(
+    package: Package,
     columns: Columns,
     sheet: str | None,
     edit: Callable[[Iterable[Batch]], Iterable[bytes]],
-) -> None:
+) -> Iterator[bytes]:
     """`edit` turns the sheet's batches into its new bytes."""
-    with open_package(source) as package, TemporaryFile() as rewritten:
+    with TemporaryFile() as rewritten:
         shared = package.shared_strings()
         header = _choose_header(package, shared, columns, sheet)
         editor = _SheetEditor(package, shared, header, columns)
         rewritten.writelines(edit(editor.batches()))
         changed = {part: io.BytesIO(data) for part, data in editor.other_parts()}
-        package.copy(output, {**changed, header.sheet.part: rewritten})
+        yield from package.copied({**changed, header.sheet.part: rewritten})
 
 
 def _choose_header(package: Package, shared: Sequence[Text], columns: Columns, name: str | None) -> _Header:

@@ -20,6 +20,7 @@ from chuviet.formats.tables._xml_pieces import Element, Piece, read_pieces
 
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_SHARED_BYTES = 1 << 30
+_BLOCK_BYTES = 1 << 20
 _SAVE_AS = "open it in a spreadsheet, and save it as .xlsx or CSV"
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, NotImplementedError, UnicodeDecodeError)
 
@@ -82,7 +83,7 @@ class Package:
             return list(map(string_text, self.elements(part, "si")))
         return []
 
-    def copy(self, output: IO[bytes], changed: Mapping[str, IO[bytes]]) -> None:
+    def copied(self, changed: Mapping[str, IO[bytes]]) -> Iterator[bytes]:
         # zipfile goes back to fill in sizes, which a pipe does not allow.
         with TemporaryFile() as packed:
             with zipfile.ZipFile(packed, "w") as archive:
@@ -95,7 +96,8 @@ class Package:
                     with changed.get(part) or self._archive.open(old) as data, archive.open(new, "w") as file:
                         shutil.copyfileobj(data, file)
             packed.seek(0)
-            shutil.copyfileobj(packed, output)
+            while block := packed.read(_BLOCK_BYTES):
+                yield block
 
     def _entry(self, part: str) -> zipfile.ZipInfo:
         if part not in self._entries:

@@ -1,0 +1,157 @@
+"""The input, output and table options that every text command has, and running a command with them."""
+
+import codecs
+import inspect
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from chuviet._files import STDIN, name_of
+from chuviet.cli._common import Encoding, Input, Output, Texts, Threads, input_waits, text_argument
+from chuviet.cli._transform import ByLines, input_blocks, mapped, write_pieces
+from chuviet.errors import ChuvietWarning, InputError
+from chuviet.formats.tables._bom import ExcelWatch, with_bom
+from chuviet.formats.tables._kinds import CSV, XLSX, named_kind
+
+# A list, since a repeated option would otherwise silently drop all but its last value.
+_Column = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Read a CSV, TSV, JSON Lines or XLSX table; change only this column."),
+]
+_Into = Annotated[str | None, typer.Option(metavar="NAME", help="Keep --column as it is, and add this one.")]
+_Sheet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of a workbook in which several have the column.")
+]
+_Format = Annotated[
+    Literal["text"] | None,
+    typer.Option(case_sensitive=False, help="Read plain lines, whatever the file's suffix says."),
+]
+_Bom = Annotated[
+    bool | None,
+    typer.Option(
+        "--bom/--no-bom",
+        help="Start with a byte order mark. By default, if the input does, or if Excel needs one in a .csv.",
+        show_default=False,
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Job:
+    texts: Texts = None
+    source: Input = None
+    output: Output = None
+    column: _Column = None
+    into: _Into = None
+    sheet: _Sheet = None
+    format: _Format = None
+    bom: _Bom = None
+    encoding: Encoding = "utf-8"
+    threads: Threads = None
+
+    @property
+    def on_terminal(self) -> bool:
+        """Whether a person reads the results as lines, so that they may be coloured."""
+        return not self.output and not self.column and sys.stdout.isatty()
+
+    def run(self, function: Callable[[bytes], bytes], *, verbatim: bool = False) -> None:
+        """Apply `function` to blocks of lines. With --column, they are the lines of a table's cells.
+
+        What `by_lines` wraps gets each cell whole. With `verbatim`, the function copies BOMs and endings.
+        """
+        self._check_options()
+        is_table = bool(self.column or (self.source and named_kind(self.source) and not self.format))
+        watch = ExcelWatch(self.encoding)
+        blocks = input_blocks(self.texts, self.source, self.encoding, verbatim=verbatim or is_table)
+        if is_table:
+            self._run_on_table(function, watch.read(blocks), watch)
+        else:
+            self._write(mapped(function, watch.read(blocks), self.threads, piped=self._piped), watch)
+
+    @property
+    def _piped(self) -> bool:
+        return not self.texts and self.source in (None, STDIN)
+
+    def _check_options(self) -> None:
+        if not self.column:
+            if self.into is not None or self.sheet is not None:
+                raise InputError("--into and --sheet need --column")
+        elif len(self.column) > 1:
+            raise InputError("--column takes one column; run the command once for each")
+        elif self.texts:
+            raise InputError("--column reads a table from --input or standard input, not from TEXT")
+        elif self.format:
+            raise InputError("--format text reads plain lines, which have no --column; leave out one of them")
+
+    def _run_on_table(
+        self, function: Callable[[bytes], bytes], blocks: Iterator[bytes], watch: ExcelWatch
+    ) -> None:
+        from chuviet.formats.tables._editing import Editor, edited_table
+        from chuviet.formats.tables._table import Columns, folded
+
+        source, column, into = self.source or STDIN, _typed(self.column and self.column[0]), _typed(self.into)
+        if any(name is not None and not folded(name) for name in (column, into)):
+            raise InputError("a column's name cannot be empty")
+        answers = function.answers if isinstance(function, ByLines) else None
+        editor = Editor(function, answers, self.threads, lambda: self._piped and input_waits())
+        columns = Columns(column or "", into)
+        try:
+            with edited_table(source, blocks, columns, _typed(self.sheet), editor) as (kind, pieces):
+                if column is None:
+                    next(pieces)  # the reader refuses, and lists the columns
+                self._check_output(source, kind)
+                if kind == CSV and codecs.lookup(self.encoding).name in ("utf-8-sig", "utf-16", "utf-32"):
+                    pieces = with_bom(pieces, True)  # decoding took it away, and Excel needs it
+                self._write(pieces, watch)
+        except InputError as error:
+            if column is None and named_kind(source) != XLSX:
+                raise InputError(f"{error}; to read it as plain lines, add --format text") from None
+            raise
+        if not editor.saw_text:
+            message = f"{name_of(source)}: the column {column!r} holds no text"
+            warnings.warn(message, ChuvietWarning, stacklevel=1)
+
+    def _check_output(self, source: Path, kind: str) -> None:
+        output = self.output
+        if output and named_kind(output) not in (None, kind):
+            raise InputError(f"the table is {kind} and stays so, which the name {output} does not say")
+        if self.bom and kind != CSV:
+            raise InputError(f"--bom is for CSV, TSV and plain text, and {name_of(source)} is {kind}")
+        if output and named_kind(source) == named_kind(output) == XLSX:
+            if output.suffix.lower() != source.suffix.lower():  # Excel would refuse to open it
+                raise InputError(f"the workbook keeps its format, so {output} must end in {source.suffix}")
+        elif kind == XLSX and output in (None, STDIN) and sys.stdout.isatty():
+            raise InputError("a workbook cannot be shown on a terminal; name a file with --output")
+
+    def _write(self, pieces: Iterator[bytes], watch: ExcelWatch) -> None:
+        if self.bom is not None:
+            pieces = with_bom(pieces, self.bom)
+        elif self.output and self.output.suffix.lower() == ".csv":
+            pieces = watch.marked(pieces)
+        write_pieces(pieces, self.output, piped=self._piped)
+
+
+def text_command(command: Callable[..., None]) -> Callable[..., None]:
+    """Give `command` the fields of a Job as options. It gets them as its first argument."""
+    shared = inspect.signature(Job).parameters
+    _, *own = inspect.signature(command).parameters.values()
+    texts, source, output, *rest = shared.values()
+    parameters = [texts, source, output, *own, *rest]
+
+    @wraps(command)
+    def with_job(**options: Any) -> None:
+        command(Job(**{name: options.pop(name) for name in shared}), **options)
+
+    with_job.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_job.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_job
+
+
+def _typed(argument: str | list[str] | None) -> str | None:
+    return text_argument(argument).decode() if isinstance(argument, str) else None
