@@ -12,9 +12,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from chuviet._files import STDIN, name_of
-from chuviet.cli._common import Encoding, Input, Output, Texts, Threads, input_waits, text_argument
-from chuviet.cli._transform import ByLines, input_blocks, mapped, write_pieces
+from chuviet._files import STDIN, Kind, name_of
+from chuviet.cli._common import Encoding, Input, Output, Texts, Threads, text_argument
+from chuviet.cli._transform import ByLines, Streams
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats.tables._bom import ExcelWatch, with_bom
 from chuviet.formats.tables._kinds import CSV, XLSX, named_kind
@@ -63,20 +63,23 @@ class Job:
     def run(self, function: Callable[[bytes], bytes], *, verbatim: bool = False) -> None:
         """Apply `function` to blocks of lines. With --column, they are the lines of a table's cells.
 
-        What `by_lines` wraps gets each cell whole. With `verbatim`, the function copies BOMs and endings.
+        What `by_lines` wraps gets each cell whole. A `verbatim` function edits the text and copies the rest,
+        BOMs and line endings included, so its result may replace the input.
         """
         self._check_options()
+        streams, watch = Streams(self.texts, self.source, self.output), ExcelWatch(self.encoding)
         is_table = bool(self.column or (self.source and named_kind(self.source) and not self.format))
-        watch = ExcelWatch(self.encoding)
-        blocks = input_blocks(self.texts, self.source, self.encoding, verbatim=verbatim or is_table)
+        blocks = watch.read(streams.blocks(self.encoding, verbatim=verbatim or is_table))
+        kind: Kind
         if is_table:
-            self._run_on_table(function, watch.read(blocks), watch)
+            kind, pieces = self._table(function, blocks, streams.waits)
         else:
-            self._write(mapped(function, watch.read(blocks), self.threads, piped=self._piped), watch)
-
-    @property
-    def _piped(self) -> bool:
-        return not self.texts and self.source in (None, STDIN)
+            kind, pieces = "lines" if self.format else "text", streams.mapped(function, blocks, self.threads)
+        if self.bom is not None:
+            pieces = with_bom(pieces, self.bom)
+        elif self.output and self.output.suffix.lower() == ".csv":
+            pieces = watch.marked(pieces)
+        streams.write(pieces, kind, edit=verbatim or self.into is not None)
 
     def _check_options(self) -> None:
         if not self.column:
@@ -89,9 +92,9 @@ class Job:
         elif self.format:
             raise InputError("--format text reads plain lines, which have no --column; leave out one of them")
 
-    def _run_on_table(
-        self, function: Callable[[bytes], bytes], blocks: Iterator[bytes], watch: ExcelWatch
-    ) -> None:
+    def _table(
+        self, function: Callable[[bytes], bytes], blocks: Iterator[bytes], waits: Callable[[], bool]
+    ) -> tuple[Kind, Iterator[bytes]]:
         from chuviet.formats.tables._editing import Editor, edited_table
         from chuviet.formats.tables._table import Columns, folded
 
@@ -99,23 +102,25 @@ class Job:
         if any(name is not None and not folded(name) for name in (column, into)):
             raise InputError("a column's name cannot be empty")
         answers = function.answers if isinstance(function, ByLines) else None
-        editor = Editor(function, answers, self.threads, lambda: self._piped and input_waits())
-        columns = Columns(column or "", into)
-        try:
-            with edited_table(source, blocks, columns, _typed(self.sheet), editor) as (kind, pieces):
-                if column is None:
-                    next(pieces)  # the reader refuses, and lists the columns
-                self._check_output(source, kind)
-                if kind == CSV and codecs.lookup(self.encoding).name in ("utf-8-sig", "utf-16", "utf-32"):
-                    pieces = with_bom(pieces, True)  # decoding took it away, and Excel needs it
-                self._write(pieces, watch)
-        except InputError as error:
-            if column is None and named_kind(source) != XLSX:
-                raise InputError(f"{error}; to read it as plain lines, add --format text") from None
-            raise
-        if not editor.saw_text:
-            message = f"{name_of(source)}: the column {column!r} holds no text"
-            warnings.warn(message, ChuvietWarning, stacklevel=1)
+        editor = Editor(function, answers, self.threads, waits)
+        kind, pieces = edited_table(source, blocks, Columns(column or "", into), _typed(self.sheet), editor)
+        if column is None:
+            try:
+                any(pieces)  # the reader refuses, and lists the columns
+            except InputError as error:
+                other_way = "" if kind == XLSX else "; to read it as plain lines, add --format text"
+                raise InputError(f"{error}{other_way}") from None
+        self._check_output(source, kind)
+
+        def checked() -> Iterator[bytes]:
+            yield from pieces
+            if not editor.saw_text:
+                message = f"{name_of(source)}: the column {column!r} holds no text"
+                warnings.warn(message, ChuvietWarning, stacklevel=1)
+
+        if kind == CSV and codecs.lookup(self.encoding).name in ("utf-8-sig", "utf-16", "utf-32"):
+            return "table", with_bom(checked(), True)  # decoding took it away, and Excel needs it
+        return "workbook" if kind == XLSX else "table", checked()
 
     def _check_output(self, source: Path, kind: str) -> None:
         output = self.output
@@ -128,13 +133,6 @@ class Job:
                 raise InputError(f"the workbook keeps its format, so {output} must end in {source.suffix}")
         elif kind == XLSX and output in (None, STDIN) and sys.stdout.isatty():
             raise InputError("a workbook cannot be shown on a terminal; name a file with --output")
-
-    def _write(self, pieces: Iterator[bytes], watch: ExcelWatch) -> None:
-        if self.bom is not None:
-            pieces = with_bom(pieces, self.bom)
-        elif self.output and self.output.suffix.lower() == ".csv":
-            pieces = watch.marked(pieces)
-        write_pieces(pieces, self.output, piped=self._piped)
 
 
 def text_command(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,6 +1,5 @@
 """segment, train segmenter and eval segment."""
 
-import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +9,7 @@ from chuviet._files import protect_inputs
 from chuviet.cli._common import Encoding, Json, Threads, text_argument, to_json
 from chuviet.cli._job import Job, text_command
 from chuviet.cli._transform import by_lines
-from chuviet.errors import ChuvietWarning, InputError
+from chuviet.errors import InputError
 from chuviet.tasks._answers import segment_answer
 from chuviet.tasks._segmentation import Segmenter
 from chuviet.text import strip
@@ -116,6 +115,10 @@ def evaluate(
         return word.upper() if case == "upper" else word.lower() if case else word
 
     sentences = [list(map(retyped, sentence)) for sentence in read_segmented(gold, joiner, encoding)]
+    if sentences and not any(" " in word for sentence in sentences for word in sentence):
+        raise InputError(
+            f"{gold} has no word whose syllables are joined by {joiner}; name its sign with --joiner"
+        )
     found: list[str]
     if segmented:
         found = [line_of(sentence, joiner) for sentence in read_segmented(segmented, joiner, encoding)]
@@ -126,10 +129,6 @@ def evaluate(
         score = evaluate_segmentation([line_of(each, joiner) for each in sentences], found, joiner=joiner)
     except InputError as error:
         raise InputError(f"{gold}{f' against {segmented}' if segmented else ''}: {error}") from None
-    if not any(" " in word for sentence in sentences for word in sentence):
-        warnings.warn(
-            f"{gold} has no word of several syllables; is its joiner {joiner}?", ChuvietWarning, stacklevel=1
-        )
     report = {
         "precision": round(score.precision, 2),
         "recall": round(score.recall, 2),

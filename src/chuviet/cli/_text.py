@@ -15,6 +15,7 @@ from chuviet.errors import InputError
 from chuviet.search._lattice import Search
 from chuviet.tasks._answers import restore_answer
 from chuviet.tasks._edits import Edit, apply_edits
+from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks._restoration import Keys, Restorer
 
 Model = Annotated[
@@ -28,6 +29,10 @@ Beam = Annotated[int | None, typer.Option(help="Keep exactly this many states at
 _UnusedModel = Annotated[Path | None, typer.Option("--model", hidden=True)]
 
 
+def listed_phrases(files: list[Path] | None) -> list[str]:
+    return [phrase for file in files or () for phrase in read_phrases(file)]
+
+
 @text_command
 def restore(
     job: Job,
@@ -37,7 +42,7 @@ def restore(
     beam: Beam = None,
     nbest: Annotated[int, typer.Option(help="Give up to this many readings of each line, between tabs.")] = 1,
     phrases: Annotated[
-        Path | None, typer.Option(help="A UTF-8 file of spellings that always win, a phrase a line.")
+        list[Path] | None, typer.Option(help="A UTF-8 file of spellings that always win, a phrase a line.")
     ] = None,
     keys: Annotated[
         Keys | None, typer.Option(case_sensitive=False, help="First decode keystrokes: vieetj or vie65t.")
@@ -54,12 +59,12 @@ def restore(
       chuviet restore "toi yeu viet nam"
       chuviet restore -i orders.xlsx -o restored.xlsx --column address
     """
-    protect_inputs(job.output, [model, phrases])
+    protect_inputs(job.output, [model, *(phrases or ())])
     if min_confidence and nbest > 1 and not json:
         raise InputError("--min-confidence does not apply to alternatives; --json gives both")
     restorer = Restorer(
         model, fast=fast, search=search, beam=beam,
-        phrases=phrases or (), keys=keys, min_confidence=min_confidence,
+        phrases=listed_phrases(phrases), keys=keys, min_confidence=min_confidence,
     )  # fmt: skip
     restorer.analyze("", nbest=nbest)  # checks the number before any input is read
 

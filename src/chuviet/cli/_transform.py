@@ -1,13 +1,12 @@
 """Running a function over arguments or a file's lines."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from chuviet._files import STDIN, names_a_file, read_blocks, split_lines
+from chuviet._files import STDIN, Kind, read_blocks, split_lines
 from chuviet._parallel import ordered_map, thread_count
-from chuviet.cli._common import input_waits, open_output, text_argument
-from chuviet.errors import ChuvietWarning, InputError
+from chuviet.cli._common import input_waits, open_output, refuse_file_names, text_argument
+from chuviet.errors import InputError
 
 _BLOCK_BYTES = 1 << 16
 
@@ -21,35 +20,40 @@ def transform(
     threads: int | None,
 ) -> None:
     """Stream blocks of whole lines through `function`, on several threads and in order."""
-    blocks = input_blocks(texts, source, encoding, verbatim=False)
-    piped = not texts and source in (None, STDIN)
-    write_pieces(mapped(function, blocks, threads, piped=piped), output, piped=piped)
+    streams = Streams(texts, source, output)
+    streams.write(streams.mapped(function, streams.blocks(encoding, verbatim=False), threads), "text")
 
 
-def input_blocks(
-    texts: list[str] | None, source: Path | None, encoding: str, *, verbatim: bool
-) -> Iterator[bytes]:
-    if not texts:
-        return read_blocks(source or STDIN, encoding, size=_BLOCK_BYTES, verbatim=verbatim)
-    if source:
-        raise InputError("give TEXT or --input, not both")
-    if texts[0] == "-" or names_a_file(texts[0]):
-        warnings.warn(f"{texts[0]} is taken as text; to read a file, use -i", ChuvietWarning, stacklevel=1)
-    return iter([b"".join(text_argument(text) + b"\n" for text in texts)])
+class Streams:
+    def __init__(self, texts: list[str] | None, source: Path | None, output: Path | None) -> None:
+        if texts and source:
+            raise InputError("give TEXT or --input, not both")
+        refuse_file_names(texts or (), output)
+        self._texts, self._output = texts or [], output
+        self._source = None if texts else source or STDIN
 
+    def blocks(self, encoding: str, *, verbatim: bool) -> Iterator[bytes]:
+        if self._source:
+            return read_blocks(self._source, encoding, size=_BLOCK_BYTES, verbatim=verbatim)
+        return iter([b"".join(text_argument(text) + b"\n" for text in self._texts)])
 
-def mapped(
-    function: Callable[[bytes], bytes], blocks: Iterable[bytes], threads: int | None, *, piped: bool
-) -> Iterator[bytes]:
-    return ordered_map(function, blocks, thread_count(threads), must_finish=lambda _: piped and input_waits())
+    def waits(self) -> bool:
+        return self._source is not None and input_waits(self._source)
 
+    def mapped(
+        self, function: Callable[[bytes], bytes], blocks: Iterable[bytes], threads: int | None
+    ) -> Iterator[bytes]:
+        return ordered_map(function, blocks, thread_count(threads), must_finish=lambda _: self.waits())
 
-def write_pieces(pieces: Iterable[bytes], output: Path | None, *, piped: bool) -> None:
-    with open_output(output) as file:
-        for piece in pieces:
-            file.write(piece)
-            if piped and not output:
-                file.flush()
+    def write(self, pieces: Iterable[bytes], kind: Kind, *, edit: bool = False) -> None:
+        """Only an `edit` of the input may replace it."""
+        source = self._source
+        fed = source is not None and (source == STDIN or not source.is_file())  # perhaps a line at a time
+        with open_output(self._output, kind, source=source, edit=edit) as file:
+            for piece in pieces:
+                file.write(piece)
+                if fed:
+                    file.flush()
 
 
 class ByLines:

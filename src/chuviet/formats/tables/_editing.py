@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, TypeAlias, cast
@@ -28,22 +28,20 @@ _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*["}]')
 _BREAK = re.compile("([\r\n\ud800-\udfff])")
 
 
-@contextmanager
 def edited_table(
     source: Path, blocks: Iterator[bytes], columns: Columns, sheet: str | None, editor: "Editor"
-) -> Iterator[tuple[str, Iterator[bytes]]]:
+) -> tuple[str, Iterator[bytes]]:
     """The table's format, and its new bytes. `blocks` are its lines, and stay unread if it is a workbook."""
     if _is_workbook(source):
         from chuviet.formats.tables._xlsx import rewritten_workbook
-        from chuviet.formats.tables._xlsx_package import open_package
 
-        with open_package(source) as package:
-            yield XLSX, rewritten_workbook(package, columns, sheet, editor.pieces)
-        return
+        pieces = rewritten_workbook(source, columns, sheet, editor.pieces)
+        next(pieces)  # a file that is no XLSX is refused now, before anything is said of the output
+        return XLSX, pieces
     kind, batches = _text_table(source, blocks, columns, as_lines=editor.takes_lines)
     if sheet is not None:
         raise InputError(f"--sheet is for XLSX, and {name_of(source)} is {kind}")
-    yield kind, editor.pieces(batches)
+    return kind, editor.pieces(batches)
 
 
 class Editor:

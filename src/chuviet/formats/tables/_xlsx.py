@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ from chuviet.formats.tables._xlsx_cells import (
     text_cell,
     whole_number,
 )
-from chuviet.formats.tables._xlsx_package import Package, Sheet
+from chuviet.formats.tables._xlsx_package import Package, Sheet, open_package
 from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
 
 
@@ -55,13 +56,14 @@ class _Cell(NamedTuple):
 
 
 def rewritten_workbook(
-    package: Package,
+    source: Path,
     columns: Columns,
     sheet: str | None,
     edit: Callable[[Iterable[Batch]], Iterable[bytes]],
 ) -> Iterator[bytes]:
     """`edit` turns the sheet's batches into its new bytes."""
-    with TemporaryFile() as rewritten:
+    with open_package(source) as package, TemporaryFile() as rewritten:
+        yield b""
         shared = package.shared_strings()
         header = _choose_header(package, shared, columns, sheet)
         editor = _SheetEditor(package, shared, header, columns)
