@@ -110,7 +110,7 @@ def test_a_wrong_checkpoint_is_refused_and_left_alone(tmp_path):
     with pytest.raises(ChuvietError, match="not a readable checkpoint"):
         fit(TEXT, SMALL, checkpoint=path)
     assert path.read_bytes() == damaged
-    with pytest.raises(ChuvietError, match="cannot write the checkpoint"):
+    with pytest.raises(ChuvietError, match="folder does not exist"):
         fit(TEXT, SMALL, checkpoint=tmp_path / "missing" / "run", progress=pytest.fail)
 
 
@@ -195,7 +195,7 @@ def test_an_interrupted_run_keeps_the_old_model_and_resumes_by_itself(tmp_path, 
         ({"output": "model.arpa"}, "only n-grams"),
         ({"output": "text.txt"}, "overwrite"),
         ({"output": "model.lm", "checkpoint": "model.lm"}, "of their own"),
-        ({"checkpoint": "text.txt"}, "not a readable checkpoint"),
+        ({"checkpoint": "text.txt"}, "also an input"),
         ({"plot": "curve.txt"}, "must end in"),
         ({"plot": "nowhere/curve.png"}, "folder does not exist"),
     ],

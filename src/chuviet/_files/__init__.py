@@ -17,6 +17,7 @@ from chuviet._files.writing import (
     atomic_files,
     atomic_stream,
     check_output,
+    is_stream,
     protect_inputs,
     same_file,
 )
@@ -31,6 +32,7 @@ __all__ = [
     "atomic_stream",
     "check_output",
     "content_suffix",
+    "is_stream",
     "kind_of",
     "name_of",
     "names_a_file",

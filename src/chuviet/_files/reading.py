@@ -4,13 +4,13 @@ import codecs
 import io
 import os
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias, cast
 
+from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -143,7 +143,7 @@ class _CodePageDecoder:
                 self._codec = "utf-8"
         text = lines.decode(self._codec)
         # Windows-1258 has room only for loose tone marks, which nobody chose.
-        return unicodedata.normalize("NFC", text) if self._codec == "cp1258" else text
+        return normal_form("NFC", text) if self._codec == "cp1258" else text
 
 
 def is_binary(head: bytes) -> bool:

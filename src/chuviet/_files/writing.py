@@ -98,8 +98,8 @@ def _drafts(paths: Iterable[Path], kind: Kind | None, edit: bool) -> Iterator[li
         for path in paths:
             check_output(path, None if edit else kind)
             stack.enter_context(_writing(path))
-            if stream := _open_stream(path):
-                files.append(stack.enter_context(stream))
+            if is_stream(path):
+                files.append(stack.enter_context(_open_stream(path)))
             else:
                 drafts.append(draft := _Draft(path))
                 stack.callback(draft.discard)  # first, as a signal may come at any moment
@@ -114,12 +114,16 @@ def _drafts(paths: Iterable[Path], kind: Kind | None, edit: bool) -> Iterator[li
             draft.publish()
 
 
-def _open_stream(path: Path) -> BinaryIO | None:
+def is_stream(path: Path) -> bool:
     """A device, a pipe or an inherited descriptor, none of which can be replaced."""
+    return _descriptor(path) is not None or (path.exists() and not path.is_file())
+
+
+def _open_stream(path: Path) -> BinaryIO:
     if (number := _descriptor(path)) is not None:
         # Opening it by name would start again at the top of a file that the shell is appending to.
         return open(path, "wb", opener=lambda name, flags: os.dup(number))
-    return path.open("wb") if path.exists() and not path.is_file() else None
+    return path.open("wb")
 
 
 def _descriptor(path: Path) -> int | None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from chuviet._files import STDIN, protect_inputs
+from chuviet._files import STDIN, check_output, protect_inputs
 from chuviet.cli._common import Encoding, Input, Json, Output, Threads, to_json
 from chuviet.cli._transform import by_line, transform
 from chuviet.errors import ChuvietWarning, InputError
@@ -75,6 +75,8 @@ def neighbours(
     if save == STDIN:
         raise InputError("vectors cannot go to standard output; name a file")
     protect_inputs(save or output, [path, source])
+    if save:
+        check_output(save, "model")
     vectors = WordVectors.load(path, encoding)
     if save:
         vectors.save(save)

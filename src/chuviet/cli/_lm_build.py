@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from chuviet._files import STDIN
+from chuviet._files import STDIN, is_stream
 from chuviet._progress import stage
 from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Threads, numbers
@@ -104,6 +104,8 @@ def check_output(output: Path, compact: bool) -> Path:
     if output == STDIN:
         raise InputError("a model cannot go to standard output; name a file")
     check_destination(output, compact=compact)
+    if is_stream(output):  # it may be standard output, where the report would spoil the model
+        sys.stdout = sys.stderr
     return output
 
 

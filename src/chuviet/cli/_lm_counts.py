@@ -10,7 +10,7 @@ import typer
 
 from chuviet import lm
 from chuviet._extras import require
-from chuviet._files import STDIN, atomic_file, atomic_files, protect_inputs
+from chuviet._files import STDIN, atomic_file, atomic_files, check_output, protect_inputs
 from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Json, Threads, aligned, numbers, to_json
 from chuviet.cli._lm_build import describe_parameter
@@ -20,6 +20,7 @@ from chuviet.lm._smoothing import Smoothing
 
 if TYPE_CHECKING:
     from chuviet.lm import NgramCounts
+    from chuviet.lm._corpus import Corpus
 
 
 def counts(
@@ -57,15 +58,16 @@ def counts(
     from chuviet.lm._counting import holds_counts
 
     text = Corpus(corpora)
-    from_text = not any(map(holds_counts, text.files))
-    text.protect(matrix)
-    protect_inputs(output, [vocabulary])
+    output_file = None if output == STDIN else output
     if output and output.suffix.lower() in (".csv", ".tsv", ".npz", ".png", ".svg"):
         raise InputError(f"-o saves binary or .jsonl counts; for {output.suffix}, use --matrix")
-    if from_text:  # counts may be merged into one of their own files
-        text.protect(output)
+    if matrix:
+        _check_matrix(matrix, text, vocabulary)
+    if output_file:
+        _check_counts_output(output_file, text, corpora, vocabulary)
+    from_text = not any(map(holds_counts, text.files))
     counted = lm.NgramCounts(
-        corpora,
+        text.files,
         2 if order is None and from_text else order,
         units=units,
         vietnamese=vietnamese,
@@ -79,14 +81,42 @@ def counts(
         threads=threads,
         progress=True,
     )
-    if output and output != STDIN:
-        counted.save(output)
+    if output_file:
+        counted.save(output_file)
     elif output or not (table or matrix):
         sys.stdout.buffer.writelines(map(format_count_line, counted._lines()))
     if table:
         print(*aligned(_table_rows(counted, top)), sep="\n")
     if matrix:
         _save_matrix(counted, matrix, top)
+
+
+def _check_counts_output(output: Path, text: "Corpus", named: list[Path], vocabulary: Path | None) -> None:
+    from chuviet.lm._counting import holds_counts
+
+    protect_inputs(output, [vocabulary])
+    if not all(map(holds_counts, text.files)):
+        text.protect(output)
+    # Counts may be merged into one of their own files, but only one that is named as an input.
+    elif any(folder.is_dir() and output.resolve().is_relative_to(folder.resolve()) for folder in named):
+        raise InputError(
+            f"{output} is in a folder of the counts, so a second run would add it in; choose another folder"
+        )
+    check_output(output, "counts")
+
+
+def _check_matrix(path: Path, text: "Corpus", vocabulary: Path | None) -> None:
+    labels = [_labels_of(path)] if path.suffix.lower() == ".npz" else []
+    for file in (path, *labels):
+        text.protect(file, ours=file in labels and path.exists())
+        protect_inputs(file, [vocabulary])
+        check_output(file)
+    if labels and labels[0].exists() and not path.exists():  # the user never named it
+        raise InputError(f"the matrix's words would overwrite {labels[0]}; choose another name")
+
+
+def _labels_of(matrix: Path) -> Path:
+    return matrix.with_suffix(".words.txt")
 
 
 def _table_rows(counted: "NgramCounts", top: int) -> list[list[object]]:
@@ -98,7 +128,7 @@ def _save_matrix(counted: "NgramCounts", path: Path, top: int) -> None:
     suffix = path.suffix.lower()
     if suffix == ".npz":
         matrix = counted.matrix()
-        with atomic_files(path, path.with_suffix(".words.txt")) as (file, labels):
+        with atomic_files(path, _labels_of(path)) as (file, labels):
             require("scipy.sparse", "sparse").save_npz(file, matrix)
             labels.write("".join(f"{word}\n" for word in counted.vocabulary).encode())
     elif suffix in (".csv", ".tsv"):
@@ -107,7 +137,7 @@ def _save_matrix(counted: "NgramCounts", path: Path, top: int) -> None:
         for row in _table_rows(counted, top):
             # A spreadsheet would run a word that starts with one of these as a formula.
             writer.writerow(f"'{cell}" if str(cell).startswith(tuple("=+-@")) else cell for cell in row)
-        with atomic_file(path) as file:
+        with atomic_file(path, "table") as file:
             file.write(text.getvalue().encode("utf-8-sig"))  # without a BOM, Excel misreads UTF-8
     else:
         counted.plot(path, top)
@@ -138,10 +168,14 @@ def compare(
     Example:
       chuviet lm compare train.txt --test test.txt --orders 2 3
     """
+    from chuviet.lm._corpus import Corpus
+
+    text = Corpus(corpora)
+    text.protect(plot)
     wanted = numbers(orders, int, "--orders")
     finished = {str(path): lm.LanguageModel(path) for path in models or ()}
     counted = lm.NgramCounts(
-        corpora,
+        text.files,
         max(wanted, default=1),
         units=units,
         vietnamese=vietnamese,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from chuviet._files import protect_inputs, split_lines
+from chuviet._files import names_a_file, protect_inputs, split_lines
 from chuviet.cli._common import (
     Encoding,
     Input,
@@ -21,6 +21,7 @@ from chuviet.cli._common import (
 from chuviet.cli._lm_build import describe_parameter
 from chuviet.cli._lm_options import ModelPath
 from chuviet.cli._transform import by_line, transform
+from chuviet.errors import InputError
 from chuviet.lm._model import LanguageModel
 from chuviet.lm._results import WordScore
 
@@ -153,9 +154,11 @@ def generate(
     Example:
       chuviet lm generate model.lm "hôm nay" --count 3
     """
+    if names_a_file(prompt):
+        raise InputError(f"{prompt} names a file, and would be taken as the prompt; to write it, add -o")
     protect_inputs(output, [model])
     opened = LanguageModel(model)
-    with open_output(output) as file:
+    with open_output(output, "text") as file:
         for number in range(count):
             sentence = opened.generate(
                 text_argument(prompt).decode(),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chuviet._files import content_suffix, read_blocks, read_lines
 from chuviet._files.kinds import COUNT_LINE
@@ -22,6 +22,8 @@ class CountLine(NamedTuple):
     total: int
     """May exceed the sum of `followers`, when rare ones were left out."""
     followers: dict[str, int]
+    preparation: dict[str, Any] | None = None
+    """How the text became these words. A file's first line has it, unless they are as written."""
 
 
 def is_count_lines(path: Path) -> bool:
@@ -65,9 +67,12 @@ def _parse(line: str) -> CountLine:
     context = [word for word in _SEPARATORS.split(entry["s"]) if word]
     if context[:2] == ["<s>", "<s>"]:  # padding would count the same event as with one <s> again
         raise InputError("a context may start with only one <s>")
-    return CountLine(context, int(total), {word: int(count) for word, count in followers.items()})
+    counts = {word: int(count) for word, count in followers.items()}
+    return CountLine(context, int(total), counts, entry.get("preparation"))
 
 
 def format_count_line(line: CountLine) -> bytes:
     entry = {"s": " ".join(line.context), "sum": line.total, "next": line.followers}
+    if line.preparation:
+        entry["preparation"] = line.preparation
     return json.dumps(entry, ensure_ascii=False).encode() + b"\n"

@@ -3,13 +3,14 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from chuviet import _native
 from chuviet.errors import InputError
-from chuviet.formats._count_lines import read_count_lines
+from chuviet.formats._count_lines import CountLine, read_count_lines
 from chuviet.lm._count_trie import CountTrie
 from chuviet.lm._preparation import AS_WRITTEN, Preparation
 from chuviet.store._container import Container, is_container
@@ -27,7 +28,7 @@ class CountSources:
         self._encoding = encoding
 
     def order(self, wanted: int | None) -> int:
-        """The highest order that every source can serve, unless a lower one is wanted."""
+        """The order that the sources share, unless a lower one is wanted."""
         orders = [(trie.order, trie.container.name) for trie in self._tries]
         for file in self._line_files:
             highest = 1
@@ -37,12 +38,20 @@ class CountSources:
                     break
             orders.append((highest, str(file)))
         order, name = min(orders)
+        if wanted is None and order < max(orders)[0]:
+            raise InputError(
+                f"{name} holds counts up to order {order}, and {max(orders)[1]} up to {max(orders)[0]}; "
+                f"give --order {order} to do without the longer n-grams"
+            )
         if wanted and wanted > order:
             raise InputError(f"{name} holds counts up to order {order}, which cannot give order {wanted}")
         return order if wanted is None else wanted
 
     def preparation(self, wanted: Preparation) -> Preparation:
         recorded = {trie.preparation for trie in self._tries}
+        for file in self._line_files:
+            for line in islice(read_count_lines(file, self._encoding), 1):
+                recorded |= _recorded(line, file)
         if len(recorded | ({wanted} - {AS_WRITTEN})) > 1:
             raise InputError(
                 "these counts were made with other units or normalisation, so they cannot be combined"
@@ -63,6 +72,11 @@ class CountSources:
                 line.context for line in read_count_lines(file, self._encoding)
             )
             for line in read_count_lines(file, self._encoding):
+                if line.preparation and _recorded(line, file) != {preparation}:
+                    raise InputError(
+                        f"{file} has a line with another preparation than its first; if files were joined "
+                        "or sorted, give the --units, --vietnamese and --lowercase that it was counted with"
+                    )
                 context = line.context
                 if sum_followers and len(context) == 1:
                     batch.add([], line.followers, totals=False)
@@ -75,6 +89,13 @@ class CountSources:
                 if len(context) < order:
                     batch.add(context, line.followers, totals=False)
         batch.flush()
+
+
+def _recorded(line: CountLine, file: Path) -> set[Preparation]:
+    try:
+        return {Preparation.stored(line.preparation)} if line.preparation else set()
+    except (TypeError, ValueError):
+        raise InputError(f'{file}: its "preparation" cannot be read; remove that key') from None
 
 
 class _Batch:

@@ -15,7 +15,7 @@ from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._count_trie import Array, CountTrie
 from chuviet.lm._counting import CountingOptions, count
 from chuviet.lm._ngram import build
-from chuviet.lm._preparation import Preparation, Units
+from chuviet.lm._preparation import AS_WRITTEN, Preparation, Units
 from chuviet.store._container import Container
 
 if TYPE_CHECKING:
@@ -62,7 +62,9 @@ class NgramCounts:
         if not isinstance(other, NgramCounts):
             return NotImplemented
         merged = NgramCounts.__new__(NgramCounts)
-        merged._count(Corpus(()), CountingOptions(), [self._container, other._container])
+        merged._count(
+            Corpus(()), CountingOptions(min(self.order, other.order)), [self._container, other._container]
+        )
         return merged
 
     @property
@@ -103,12 +105,14 @@ class NgramCounts:
 
     def _lines(self) -> Iterator[CountLine]:
         trie = self._trie
+        preparation = None if trie.preparation == AS_WRITTEN else trie.preparation._asdict()
         for level in range(min(1, self.order - 1), self.order):
             totals = self._context_totals(level)
             for context, group in groupby(self._level(level), key=lambda item: item[0][:-1]):
                 followers = {ngram[-1]: times for ngram, times in sorted(group, key=lambda item: -item[1])}
                 total = next(totals) if level else int(trie.levels[0]["count"].sum())
-                yield CountLine(list(context), total, followers)
+                yield CountLine(list(context), total, followers, preparation)
+                preparation = None
 
     def _context_totals(self, level: int) -> Iterator[int]:
         parents = self._trie.levels[level - 1]
@@ -119,14 +123,14 @@ class NgramCounts:
     def save(self, path: AnyPath) -> None:
         """Write JSON Lines if the name ends in .jsonl or .json, perhaps compressed; else the binary form."""
         if content_suffix(Path(path)) in (".jsonl", ".json"):
-            with atomic_stream(Path(path)) as file:
+            with atomic_stream(Path(path), "counts") as file:
                 file.writelines(map(format_count_line, self._lines()))
         elif Path(path).suffix.lower() in (".gz", ".bz2", ".xz", ".arpa"):
             raise InputError(
                 f"{path}: counts are saved in binary, or as JSON Lines under a name like counts.jsonl.gz"
             )
         else:
-            with atomic_file(Path(path)) as file:
+            with atomic_file(Path(path), "counts") as file:
                 self._container.copy_to(file)
 
     def matrix(self) -> "csr_array":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from chuviet._files import is_stream
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.lm._arpa import check_expressible, is_arpa_name
@@ -33,7 +34,7 @@ def train(
         if is_arpa_name(output):
             check_expressible(smoothing)
     folder = Path(options.temp_dir) if options.temp_dir else None
-    direct = None if compact or not output or is_arpa_name(output) else output
+    direct = None if compact or not output or is_arpa_name(output) or is_stream(output) else output
 
     with count(corpus, options, loaded) as counted:
         if dev and not given and smoothing in PARAMETER:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from chuviet._extras import require
-from chuviet._files import AnyPath, name_of
+from chuviet._files import AnyPath, is_stream, name_of
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.errors import InputError
@@ -67,9 +67,11 @@ def train_rnn(
     preparation = Preparation(units, vietnamese, lowercase).check()
     model_path, plot_path = (Path(path) if path else None for path in (output, plot))
     own_checkpoint = Path(f"{model_path}.checkpoint") if model_path and not checkpoint else None
-    _check_outputs(model_path, plot_path, Path(checkpoint) if checkpoint else own_checkpoint)
+    checkpoint_path = Path(checkpoint) if checkpoint else own_checkpoint
     text = Corpus(corpus, encoding)
-    text.protect(output)
+    for path in (model_path, plot_path, checkpoint_path):
+        text.protect(path)
+    _check_outputs(model_path, plot_path, checkpoint_path)
     for file in filter(holds_counts, text.files):
         raise InputError(f"{file} is a model or counts file, and an RNN learns from text")
 
@@ -81,7 +83,7 @@ def train_rnn(
         )
         with stage(f"Training {cell.upper()}", _PROGRESS_STEPS, shown=progress) as advance:
             onnx, words, report = fit(
-                sentences, options, dev=check, checkpoint=checkpoint or own_checkpoint, progress=_bar(advance)
+                sentences, options, dev=check, checkpoint=checkpoint_path, progress=_bar(advance)
             )
     manifest = {
         "preparation": preparation._asdict(),
@@ -93,7 +95,7 @@ def train_rnn(
     if plot_path:
         plot_learning_curve(report, cell.upper(), plot_path)
     if own_checkpoint:
-        own_checkpoint.unlink(missing_ok=True)
+        own_checkpoint.unlink(missing_ok=True)  # `fit` has refused one that is not this run's
     return LanguageModel._of(StoredRnn(container))
 
 
@@ -101,6 +103,8 @@ def _check_outputs(model: Path | None, plot: Path | None, checkpoint: Path | Non
     """Refuse now what would otherwise fail after hours of work."""
     if model:
         check_neural_destination(model)
+        if is_stream(model):
+            raise InputError(f"cannot write {model}: a model in training needs an ordinary file")
     if plot:
         check_plot(plot)
     named = [path.resolve() for path in (model, plot, checkpoint) if path]
