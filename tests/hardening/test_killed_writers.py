@@ -43,7 +43,7 @@ COMMANDS = [
     "lm mix out/model.lm in/model.lm -o out/model.lm",
     "lm mix in/model.lm in/rnn.lm -o out/new.lm",
     "lm counts out/text.counts in/text.counts -o out/text.counts",
-    "lm counts in/text.txt -o out/new.jsonl",
+    "lm counts in/text.txt -o out/counts.jsonl",
     "lm counts in/text.txt --matrix out/new.csv",
     "lm counts in/text.txt --matrix out/new.npz",
     "lm counts in/text.txt --top 3 --matrix out/new.png",
@@ -58,6 +58,13 @@ COMMANDS = [
     "train embeddings in/text.txt --segmented --width 4 --epochs 1 --threads 1 -o out/new.vec",
 ]
 UNNAMED_OUTPUTS = ["train.txt", "dev.txt", "test.txt", "new.words.txt"]
+# An output replaces only its own kind of thing. Any other new file replaces text.
+OLD_FILES = {
+    **dict.fromkeys(("new.lm", "new.arpa", "new.arpa.xz", "new.bin", "new.vec"), "model.lm"),
+    "new.xlsx": "table.xlsx",
+    "new.jsonl": "orders.jsonl",
+    "counts.jsonl": "text.counts",
+}
 
 
 @pytest.fixture(scope="module")
@@ -95,8 +102,8 @@ def contents(folder):
 def test_the_old_file_survives(tmp_path, inputs, out, command):
     named = [word.removeprefix("out/") for word in command.split() if word.startswith("out/")]
     for name in named + UNNAMED_OUTPUTS:
-        source = inputs / name
-        (out / name).write_bytes(source.read_bytes() if source.exists() else b"the old file")
+        source = inputs / (name if (inputs / name).exists() else OLD_FILES.get(name, "words.txt"))
+        shutil.copy(source, out / name)
     before = contents(out)
 
     status, log = run_until_killed(command.split(), tmp_path, out, CAP)

@@ -55,7 +55,7 @@ def test_merged_counts_give_the_model_of_the_whole_text(tmp_path):
     first, second = NgramCounts(TEXT[:50], 3), NgramCounts(TEXT[50:], 4)
     first.save(tmp_path / "first.jsonl")
     second.save(tmp_path / "second.counts")
-    assert arrays(train(first + second)) == arrays(train(tmp_path)) == arrays(train(TEXT, 3))
+    assert arrays(train(first + second)) == arrays(train(tmp_path, 3)) == arrays(train(TEXT, 3))
 
 
 def test_counts_keep_their_preparation(tmp_path):

@@ -20,6 +20,7 @@ SMALL = RnnOptions(
 QUICK = {"size": 16, "batch_size": 8, "bptt": 8, "epochs": 2, "dropout": 0.1, "device": "cpu", "threads": 1}
 # The last word follows from the first, across a word that tells nothing. Each line also names the next.
 TEXT = [[f"open{i % 4}", "and", f"close{i % 4}"] for i in range(160)]
+OLD_MODEL = b"\\data\\\nngram 1=3\n"
 
 
 def interrupt_after(calls: int):
@@ -178,11 +179,11 @@ def test_text_is_prepared_as_for_ngrams():
 def test_an_interrupted_run_keeps_the_old_model_and_resumes_by_itself(tmp_path, monkeypatch):
     monkeypatch.setattr("chuviet.training.rnn_loop._CHECKPOINT_SECONDS", 0)
     path = tmp_path / "model.lm"
-    path.write_bytes(b"the old model")
+    path.write_bytes(OLD_MODEL)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("chuviet.training.rnn._bar", lambda _: interrupt_after(3))
         train_rnn(TEXT, output=path, **QUICK)
-    assert path.read_bytes() == b"the old model"
+    assert path.read_bytes() == OLD_MODEL
     resumed = train_rnn(TEXT, output=path, **QUICK)
     assert resumed.info["training"]["resumed_at_step"] == 4
     assert resumed.score("open1 and") == train_rnn(TEXT, **QUICK).score("open1 and")

@@ -3,14 +3,15 @@
 import codecs
 import io
 import os
+import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias, cast
 
-from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -142,8 +143,12 @@ class _CodePageDecoder:
                 lines.decode()
                 self._codec = "utf-8"
         text = lines.decode(self._codec)
-        # Windows-1258 has room only for loose tone marks, which nobody chose.
-        return normal_form("NFC", text) if self._codec == "cp1258" else text
+        if self._codec != "cp1258":
+            return text
+        # It has room only for loose tone marks, which nobody chose. A pile of them, slow to sort, stays.
+        parts = re.split("([\u0300-\u0323]{32,})", text)
+        parts[::2] = [unicodedata.normalize("NFC", part) for part in parts[::2]]
+        return "".join(parts)
 
 
 def is_binary(head: bytes) -> bool:

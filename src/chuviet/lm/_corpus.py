@@ -74,7 +74,11 @@ class Corpus:
         others = [file for file in self.files if file in self._named or not same_file(file, output)]
         if output and 0 < len(others) < len(self.files):
             kind = kind_of(Path(output))
-            if ours or kind not in ("text", "table", kind_of(others[0])):
+            if (
+                ours
+                or Path(output).suffix.lower() == ".svg"
+                or kind not in ("text", "table", kind_of(others[0]))
+            ):
                 self.files = others
         protect_inputs(output, self.files)
 
