@@ -14,7 +14,7 @@ set(table_maker ${CMAKE_CURRENT_SOURCE_DIR}/native/text/make_unicode_tables.py)
 add_custom_command(OUTPUT ${tables} COMMAND Python::Interpreter ${table_maker} ${tables} DEPENDS ${table_maker})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(_native STABLE_ABI NOMINSIZE ${sources} ${tables})
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_DOMAIN chuviet ${sources} ${tables})
 target_include_directories(_native PRIVATE native ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(_native PRIVATE Threads::Threads)
 

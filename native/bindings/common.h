@@ -13,6 +13,7 @@
 #include <deque>
 
 #include "lm/model.h"
+#include "util/watch.h"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -53,10 +54,48 @@ inline void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
 }
 
+// A watch that keeps its mapping alive.
+struct MappingWatch {
+  MappingWatch(nb::handle mapping, size_t checksum_offset, uint64_t checksum, std::string complaint)
+      : mapping(mapping), watch(this->mapping.bytes(), checksum_offset, checksum, std::move(complaint)) {}
+
+  Buffer mapping;
+  Watch watch;
+};
+
 // A model with the buffers that it reads.
 struct MappedModel {
   std::deque<Buffer> buffers;
   std::unique_ptr<Model> model;
+  const Watch* watch = nullptr;  // null if nobody else can write the buffers
+
+  void check_unchanged() const {
+    if (watch) watch->check();
+  }
+
+  // Every job that reads the levels goes through here, so none gives what it read from another file.
+  template <class Job>
+  auto checked(Job job) const {
+    check_unchanged();
+    try {
+      if constexpr (std::is_void_v<decltype(job())>) {
+        job();
+        check_unchanged();
+      } else {
+        auto result = job();
+        check_unchanged();
+        return result;
+      }
+    } catch (const std::exception&) {
+      check_unchanged();
+      throw;
+    }
+  }
+
+  template <class Job>
+  auto checked_unlocked(Job job) const {
+    return unlocked([&] { return checked(job); });
+  }
 
   const Model* operator->() const { return model.get(); }
   void check_level(int level) const { require(level >= 0 && level < model->order(), "no such level"); }

@@ -13,6 +13,8 @@ void translate(const std::exception_ptr& error, void*) {
     std::rethrow_exception(error);
   } catch (const InputError& e) {
     PyErr_SetString(nb::module_::import_("chuviet.errors").attr("InputError").ptr(), e.what());
+  } catch (const ChangedError& e) {
+    PyErr_SetString(nb::module_::import_("chuviet.errors").attr("ModelChangedError").ptr(), e.what());
   } catch (const std::system_error& e) {
     errno = e.code().value();
     PyErr_SetFromErrno(PyExc_OSError);

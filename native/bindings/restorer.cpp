@@ -1,8 +1,7 @@
 // Lattice search, and the restorer.
-#include <cmath>
+#include "bindings/restorer.h"
 
-#include "bindings/common.h"
-#include "restore/restorer.h"
+#include <cmath>
 
 namespace chuviet {
 
@@ -24,7 +23,7 @@ void bind_search(nb::module_& m) {
       }
       lattice.end_position();
     }
-    return unlocked([&] {
+    return model.checked_unlocked([&] {
       Trellis trellis;
       Decoder decoder(*model.model);
       const Path& best = decoder.decode(lattice, options, &trellis);
@@ -40,22 +39,23 @@ void bind_search(nb::module_& m) {
 }
 
 void bind_restorer(nb::module_& m) {
-  nb::class_<Restorer>(m, "Restorer")
-      .def("__init__", [](Restorer* self, const MappedModel& model, nb::handle case_shares, nb::handle english,
+  nb::class_<MappedRestorer>(m, "Restorer")
+      .def("__init__", [](MappedRestorer* self, const MappedModel& model, nb::handle case_shares, nb::handle english,
                           std::array<float, 6> weights, nb::bytes phrases, nb::object network) {
         MarkScorer scorer = [network](const std::string& keys) {
           const nb::gil_scoped_acquire acquire;
           const Buffer scores(network(to_bytes(keys)));
           return std::vector<float>(scores.data<float>(), scores.data<float>() + scores.size<float>());
         };
-        new (self) Restorer(*model.model, {Buffer(case_shares).bytes(), Buffer(english).bytes()},
+        new (self) MappedRestorer{
+            model, Restorer(*model.model, {Buffer(case_shares).bytes(), Buffer(english).bytes()},
                             {weights[0], weights[1], weights[2], weights[3], weights[4], weights[5]}, view(phrases),
-                            network.is_none() ? nullptr : std::move(scorer));
+                            network.is_none() ? nullptr : std::move(scorer))};
       }, "model"_a, "case_shares"_a, "english"_a, "weights"_a, "phrases"_a, "network"_a.none(), nb::keep_alive<1, 2>())
-      .def("restore", [](const Restorer& restorer, nb::bytes text, const SearchOptions& search) {
+      .def("restore", [](const MappedRestorer& restorer, nb::bytes text, const SearchOptions& search) {
         return to_bytes(unlocked([&] { return restorer.restore(view(text), search); }));
       })
-      .def("analyse", [](const Restorer& restorer, nb::bytes text, const SearchOptions& search, size_t count) {
+      .def("analyse", [](const MappedRestorer& restorer, nb::bytes text, const SearchOptions& search, size_t count) {
         require(count > 0, "at least one alternative");
         const Analysis analysis = unlocked([&] { return restorer.analyse(view(text), search, count); });
         nb::list syllables, alternatives;

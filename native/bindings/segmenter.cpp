@@ -1,8 +1,7 @@
 // The segmenter and its trainer.
 #include <atomic>
 
-#include "bindings/common.h"
-#include "restore/restorer.h"
+#include "bindings/restorer.h"
 #include "segment/trainer.h"
 
 namespace chuviet {
@@ -23,7 +22,7 @@ struct MappedSegmenter {
 MarkRestorer lazy_restorer(nb::callable open) {
   struct Opened {
     std::atomic<bool> ready{false};
-    std::pair<const Restorer*, SearchOptions> restorer;
+    std::pair<const MappedRestorer*, SearchOptions> restorer;
   };
   return [open, opened = std::make_shared<Opened>()](std::string_view sentence) {
     if (!opened->ready) {

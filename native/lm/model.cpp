@@ -1,6 +1,6 @@
 #include "lm/model.h"
 
-#include <mutex>
+#include <atomic>
 
 namespace chuviet {
 namespace {
@@ -86,10 +86,7 @@ class Trie final : public Model {
   }
 
   std::vector<float> distribution(const State& state) const override {
-    std::call_once(unigrams_unpacked_, [&] {
-      for (WordId id = 0; id < words_; ++id) unigrams_.push_back(prob(0, id));
-    });
-    std::vector<float> probs = unigrams_;
+    std::vector<float> probs = unigrams();
     for (int level = 0; level < std::min(state.length, order_ - 1); ++level) {
       if (state.nodes[level] >= size(level)) continue;
       const auto [followers, backoff] = context(level, state.nodes[level], kNone);
@@ -104,6 +101,18 @@ class Trie final : public Model {
  private:
   static constexpr size_t kWindow = 256, kShortText = 16;
   static constexpr uint32_t kStride = 6;  // nodes that are quicker to step over than to search
+
+  // The first caller keeps them for the rest. Nobody waits for it, as a fork could have left it behind.
+  std::vector<float> unigrams() const {
+    if (unigrams_ready_) return unigrams_;
+    std::vector<float> probs(words_);
+    for (WordId id = 0; id < words_; ++id) probs[id] = prob(0, id);
+    if (!unigrams_claimed_.exchange(true)) {
+      unigrams_ = probs;
+      unigrams_ready_ = true;
+    }
+    return probs;
+  }
 
   // Clamped, so that no file can send a search out of bounds.
   Range children(int level, uint32_t node) const {
@@ -236,7 +245,7 @@ class Trie final : public Model {
   std::vector<Level> levels_;
   uint32_t words_;
   bool suffix_closed_;
-  mutable std::once_flag unigrams_unpacked_;
+  mutable std::atomic<bool> unigrams_claimed_{false}, unigrams_ready_{false};
   mutable std::vector<float> unigrams_;
 };
 

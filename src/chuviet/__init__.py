@@ -1,7 +1,10 @@
 """Vietnamese as people really type it: diacritic restoration on a fast language-model toolkit."""
 
+import os as _os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from chuviet._forks import no_fork as _no_fork
 
 if TYPE_CHECKING:
     from chuviet.errors import ChuvietError, ChuvietWarning, InputError, ModelError
@@ -19,6 +22,9 @@ if TYPE_CHECKING:
     from chuviet.training.restorer import RestorerTraining, train_restorer
     from chuviet.training.segmenter import train_segmenter
     from chuviet.training.tagger import train_tagger
+
+# Or importing ONNX Runtime would store a device id and report to Microsoft. Child processes inherit this.
+_os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [
@@ -79,6 +85,7 @@ _HOMES = {
 }
 
 
+@_no_fork
 def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names:

@@ -57,9 +57,18 @@ class TextScores:
     def words(self) -> bytes: ...  # uint32; 0xFFFFFFFF before each sentence
     def scores(self) -> bytes: ...  # float32 prob and int32 length for each of words()
 
+class Watch:
+    def __init__(self, mapping: _Buffer, checksum_offset: int, checksum: int, complaint: str, /) -> None: ...
+    def check(self) -> None: ...
+
 class Model:
     def __init__(
-        self, words: _Buffer, levels: list[_Buffer], compact: bool, suffix_closed: bool, /
+        self,
+        words: _Buffer,
+        levels: list[_Buffer],
+        compact: bool,
+        suffix_closed: bool,
+        watch: Watch | None = None,
     ) -> None: ...
     def sizes(self) -> list[int]: ...
     def word_id(self, word: bytes, /) -> int: ...

@@ -13,5 +13,9 @@ class ModelError(ChuvietError, OSError):
     """A model that cannot be opened, or cannot do what was asked."""
 
 
+class ModelChangedError(ModelError):
+    """A model's file no longer holds the model that was opened."""
+
+
 class ChuvietWarning(UserWarning):
     """The job went on, but not quite as asked."""

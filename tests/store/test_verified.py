@@ -11,10 +11,10 @@ from tests.lm.samples import train
 @pytest.fixture
 def model(tmp_path, monkeypatch):
     """A file that counts as large and settled."""
+    train(["a b"], output=tmp_path / "model.lm")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(_verified, "LARGE_BYTES", 0)
     monkeypatch.setattr(_verified, "SETTLED_SECONDS", -1)
-    train(["a b"], output=tmp_path / "model.lm")
     return tmp_path / "model.lm"
 
 

@@ -1,5 +1,6 @@
 """KenLM's Python classes over chuviet's models. The names and their case are KenLM's."""
 
+import copyreg
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +11,11 @@ from typing import Any, NamedTuple
 
 from chuviet import _native
 from chuviet._files import AnyPath
+from chuviet._forks import no_fork
 from chuviet.lm._ngram import Ngram
 from chuviet.lm._preparation import AS_WRITTEN
 from chuviet.lm._storage import open_ngram
+from chuviet.store._container import Container
 
 
 @total_ordering
@@ -73,8 +76,12 @@ class Model(_native.Scorer):
     """`score`, `BaseScore` and `in` are inherited from C++, so a call passes through no Python."""
 
     def __init__(self, path: AnyPath | bytes, config: Config | None = None) -> None:
-        self._path = os.fsencode(Path(os.fsdecode(path)).absolute())
-        self._ngram: Ngram = open_ngram(Path(os.fsdecode(path)))
+        file = Path(os.fsdecode(path))
+        with no_fork:
+            self._attach(os.fsencode(file.absolute()), open_ngram(file))
+
+    def _attach(self, path: bytes, ngram: Ngram) -> None:
+        self._path, self._ngram = path, ngram
         self._after_begin = self._ngram.state_after([])._key()
         super().__init__(self._ngram.native, False)
         if self._ngram.preparation != AS_WRITTEN:
@@ -126,13 +133,27 @@ class Model(_native.Scorer):
         return self._ngram.preparation.spell(_encoded(word))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.path,)
+        return _unpickled, (type(self), self.path, self._ngram.container)
 
     def __repr__(self) -> str:
         return f"<Model from {os.path.basename(self.path)!r}>"  # noqa: PTH119 (the path is bytes)
 
 
 LanguageModel = Model
+
+
+def _unpickled(kind: type[Model], path: bytes, container: Container) -> Model:
+    model = kind.__new__(kind)
+    model._attach(path, Ngram(container))
+    return model
+
+
+def _reduce_method(method: Any) -> tuple[Any, ...]:
+    return getattr, (method.__self__, method.__name__)
+
+
+# Methods that are inherited from C++ have a type of their own, which pickle does not know.
+copyreg.pickle(type(State()._key), _reduce_method)
 
 
 def _encoded(text: str | bytes) -> bytes:

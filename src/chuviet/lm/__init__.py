@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from chuviet._forks import no_fork as _no_fork
+
 if TYPE_CHECKING:
     from chuviet.lm._compare import Comparison, compare
     from chuviet.lm._corpus import split_corpus
@@ -25,6 +27,7 @@ __all__ = [
 _HOMES = ("_results", "_corpus", "_model", "_counts", "_compare")
 
 
+@_no_fork
 def __getattr__(name: str) -> Any:
     for home in _HOMES if name in __all__ else ():
         module = import_module(f"chuviet.lm.{home}")

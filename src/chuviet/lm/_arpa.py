@@ -3,16 +3,19 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from chuviet import _native
 from chuviet._files import content_suffix, read_blocks
-from chuviet._parallel import ordered_map
+from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError, ModelError
 from chuviet.lm._ngram import Ngram, from_tables
 from chuviet.lm._preparation import AS_WRITTEN, Preparation
+from chuviet.store._container import Container
+from chuviet.store._origin import Origin
 
 # KenLM skips comments before \data\, so the preparation can travel there.
 _COMMENT = re.compile(rb"# chuviet preparation (\{.*\})")
@@ -36,6 +39,16 @@ def check_expressible(smoothing: str | None) -> None:
 
 
 def read_arpa(path: Path, encoding: str, threads: int) -> Ngram:
+    return _read(path, encoding, threads, path.name)
+
+
+def _read_again(path: Path, encoding: str, name: str) -> Container:
+    """`name` is part of the model's identity, and may have been a link's."""
+    return _read(path, encoding, thread_count(None), name).container
+
+
+def _read(path: Path, encoding: str, threads: int, name: str) -> Ngram:
+    origin = Origin.of(path, partial(_read_again, encoding=encoding, name=name))
     reader = _native.ArpaReader()
     blocks = filter(None, read_blocks(path, encoding))
     first = list(islice(blocks, 1))
@@ -47,9 +60,10 @@ def read_arpa(path: Path, encoding: str, threads: int) -> Ngram:
         preparation = Preparation.stored(json.loads(comment[1])) if comment else AS_WRITTEN
     except (ValueError, TypeError, RecursionError):
         raise ModelError(f"{path}, line 1: the comment on preparation cannot be read") from None
-    return from_tables(
-        tables, {"preparation": preparation._asdict(), "suffix_closed": False, "sources": [path.name]}
-    )
+    manifest = {"preparation": preparation._asdict(), "suffix_closed": False, "sources": [name]}
+    model = from_tables(tables, manifest)
+    model.container.origin = origin
+    return model
 
 
 def _in_file(path: Path, call: Callable[[Any], Any], argument: object) -> Any:

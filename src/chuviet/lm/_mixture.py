@@ -7,12 +7,12 @@ to 1, and a small vocabulary earns nothing by calling many words unknown.
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, tee
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from chuviet._forks import cached_property
 from chuviet.lm._count_trie import Array
 from chuviet.lm._editing import likeliest_weights
 from chuviet.lm._ngram import UNKNOWN, build
@@ -27,7 +27,10 @@ def pack(parts: Sequence[Predictor], weights: list[float]) -> Container:
     def write(file: BinaryIO) -> None:
         writer = ContainerWriter(file)
         for number, part in enumerate(parts):
-            writer.add(f"part{number}", part.container.bytes)
+            try:
+                writer.add(f"part{number}", part.container.bytes)
+            finally:
+                part.container.check_unchanged()
         writer.finish({"kind": "mixture", "parameters": {"weights": weights}})
 
     return build(write)

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from chuviet import _native
 from chuviet._files import AnyPath
+from chuviet._forks import no_fork
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError, ModelError
 from chuviet.lm._corpus import Corpus, CorpusLike
-from chuviet.lm._ngram import Ngram, build
+from chuviet.lm._ngram import Ngram
 from chuviet.lm._predictor import Predictor, Scores
 from chuviet.lm._preparation import AS_WRITTEN, Preparation, Units, encode_line, split_words
 from chuviet.lm._results import NextWord, Perplexity, WordScore
 from chuviet.lm._smoothing import Smoothing, check_weights
 from chuviet.lm._storage import model_in, open_model, save_neural, save_ngram
-from chuviet.store._container import Container
+from chuviet.store._container import Container, from_bytes
 
 if TYPE_CHECKING:
     from chuviet.lm._counts import NgramCounts
@@ -33,10 +34,10 @@ class LanguageModel:
     Scores are log10 probabilities.
     """
 
+    @no_fork
     def __init__(self, path: AnyPath, *, encoding: str = "utf-8") -> None:
         """Open a chuviet model, or an ARPA file in `encoding`, compressed or not."""
         self._attach(open_model(Path(path), encoding))
-        self._origin: tuple[Path, str] | None = Path(path).absolute(), encoding
 
     def _attach(self, model: Predictor) -> None:
         self._model = model
@@ -45,7 +46,6 @@ class LanguageModel:
         # Bound once: on a short sentence, finding the method costs as much as a word.
         as_written = model.preparation == AS_WRITTEN
         self._score_as_written = self._scorer._score_str if self._scorer and as_written else None
-        self._origin = None
 
     @classmethod
     def _of(cls, model: Predictor) -> "LanguageModel":
@@ -91,8 +91,9 @@ class LanguageModel:
         `corpus` is a path to a file or folder, or an iterable of Paths, of sentences or of lists of words.
         `order` defaults to 3 for text. `dev` tunes k, weights, gamma or beta, unless that is given.
         """
-        from chuviet.lm._counting import CountingOptions  # scoring starts sooner without these
-        from chuviet.lm._training import train
+        with no_fork:
+            from chuviet.lm._counting import CountingOptions  # scoring starts sooner without these
+            from chuviet.lm._training import train
 
         options = CountingOptions(
             order, Preparation(units, vietnamese, lowercase), prune, min_count, vocabulary_size, vocabulary,
@@ -123,7 +124,8 @@ class LanguageModel:
         threads: int | None = None,
     ) -> "LanguageModel":
         """One model that interpolates several, with weights given, tuned on `dev`, or else equal."""
-        from chuviet.lm import _editing, _mixture
+        with no_fork:
+            from chuviet.lm import _editing, _mixture
 
         if weights is not None and dev is not None:
             raise InputError("give weights or dev text to tune them on, not both")
@@ -155,8 +157,9 @@ class LanguageModel:
         threads: int | None = None,
     ) -> "LanguageModel":
         """A smaller model, by relative entropy: to a file `size`, a number of `ngrams`, or a `threshold`."""
-        from chuviet.lm import _editing
-        from chuviet.lm._counting import parse_size
+        with no_fork:
+            from chuviet.lm import _editing
+            from chuviet.lm._counting import parse_size
 
         if not self._is_ngram:
             raise ModelError("only n-gram models can be pruned, and this model is neural")
@@ -284,7 +287,8 @@ class LanguageModel:
 
     def next(self, context: str = "", k: int | None = 10, *, bos: bool = True) -> list[NextWord]:
         """The `k` likeliest next words, </s> and <unk> among them. With None, all that are possible."""
-        from chuviet.lm import _generation
+        with no_fork:
+            from chuviet.lm import _generation
 
         if k is not None and k < 1:
             raise InputError("k must be at least 1")
@@ -305,9 +309,10 @@ class LanguageModel:
         seed: int | None = None,
     ) -> str:
         """The prompt, continued to the end of its sentence or by `max_words`."""
-        import random
+        with no_fork:
+            import random
 
-        from chuviet.lm import _generation
+            from chuviet.lm import _generation
 
         if search not in ("greedy", "beam", "sample"):
             raise InputError(f"search must be greedy, beam or sample, not {search!r}")
@@ -325,16 +330,16 @@ class LanguageModel:
         spaced = prompt.strip() and ending and preparation.units != "characters" and not prompt[-1].isspace()
         return f"{prompt} {ending}" if spaced else prompt + ending
 
-    def __getstate__(self) -> tuple[Path, str] | bytes:
-        # An opened model pickles by path, so worker processes share its memory.
-        return self._origin or bytes(self._model.container.bytes)
+    def __getstate__(self) -> Container:
+        return self._model.container
 
-    def __setstate__(self, state: tuple[Path, str] | bytes) -> None:
-        if isinstance(state, bytes):
-            self._attach(model_in(build(lambda file: (file.write(state), file.flush())[1])))
-        else:
+    @no_fork
+    def __setstate__(self, state: Container | tuple[Path, str] | bytes) -> None:
+        """Pickles from version 0.1 hold a path and its encoding, or the model's bytes."""
+        if isinstance(state, tuple):
             self._attach(open_model(*state))
-            self._origin = state
+        else:
+            self._attach(model_in(from_bytes(state) if isinstance(state, bytes) else state))
 
     def __repr__(self) -> str:
         if not self._is_ngram:

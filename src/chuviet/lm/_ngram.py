@@ -1,16 +1,16 @@
 """An n-gram model in its container: opening it, and writing it flat or compact."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from chuviet import _native
 from chuviet._files import atomic_file
+from chuviet._forks import cached_property, no_fork
 from chuviet.errors import ModelError
 from chuviet.lm._predictor import check_description, stored_words
 from chuviet.lm._preparation import Preparation
-from chuviet.store._container import Container, ContainerWriter
+from chuviet.store._container import COPIED_BYTES, Container, ContainerWriter
 
 if TYPE_CHECKING:
     from chuviet.lm._count_trie import Array
@@ -30,9 +30,8 @@ class Ngram:
             self.order: int = manifest["order"]
             self.preparation = Preparation.stored(manifest["preparation"])
             levels = [container.arrays[f"level{level}"] for level in range(self.order)]
-            self.native = _native.Model(
-                container.arrays["words"], levels, manifest["compact"], manifest["suffix_closed"]
-            )
+            layout = manifest["compact"], manifest["suffix_closed"]
+            self.native = _native.Model(container.arrays["words"], levels, *layout, container.watch)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -74,7 +73,8 @@ class Ngram:
         return state._key()
 
     def distribution(self, state: _native.State) -> "Array":
-        import numpy as np  # slow to import, and scoring does without
+        with no_fork:
+            import numpy as np  # slow to import, and scoring does without
 
         return np.frombuffer(self.native.distribution(state), np.float32).copy()
 
@@ -131,8 +131,16 @@ def build(
     write: Callable[[BinaryIO], None], path: Path | None = None, folder: Path | None = None
 ) -> Container:
     """Write a container and open it. Without a path, it lives in a nameless file in `folder`."""
-    import tempfile
+    if path:
+        with atomic_file(path) as file:
+            write(file)
+        # Only now, as Windows cannot rename a mapped file.
+        container = Container.open(path, verify=path.stat().st_size <= COPIED_BYTES)
+        container.origin = None  # a pickle of what was just made needs no file
+        return container
+    with no_fork:
+        import tempfile
 
-    with atomic_file(path) if path else tempfile.TemporaryFile(dir=folder) as file:
+    with tempfile.TemporaryFile(dir=folder) as file:
         write(file)
-        return Container(file, str(path or "the model"), verify=False)
+        return Container(file, "the model", verify=False, nameless=True)

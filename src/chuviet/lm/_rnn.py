@@ -11,7 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from chuviet._forks import no_fork
 from chuviet.errors import InputError, ModelError
+from chuviet.lm._onnx import open_session
 
 MARKERS = ("<unk>", "<s>", "</s>")
 UNK, BOS, EOS = range(3)
@@ -45,9 +47,6 @@ class RnnModel:
     """
 
     def __init__(self, onnx: bytes, vocabulary: Sequence[str]) -> None:
-        # Slow to import, and n-gram users never need it.
-        import onnxruntime  # type: ignore[import-untyped, unused-ignore]
-
         self.vocabulary = tuple(vocabulary)
         if self.vocabulary[: len(MARKERS)] != MARKERS:
             raise InputError(f"an RNN model's vocabulary must begin with {' '.join(MARKERS)}")
@@ -55,11 +54,8 @@ class RnnModel:
             raise InputError("the RNN model's vocabulary lists a word twice")
         self._ids = word_ids(self.vocabulary)
 
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = 1
-        settings.log_severity_level = 4  # Failures are raised; do not also print them.
         try:
-            self._session = onnxruntime.InferenceSession(onnx, settings, providers=["CPUExecutionProvider"])
+            self._session = open_session(onnx)
             shapes = {v.name: v.shape for v in (*self._session.get_inputs(), *self._session.get_outputs())}
             if 4 * math.prod(shapes["state"]) > len(onnx):
                 raise ValueError("its state is larger than its weights")
@@ -108,7 +104,8 @@ class RnnModel:
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         inputs = {"words": np.array(ids, np.int64), "state": memory}
         try:
-            log_probs, memory = self._session.run(["log_probs", "next_state"], inputs)
+            with no_fork:
+                log_probs, memory = self._session.run(["log_probs", "next_state"], inputs)
             log_probs = log_probs.reshape(len(ids), len(self.vocabulary))
         except Exception as error:  # Some damage shows only when the graph runs.
             raise ModelError(f"the RNN model is damaged: {error}") from error

@@ -1,25 +1,36 @@
 """A header, named arrays and a JSON manifest, memory-mapped and checksummed. See docs/formats.md."""
 
-import copy
 import json
 import mmap
 import os
+import re
 import struct
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import xxhash
 
-from chuviet.errors import ModelError
+from chuviet import _native
+from chuviet._forks import cached_property
+from chuviet.errors import ModelChangedError, ModelError
+from chuviet.store._origin import Origin
 from chuviet.store._verified import is_intact
 
 MAGIC = b"\x89CHUVIET"
 VERSION = 1
 _HEADER = struct.Struct("<8sI4xQQQ24x")  # magic, version, manifest offset, file size, checksum
+_CHECKSUM_OFFSET = 32
 _ALIGNMENT = 64
+# Copying this much takes a few milliseconds. Larger files are mapped, which also lets processes share them.
+COPIED_BYTES = 16 << 20
+# The arrays that can take gigabytes. Whoever reads them must call check_unchanged afterwards.
+_READ_IN_PLACE = re.compile(r"(level|part)\d+")
+_OVERWRITTEN = (
+    "{} was overwritten while in use; start again, and replace a model by renaming the new file over it"
+)
 
 
 class ContainerWriter:
@@ -59,9 +70,17 @@ class ContainerWriter:
 
 
 class Container:
-    """An open file. It stays readable when its path is replaced or removed."""
+    """An open file. It stays readable when its path is renamed over or removed.
 
-    def __init__(self, file: BinaryIO, name: str, *, verify: bool = True) -> None:
+    When the file is written over, a small one stays readable too, and a large one raises ModelChangedError.
+    """
+
+    origin: Origin | None = None
+    watch: _native.Watch | None = None
+    _map: mmap.mmap | None = None
+
+    def __init__(self, file: BinaryIO, name: str, *, verify: bool = True, nameless: bool = False) -> None:
+        """Nobody else can write to a `nameless` file."""
         self.name = name
         status = os.fstat(file.fileno())
         size = status.st_size
@@ -78,28 +97,49 @@ class Container:
             raise ModelError(f"{name} is truncated: it has {size:,} of {promised:,} bytes")
         if header != _HEADER.pack(MAGIC, VERSION, manifest_offset, size, checksum) or magic != MAGIC:
             raise ModelError(f"{name} is corrupt: its header is damaged")
-        if verify and sys.platform == "linux":
-            self._map = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ)
+        self._checksum: int = checksum
+        if verify and size <= COPIED_BYTES:
+            file.seek(0)
+            self.bytes = memoryview(file.read(size))
         else:
-            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self.bytes = memoryview(self._map)
+            self._map = _mapped(file, populate=verify)
+            self.bytes = memoryview(self._map)
+            if not nameless:
+                complaint = _OVERWRITTEN.format(name.encode(errors="backslashreplace").decode())
+                self.watch = _native.Watch(self._map, _CHECKSUM_OFFSET, checksum, complaint)
         body = self.bytes[_HEADER.size :]
         if verify and not is_intact(status, checksum, lambda: _checksum([body], manifest_offset) == checksum):
+            self.check_unchanged()
             raise ModelError(f"{name} is corrupt: its checksum does not match")
         self._read_manifest(manifest_offset)
 
     def _read_manifest(self, offset: int) -> None:
         try:
             self.manifest: dict[str, Any] = json.loads(bytes(self.bytes[offset:]))
-            self.arrays = {
+            self._views = {
                 key: self.bytes[start : start + length]
                 for key, (start, length) in self.manifest.pop("arrays").items()
             }
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise ModelError(f"{self.name} is corrupt: its manifest cannot be read") from None
+        finally:
+            self.check_unchanged()
         # Or a small file of mixtures within mixtures could stand for any amount of work.
-        if sum(map(len, self.arrays.values())) > min(offset, len(self.bytes)) - _HEADER.size:
+        if sum(map(len, self._views.values())) > min(offset, len(self.bytes)) - _HEADER.size:
             raise ModelError(f"{self.name} is corrupt: its arrays overlap")
+
+    @cached_property
+    def arrays(self) -> dict[str, memoryview]:
+        arrays = {
+            name: memoryview(bytes(view)) if self.watch and not _READ_IN_PLACE.fullmatch(name) else view
+            for name, view in self._views.items()
+        }
+        self.check_unchanged()
+        return arrays
+
+    def check_unchanged(self) -> None:
+        if self.watch:
+            self.watch.check()
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -110,15 +150,29 @@ class Container:
             raise ModelError(f"{self.name} is corrupt: it lacks {error}") from None
         except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
             raise ModelError(f"{self.name} is corrupt: {error}") from None
+        finally:
+            self.check_unchanged()
 
     @classmethod
     def open(cls, path: Path, *, verify: bool = True) -> "Container":
+        origin = Origin.of(path, cls.open)
         with path.open("rb") as file:
-            return cls(file, str(path), verify=verify)
+            container = cls(file, str(path), verify=verify)
+        container.origin = origin
+        return container
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By path, so that processes share the memory, unless the model is no longer there."""
+        if self.origin and self.origin.is_unchanged():
+            return _reopened, (self.origin.opener, self.origin.path, self._checksum)
+        content = bytes(self.bytes)
+        self.check_unchanged()
+        return from_bytes, (content, self.name)
 
     def embedded(self, name: str) -> "Container":
         """The container that is stored as the array `name`. The outer checksum covers it."""
-        inner = copy.copy(self)
+        inner = Container.__new__(Container)
+        inner.name, inner.watch, inner._map = self.name, self.watch, self._map
         inner.bytes = self.arrays[name]
         if len(inner.bytes) < _HEADER.size or _HEADER.unpack_from(inner.bytes)[:2] != (MAGIC, VERSION):
             raise ModelError(f"{self.name} is corrupt: its {name} is not a model")
@@ -127,13 +181,39 @@ class Container:
 
     def release_pages(self) -> None:
         """Stop counting the pages read so far as this process's memory. They stay in the system's cache."""
-        if sys.platform != "win32":
+        self.check_unchanged()
+        if self._map and sys.platform != "win32":
             self._map.madvise(mmap.MADV_DONTNEED)
 
     def copy_to(self, file: BinaryIO) -> None:
         for start in range(0, len(self.bytes), 1 << 22):
-            file.write(self.bytes[start : start + (1 << 22)])
-            self.release_pages()
+            try:
+                file.write(self.bytes[start : start + (1 << 22)])
+            finally:
+                self.release_pages()
+
+
+def from_bytes(content: bytes, name: str = "the model") -> Container:
+    container = Container.__new__(Container)
+    container.name, container.bytes = name, memoryview(content)
+    container._read_manifest(_HEADER.unpack_from(content)[2])
+    return container
+
+
+def _reopened(opener: Callable[[Path], Container], path: Path, checksum: int) -> Container:
+    remedy = "put that model back, or open this one and pickle it again"
+    if not path.is_file():
+        raise ModelChangedError(f"{path} held the model that was pickled, and is gone; put it back")
+    container = opener(path)
+    if container._checksum != checksum:
+        raise ModelChangedError(f"{path} is no longer the model that was pickled; {remedy}")
+    return container
+
+
+def _mapped(file: BinaryIO, *, populate: bool) -> mmap.mmap:
+    if populate and sys.platform == "linux":
+        return mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ)
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def is_container(path: Path) -> bool:

@@ -1,12 +1,13 @@
 """Finding named entities, at every level of nesting."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
 from chuviet._files import AnyPath
+from chuviet._forks import no_fork
 from chuviet.errors import ModelError
 from chuviet.store._container import Container, is_container
 from chuviet.tasks._batches import Column, map_texts
@@ -44,17 +45,21 @@ class Tagger:
 
     def __init__(self, model: AnyPath | None = None) -> None:
         """`model` is from `train_tagger`; by default, the bundled one, for PER, LOC, ORG and MISC."""
+        path = None if model is None else Path(model)
+        if path and not is_container(path):
+            cause = "it is not a chuviet model" if path.exists() else "there is no such file"
+            raise ModelError(f"cannot open {model}: {cause}")
+        self.__setstate__((Container.open(path) if path else None,))
+
+    def __getstate__(self) -> tuple[Container | None]:
+        return (self._container,)
+
+    @no_fork
+    def __setstate__(self, state: tuple[Container | None]) -> None:
         from chuviet.tasks._tagger_model import TaggerModel, bundled_tagger  # NumPy is slow to import
 
-        self._path = None if model is None else Path(model).absolute()
-        if self._path and not is_container(self._path):
-            cause = "it is not a chuviet model" if self._path.exists() else "there is no such file"
-            raise ModelError(f"cannot open {model}: {cause}")
-        self._model = bundled_tagger() if model is None else TaggerModel(Container.open(Path(model)))
-
-    def __reduce__(self) -> tuple[Callable[[], "Tagger"], tuple[()]]:
-        """Another process opens the same model file."""
-        return partial(type(self), self._path), ()
+        (self._container,) = state
+        self._model = TaggerModel(self._container) if self._container else bundled_tagger()
 
     @property
     def labels(self) -> list[str]:

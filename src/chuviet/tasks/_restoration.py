@@ -1,19 +1,18 @@
 """Putting Vietnamese diacritics back."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast, get_args, overload
 
 from chuviet._files import AnyPath
+from chuviet._forks import no_fork
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search, search_options
 from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
 from chuviet.tasks._phrases import read_phrases
-from chuviet.tasks._restorer_model import RestorerModel, Syllables, bundled_model
+from chuviet.tasks._restorer_model import RestorerModel, Syllables, as_language_model, bundled_model
 from chuviet.text import _decode, _encode
 
 if TYPE_CHECKING:
@@ -48,6 +47,7 @@ class Restoration(NamedTuple):
 class Restorer:
     """Adds marks and changes nothing else. Threads may share one."""
 
+    @no_fork
     def __init__(
         self,
         model: "AnyPath | LanguageModel | None" = None,
@@ -69,7 +69,8 @@ class Restorer:
         if keys not in (None, *get_args(Keys)):
             raise InputError(f"keys must be telex, vni or auto, not {keys!r}")
         self._min_confidence = min_confidence
-        restorer, rescoring = open_restorer(model)
+        opened = as_language_model(model)
+        restorer, rescoring = open_restorer(opened)
         # Counts without sentence markers leave nothing that follows <s>.
         self._search = search_options(search, beam, markers=bool(restorer.ngram.state_after([])._key()))
         phrases = read_phrases(phrases)
@@ -83,13 +84,12 @@ class Restorer:
             from chuviet.tasks._keystrokes import KeystrokeDecoder
 
             self._keystrokes = KeystrokeDecoder(bundled_model(), keys)
-        self._remake = partial(
-            type(self), Path(model).absolute() if isinstance(model, str | os.PathLike) else model,
+        self._remake: Callable[[], Restorer] = partial(
+            cast(Any, type(self)), opened,
             fast=fast, search=search, beam=beam, phrases=phrases, keys=keys, min_confidence=min_confidence,
         )  # fmt: skip
 
     def __reduce__(self) -> tuple[Callable[[], "Restorer"], tuple[()]]:
-        """Another process opens the same model file."""
         return self._remake, ()
 
     @overload
@@ -179,13 +179,9 @@ def _default_restorer(fast: bool) -> Restorer:
 
 def open_restorer(model: "AnyPath | LanguageModel | None") -> "tuple[RestorerModel, LanguageModel | None]":
     """What fills the lattice, and any neural model that then rescores its best paths."""
+    model = as_language_model(model)
     if model is None:
         return bundled_model(), None
-    from chuviet.lm._model import LanguageModel
-    from chuviet.lm._storage import is_counts_file
-
-    if not isinstance(model, LanguageModel):
-        model = LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model)
     return (RestorerModel(model._ngram), None) if model._is_ngram else (bundled_model(), model)
 
 

@@ -1,16 +1,19 @@
 """A restorer's model: n-grams, what it knows of single words, and perhaps a network."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from chuviet import _native
+from chuviet._files import AnyPath
+from chuviet._forks import cached_property, no_fork
 from chuviet.errors import ModelError
 from chuviet.lm._ngram import Ngram
 from chuviet.store._container import Container
 
 if TYPE_CHECKING:
+    from chuviet.lm import LanguageModel
     from chuviet.tasks._network import Network
 
 BUNDLED_NGRAMS = Path(__file__).parent.parent / "models" / "restorer.lm"
@@ -98,6 +101,7 @@ class RestorerModel:
         scorer: Callable[[bytes], Any] | None = None
         if weights.network:
             scorer = self.network.scorer(weights.network, weights.network_prior, weights.network_floor)
+            scorer = no_fork(scorer)
         shares = self.ngram.extras.get(CASE_SHARES, b"")
         return _native.Restorer(self.ngram.native, shares, self.english, weights[:6], phrases, scorer)
 
@@ -105,3 +109,15 @@ class RestorerModel:
 @cache
 def bundled_model() -> RestorerModel:
     return RestorerModel(Ngram(Container.open(BUNDLED_NGRAMS)), lambda: Container.open(BUNDLED_NETWORK))
+
+
+def as_language_model(model: "AnyPath | LanguageModel | None") -> "LanguageModel | None":
+    """The model in a file, or one estimated from a counts file. None stands for the bundled restorer."""
+    if model is None:
+        return None
+    from chuviet.lm._model import LanguageModel
+    from chuviet.lm._storage import is_counts_file
+
+    if isinstance(model, LanguageModel):
+        return model
+    return LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model)

@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
 from chuviet._files import AnyPath
 from chuviet.errors import InputError
+from chuviet.store._container import Container
 from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._phrases import read_phrases
-from chuviet.tasks._segmentation_model import SegmenterModel, bundled_segmenter
+from chuviet.tasks._segmentation_model import SegmenterModel, bundled_segmenter, open_segmenter
 from chuviet.text import _decode, _encode, tokens
 
 MAX_JOINER_LENGTH = 16
@@ -57,16 +58,17 @@ class Segmenter:
 
         Each of `words` is always one word. They are literal text, in a file or an iterable.
         """
-        path = None if model is None else Path(model)
-        words = read_phrases(words)
-        spellings = dict.fromkeys(spelling for word in words for spelling in _spellings(word))
-        opened = SegmenterModel.open(path) if path else bundled_segmenter()
-        self._engine = opened.engine(_encode("\n".join(spellings)))
-        self._remake = partial(type(self), path and path.absolute(), words=words)
+        spellings = dict.fromkeys(spelling for word in read_phrases(words) for spelling in _spellings(word))
+        container = None if model is None else open_segmenter(Path(model))
+        self.__setstate__((container, _encode("\n".join(spellings))))
 
-    def __reduce__(self) -> tuple[Callable[[], "Segmenter"], tuple[()]]:
-        """Another process opens the same model file."""
-        return self._remake, ()
+    def __getstate__(self) -> tuple[Container | None, bytes]:
+        return self._state
+
+    def __setstate__(self, state: tuple[Container | None, bytes]) -> None:
+        container, spellings = self._state = state
+        model = SegmenterModel.read(container) if container else bundled_segmenter()
+        self._engine = model.engine(spellings)
 
     @overload
     def segment(self, text: str, *, threads: int | None = None) -> Segmentation: ...  # type: ignore[overload-overlap]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from chuviet import _native
 from chuviet._files import atomic_file
+from chuviet._forks import no_fork
 from chuviet.errors import InputError, ModelError
 from chuviet.store._container import Container, ContainerWriter, is_container
 
@@ -21,18 +22,15 @@ class SegmenterModel(NamedTuple):
 
     @classmethod
     def open(cls, path: Path) -> "SegmenterModel":
-        if not path.exists():
-            raise ModelError(f"there is no file {path}")
-        container = Container.open(path) if is_container(path) else None
-        if not container or container.manifest.get("kind") != _KIND:
-            raise ModelError(f"{path} is not a segmenter; `chuviet train segmenter` makes one")
-        if container.manifest.get("features") != _FEATURES:
-            raise ModelError(f"{path} is a segmenter of a later kind; upgrade chuviet")
+        return cls.read(open_segmenter(path))
+
+    @classmethod
+    def read(cls, container: Container) -> "SegmenterModel":
         model = cls(*(container.arrays.get(name, b"") for name in cls._fields))
         try:
             model.engine()
         except InputError as error:
-            raise ModelError(f"{path} is corrupt: {error}") from None
+            raise ModelError(f"{container.name} is corrupt: {error}") from None
         return model
 
     def engine(self, words: bytes = b"") -> _native.Segmenter:
@@ -46,6 +44,17 @@ class SegmenterModel(NamedTuple):
             writer.finish({"kind": _KIND, "features": _FEATURES, "training": training})
 
 
+def open_segmenter(path: Path) -> Container:
+    if not path.exists():
+        raise ModelError(f"there is no file {path}")
+    container = Container.open(path) if is_container(path) else None
+    if not container or container.manifest.get("kind") != _KIND:
+        raise ModelError(f"{path} is not a segmenter; `chuviet train segmenter` makes one")
+    if container.manifest.get("features") != _FEATURES:
+        raise ModelError(f"{path} is a segmenter of a later kind; upgrade chuviet")
+    return container
+
+
 @cache
 def bundled_segmenter() -> SegmenterModel:
     return SegmenterModel.open(BUNDLED)
@@ -57,7 +66,8 @@ _restorers: dict[str, tuple[Any, _native.SearchOptions]] = {}
 def _fast_restorer() -> tuple[Any, _native.SearchOptions]:
     """Opened by the first sentence that lacks marks. If threads race, all get the one that is kept."""
     if "fast" not in _restorers:
-        from chuviet.tasks._restoration import Restorer
+        with no_fork:
+            from chuviet.tasks._restoration import Restorer
 
         restorer = Restorer(fast=True)
         _restorers.setdefault("fast", (restorer._engine, restorer._search))

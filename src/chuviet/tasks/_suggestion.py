@@ -1,13 +1,13 @@
 """Suggesting what to type next."""
 
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from chuviet._files import AnyPath
+from chuviet._forks import no_fork
 from chuviet.errors import InputError
 from chuviet.lm._ngram import Ngram
-from chuviet.tasks._restorer_model import RestorerModel, bundled_model
+from chuviet.tasks._restorer_model import RestorerModel, as_language_model, bundled_model
 from chuviet.tasks._suggestion_case import Casing
 from chuviet.tasks._suggestion_context import read_context
 
@@ -31,10 +31,15 @@ class Suggestion(NamedTuple):
 class Suggester:
     """Threads may share one."""
 
+    @no_fork
     def __init__(self, model: "AnyPath | LanguageModel | None" = None) -> None:
         """`model` is a restorer, a language model or a counts file; by default, the bundled restorer."""
-        self._source, ngram = _open_source(model)
+        self._model = as_language_model(model)
+        self._source, ngram = _open_source(self._model)
         self._casing = Casing(ngram)
+
+    def __reduce__(self) -> "tuple[type[Suggester], tuple[LanguageModel | None]]":
+        return type(self), (self._model,)
 
     def suggest(
         self, text: str, k: int = DEFAULT_COUNT, *, complete: bool = False, length: int = 1
@@ -86,16 +91,11 @@ def _default_suggester() -> Suggester:
     return Suggester()
 
 
-def _open_source(model: "AnyPath | LanguageModel | None") -> "tuple[Source, Ngram | None]":
+def _open_source(model: "LanguageModel | None") -> "tuple[Source, Ngram | None]":
     from chuviet.tasks import _suggestion_sources as sources  # NumPy is slow to import
 
     if model is None:
         return sources.NgramSource(bundled_model()), bundled_model().ngram
-    from chuviet.lm._model import LanguageModel
-    from chuviet.lm._storage import is_counts_file
-
-    if not isinstance(model, LanguageModel):
-        model = LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model)
     if model._model.preparation.units == "characters":
         return sources.LetterSource(model), None
     if model._is_ngram:

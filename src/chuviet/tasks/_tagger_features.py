@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
+from chuviet._forks import cached_property
 from chuviet.tasks._lexicon import CLUES, Lexicon, token_hashes
 from chuviet.tasks._network_features import Indices
 from chuviet.tasks._network_marks import CASES, letter_case

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from chuviet._forks import no_fork
 from chuviet.errors import ModelError
+from chuviet.lm._onnx import open_session
 from chuviet.store._container import Container
 from chuviet.tasks._lexicon import Lexicon
 from chuviet.tasks._network_features import Indices
 from chuviet.tasks._network_weights import Table
-from chuviet.tasks._onnx import open_session
 from chuviet.tasks._tagger_decoding import (
     ChainDecoder,
     Decoder,
@@ -57,8 +58,9 @@ class TaggerModel:
         if container.manifest.get("kind") != KIND:
             raise ModelError(f"{container.name} is not an entity tagger; `chuviet train ner` makes one")
         self._name = container.name
+        arrays = container.arrays
         with self._blamed():
-            self._read(container.manifest, container.arrays)
+            self._read(container.manifest, arrays)
             self._find_in_windows([["a", "b"]])
 
     @contextmanager
@@ -112,6 +114,7 @@ class TaggerModel:
             for sentence, mentions in zip(sentences, found, strict=True)
         ]
 
+    @no_fork
     def _find_in_windows(self, windows: list[Sequence[str]]) -> list[list[Mention]]:
         encoded = self.features.encode(windows)
         spellings = self._spellings(encoded.types)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from chuviet import _native
+from chuviet._forks import cached_property
 from chuviet.tasks._restoration import Restorer
 from chuviet.text import _encode, normalize
 

@@ -1,13 +1,13 @@
 """Word vectors that are looked up by any spelling of a Vietnamese word."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chuviet._files import AnyPath
+from chuviet._forks import cached_property
 from chuviet.errors import InputError
 from chuviet.formats._word2vec import read_vectors, write_vectors
 from chuviet.store._container import is_container
