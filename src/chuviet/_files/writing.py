@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from chuviet._files.kinds import Kind, check_kind, check_replacement, is_mapped_kind
 from chuviet._files.reading import COMPRESSIONS, STDIN, AnyPath
@@ -155,7 +155,8 @@ class _Draft:
                 raise
             import tempfile
 
-            self.file = tempfile.TemporaryFile()  # noqa: SIM115 (only the file is writable, not its folder)
+            # Only the file is writable, not its folder.
+            self.file = cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115
         return self.file
 
     def publish(self) -> None:

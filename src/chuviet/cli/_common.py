@@ -129,21 +129,21 @@ def open_output(
 ) -> AbstractContextManager[BinaryIO]:
     """Standard output or a file. It may be the file `source` only if it is an `edit` of that."""
     if path is None or path == STDIN:
-        if _is_standard_output(source):  # we would read our own answers for ever
-            raise InputError(f"{name_of(source or STDIN)} is also standard output; name the output with -o")
+        if source and _is_standard_output(source):  # we would read our own answers for ever
+            raise InputError(f"{name_of(source)} is also standard output; name the output with -o")
         return nullcontext(sys.stdout.buffer)
     if not edit:
         protect_inputs(path, [source])
     return atomic_stream(path, kind, edit=same_file(source, path))
 
 
-def _is_standard_output(source: Path | None) -> bool:
+def _is_standard_output(source: Path) -> bool:
     try:
         written = os.fstat(sys.stdout.fileno())
-        read = source and (os.fstat(0) if source == STDIN else source.stat())
+        read = os.fstat(0) if source == STDIN else source.stat()
     except (OSError, ValueError):
         return False
-    return stat.S_ISREG(written.st_mode) and read is not None and os.path.samestat(read, written)
+    return stat.S_ISREG(written.st_mode) and os.path.samestat(read, written)
 
 
 def input_waits(source: Path = STDIN) -> bool:

@@ -1,13 +1,13 @@
 """A counts container as NumPy arrays. Level 0 holds unigrams, each at its word's id."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chuviet._forks import cached_property
 from chuviet.errors import ModelError
 from chuviet.lm._predictor import stored_words
 from chuviet.lm._preparation import Preparation
@@ -86,6 +86,7 @@ class CountTrie:
             for depth in range(level, -1, -1):
                 ngrams[:, depth] = self.levels[depth]["word"][nodes]
                 nodes = self._parents(depth, nodes) if depth else nodes
+            self.container.check_unchanged()
             yield ngrams, counts
             self.container.release_pages()
 

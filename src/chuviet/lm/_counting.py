@@ -6,7 +6,7 @@ import tempfile
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from queue import SimpleQueue
@@ -14,6 +14,8 @@ from typing import Any, BinaryIO
 
 from chuviet import _native
 from chuviet._files import AnyPath, name_of, read_lines
+from chuviet._forks import no_fork
+from chuviet._limits import usable_memory
 from chuviet._parallel import ordered_map, thread_count
 from chuviet._progress import stage
 from chuviet.errors import ChuvietWarning, InputError
@@ -96,7 +98,8 @@ def count(corpus: Corpus, options: CountingOptions, loaded: Sequence[Container] 
         )
     from_text = not (count_files or loaded)
     if not from_text:
-        from chuviet.lm._count_sources import CountSources  # NumPy is slow to import
+        with no_fork:
+            from chuviet.lm._count_sources import CountSources  # NumPy is slow to import
 
         sources = CountSources(count_files, loaded, corpus.encoding)
         options = replace(
@@ -171,15 +174,8 @@ def allowed_words(
 
 
 def _native_memory(cap: int | str | None) -> int:
-    if cap is None:
-        if not hasattr(os, "sysconf"):  # Windows
-            return parse_size("2G")
-        available = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        with suppress(OSError, ValueError):  # a container may allow less than the machine has
-            available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-        return available // 2
-    size = min(parse_size(cap), 1 << 50)
-    if size < _SMALLEST_CAP:
+    size = (usable_memory() or parse_size("4G")) // 2 if cap is None else min(parse_size(cap), 1 << 50)
+    if cap is not None and size < _SMALLEST_CAP:
         warnings.warn(
             f"a memory cap of {cap} cannot be met, as Python itself needs about 40M",
             ChuvietWarning,

@@ -58,6 +58,12 @@ class NgramCounts:
             )
         self._trie = CountTrie(self._container)
 
+    def __getstate__(self) -> Container:
+        return self._container
+
+    def __setstate__(self, container: Container) -> None:
+        self._container, self._trie = container, CountTrie(container)
+
     def __add__(self, other: "NgramCounts") -> "NgramCounts":
         if not isinstance(other, NgramCounts):
             return NotImplemented

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from chuviet._files import atomic_file, atomic_stream, check_output
+from chuviet._forks import no_fork
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.errors import InputError, ModelError
@@ -23,11 +24,13 @@ def open_ngram(path: Path) -> Ngram:
 def model_in(container: Container) -> Predictor:
     # The neural kinds import NumPy and ONNX Runtime, which are slow to load.
     if container.manifest.get("kind") == "rnn":
-        from chuviet.lm._stored_rnn import StoredRnn
+        with no_fork:
+            from chuviet.lm._stored_rnn import StoredRnn
 
         return StoredRnn(container)
     if container.manifest.get("kind") == "mixture":
-        from chuviet.lm._mixture import Mixture
+        with no_fork:
+            from chuviet.lm._mixture import Mixture
 
         return Mixture(container, model_in)
     return Ngram(container)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from chuviet._files import is_stream
+from chuviet._forks import no_fork
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.lm._arpa import check_expressible, is_arpa_name
@@ -38,7 +39,8 @@ def train(
 
     with count(corpus, options, loaded) as counted:
         if dev and not given and smoothing in PARAMETER:
-            from chuviet.lm._tuning import tune  # NumPy is slow to import
+            with no_fork:
+                from chuviet.lm._tuning import tune  # NumPy is slow to import
 
             with stage("Tuning", shown=options.progress):
                 given = tune(smoothing, build(counted.write, folder=folder), dev)
