@@ -97,7 +97,8 @@ def test_python_writers_keep_to_their_kind(tmp_path):
     [
         ("out.csv", "text", b"xin chao\ncam on\n", "xin chào\ncam on\n".encode()),
         ("scores.csv", "text", b"-1.5\n-2.25\n", b"-3.5\n-4.0\n"),
-        ("next.tsv", "text", b"a\tb\nc\td\n", b"e\tf\tg\n"),
+        ("next.tsv", "text", b"a\tb\nc\td\n", b"e\tf\n"),
+        ("words.tsv", "text", b"-1\ta\n-2\ta\tb\n", b"-3\ta\n-4\ta\tb\n"),
         ("answers.jsonl", "text", b'{"text": "a"}\n', b'{"text": "b"}\n'),
         ("notes.csv", "lines", b"mot\nhai\n", b"ba\n"),
         ("export.txt", "table", TABLE, b"ma;ten\n1;An\n"),
@@ -109,6 +110,12 @@ def test_an_output_with_a_misleading_name_or_look_is_written_again(tmp_path, nam
     for content in (first, second):
         write(tmp_path / name, content, kind)
     assert (tmp_path / name).read_bytes() == second
+
+
+def test_answers_between_tabs_do_not_pass_for_a_table(tmp_path):
+    (tmp_path / "t.tsv").write_bytes(TABLE.replace(b",", b"\t"))
+    with pytest.raises(InputError, match="holds a table"):
+        write(tmp_path / "t.tsv", b"nam\ttrung\tbac\n", "text")
 
 
 def test_binary_input_is_not_called_utf16(samples):

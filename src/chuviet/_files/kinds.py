@@ -90,14 +90,17 @@ def _alike(old: list[bytes], new: list[bytes], kind: Kind) -> bool:
 
 def _layout(lines: list[bytes]) -> object:
     """What most lines have in common, or None for prose."""
-    for pattern in (rb"\s*\{", _DECIMAL + b"$", rb".*\t"):
-        if 2 * sum(bool(re.match(pattern, line)) for line in lines) > len(lines):
-            return pattern
-    for separator in (rb",(?! )", rb";(?! )", rb"\|"):
+
+    def mostly(pattern: bytes) -> bool:
+        return 2 * sum(bool(re.match(pattern, line)) for line in lines) > len(lines)
+
+    if mostly(rb"\s*\{"):
+        return "objects"
+    for separator in (rb"\t", rb",(?! )", rb";(?! )", rb"\|"):
         for cuts, rows in Counter(len(re.findall(separator, line)) for line in lines).most_common(1):
             if cuts and 2 * rows > len(lines):
                 return separator, cuts
-    return None
+    return "scores" if mostly(_DECIMAL + rb"(?:\t|$)") else None
 
 
 def _stored(path: Path) -> _Content | None:
