@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from chuviet._extras import require
-from chuviet._files import atomic_file
+from chuviet._files import atomic_file, check_output
 from chuviet.errors import InputError
 from chuviet.lm._count_trie import Array
 
@@ -17,8 +17,7 @@ def check_plot(path: Path) -> None:
     require("matplotlib", "plot")
     if path.suffix.lower() not in (".png", ".svg", ".pdf", ".jpg", ".jpeg"):
         raise InputError(f"{path}: a plot's name must end in .png, .svg, .pdf or .jpg")
-    if not path.resolve().parent.is_dir():
-        raise InputError(f"cannot write {path}: its folder does not exist")
+    check_output(path)
 
 
 def _new_axes(path: Path, size: tuple[float, float]) -> Any:
