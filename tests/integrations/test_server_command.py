@@ -1,26 +1,33 @@
 """`chuviet serve` as a process: how it starts, what it prints and how it stops."""
 
 import json
+import mimetypes
 import re
+import shutil
 import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from http.client import HTTPConnection
+from urllib.request import urlopen
 
 import pytest
 
 from chuviet import ChuvietError, LanguageModel, Restorer, Suggester
 from chuviet.integrations._server.models import Models
 from chuviet.tasks._answers import restore_answer, suggest_answer
+from chuviet.tasks._restorer_model import BUNDLED_NGRAMS
+from tests.integrations.serving import serving
 
 
 @contextmanager
-def started(*options):
+def started(*options, **process_options):
     """Gives the process, and a function that opens a connection to it."""
     command = [sys.executable, "-m", "chuviet", "serve", "--port", "0", *map(str, options)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, **output, **process_options) as server:
         try:
             greeting = server.stdout.readline()
             address = re.search(r"serving on http://127\.0\.0\.1:(\d+)", greeting)
@@ -75,6 +82,42 @@ def test_a_users_own_models_and_ctrl_c(tmp_path):
         server.send_signal(signal.SIGINT)
         assert server.wait(60) == 0
         assert server.stdout.read() == ""
+
+
+def test_out_of_descriptors_it_says_so_once_and_clients_wait():
+    resource = pytest.importorskip("resource")
+    few_descriptors = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (40, 40))
+    with started(preexec_fn=few_descriptors) as (server, connect):
+        early, late = connect(), connect()
+        early.connect()
+        with ExitStack() as crowd:
+            for _ in range(60):
+                crowd.enter_context(socket.create_connection((early.host, early.port)))
+            assert "ulimit -n" in server.stdout.readline()
+            assert ask(early, "/restore", "xin chao")["text"] == "xin chào"
+            early.request("GET", "/page/main.js")
+            late.request("POST", "/restore", b'{"text": "cam on"}')
+        assert json.load(late.getresponse())["text"] == "cảm ơn"
+        server.send_signal(signal.SIGTERM)
+        assert server.wait(60) == 0
+        assert server.stdout.read() == ""
+
+
+def test_it_stops_with_one_error_when_a_large_model_is_overwritten(tmp_path):
+    model = shutil.copyfile(BUNDLED_NGRAMS, tmp_path / "own.lm")
+    with started("--restorer", model) as (server, connect):
+        with model.open("r+b") as file:
+            file.write(bytes(4096))
+        assert "overwritten" in ask(connect(), "/restore", "xin chao")["detail"]
+        assert server.wait(60) == 1
+        (line,) = server.stdout.read().splitlines()
+        assert "own.lm was overwritten" in line
+
+
+def test_the_systems_media_types_do_not_matter():
+    mimetypes.add_type("text/plain", ".js")  # as many a Windows registry has it
+    with serving(Models()) as address, urlopen(f"{address}/page/main.js") as script:
+        assert script.headers.get_content_type() == "text/javascript"
 
 
 def only_error(result):

@@ -1,5 +1,6 @@
 """The routes."""
 
+import mimetypes
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 import chuviet
-from chuviet.errors import InputError
+from chuviet.errors import InputError, ModelChangedError
 from chuviet.integrations._server.bodies import UPLOAD_SECONDS, Linger, read_body
 from chuviet.integrations._server.encoding import encode_answer
 from chuviet.integrations._server.guard import Guard
@@ -20,9 +21,19 @@ from chuviet.integrations._server.questions import MAX_BATCH, ROUTES, Question
 from chuviet.integrations._server.replies import Health, Refusal
 
 _PAGE = Path(__file__).with_name("page")
+# Python asks the Windows registry, where a script is often text/plain, which a browser will not run.
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+}
 
 
 def create_app(models: Models, *, threads: int, max_body: int, local: bool = True) -> FastAPI:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app = FastAPIOffline(
         title="chuviet",
         summary="Vietnamese as people really type it.",
@@ -30,7 +41,7 @@ def create_app(models: Models, *, threads: int, max_body: int, local: bool = Tru
         redoc_url=None,
         redirect_slashes=False,
         swagger_ui_parameters={"validatorUrl": None},
-        telemetry={"tracing": False, "metrics": False, "logs": False},
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.add_middleware(Guard, local=local)
     app.add_middleware(Linger)
@@ -47,7 +58,11 @@ def create_app(models: Models, *, threads: int, max_body: int, local: bool = Tru
         async def answer(request: Request) -> Response:
             question = kind.read(await read_body(request, max_body))
             job = partial(_encoded_answer, question, models)
-            body = await lanes.for_work(question.work).run(job, request.is_disconnected)
+            try:
+                body = await lanes.for_work(question.work).run(job, request.is_disconnected)
+            except ModelChangedError as error:
+                app.state.stop_for(error)
+                raise HTTPException(503, "a model was overwritten, so the server is stopping") from None
             return Response(body, media_type="application/json")
 
         return answer

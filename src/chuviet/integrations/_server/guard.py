@@ -9,6 +9,8 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from chuviet.integrations._server.shortage import is_shortage, report_shortage
+
 _POLICY = (
     b"default-src 'none'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
 )
@@ -54,9 +56,13 @@ class Guard:
         except ClientDisconnect:
             pass
         except Exception as error:
-            # An exception's message may quote the text, so only its type and its place are told.
-            places = "".join(traceback.format_tb(error.__traceback__)).rstrip()
-            _log.error("chuviet: error: a request failed with %s\n%s", type(error).__name__, places)
-            if not started:
+            if is_shortage(error):
+                report_shortage()
+                failure = JSONResponse({"detail": "too many connections are open"}, 503, {"Retry-After": "1"})
+            else:
+                # An exception's message may quote the text, so only its type and its place are told.
+                places = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+                _log.error("chuviet: error: a request failed with %s\n%s", type(error).__name__, places)
                 failure = JSONResponse({"detail": "the server failed; its log says where"}, 500)
+            if not started:
                 await failure(scope, receive, send_with_headers)

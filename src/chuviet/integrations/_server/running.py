@@ -1,16 +1,19 @@
 """The socket, and the process that serves it."""
 
+import asyncio
 import gc
 import ipaddress
-import os
 import signal
 import socket
 import sys
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
+from fastapi.concurrency import run_in_threadpool
 
 from chuviet.errors import ChuvietError
+from chuviet.integrations._server.shortage import Listener, allow_descriptors, is_shortage, report_shortage
 
 MAX_CONNECTIONS = 1000
 SHUTDOWN_SECONDS = 300
@@ -26,9 +29,9 @@ def listen(host: str, port: int) -> socket.socket:
     except (OSError, UnicodeError):
         raise ChuvietError(f"{problem}: the host is unknown") from None
     try:
-        listener = socket.create_server(address, family=family)
+        listener = Listener(fileno=socket.create_server(address, family=family).detach())
     except OSError as error:
-        reason = os.strerror(error.errno or 0)
+        reason = str(error.strerror).partition(" (while")[0]
         raise ChuvietError(f"{problem}: {reason}; choose another with --port or --host") from None
     # Connections inherit this. Without it, an answer's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -46,7 +49,34 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def create_server(app: FastAPI) -> uvicorn.Server:
+class Server(uvicorn.Server):
+    failure: ChuvietError | None = None
+
+    def stop_for(self, failure: ChuvietError) -> None:
+        """A server that can no longer answer must end, so that whatever started it can start another."""
+        self.failure, self.should_exit = failure, True
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._listeners = sockets or []
+        asyncio.get_running_loop().set_exception_handler(self._on_loop_error)
+        await run_in_threadpool(int)  # imports AnyIO's backend while there are descriptors to read it with
+        await super().startup(sockets)
+
+    def _on_loop_error(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        error = context.get("exception")
+        if is_shortage(error):
+            report_shortage()
+        elif not self.should_exit and not isinstance(error, ConnectionError):  # Windows reports each reset
+            loop.default_exception_handler(context)
+
+    async def on_tick(self, counter: int) -> bool:
+        # On Windows, asyncio closes the listener for good when accepting one client fails.
+        if any(listener.fileno() < 0 for listener in self._listeners):
+            self.stop_for(ChuvietError("the system closed the server's port; start the server again"))
+        return await super().on_tick(counter)
+
+
+def create_server(app: FastAPI) -> Server:
     config = uvicorn.Config(
         app,
         loop="asyncio",
@@ -60,18 +90,21 @@ def create_server(app: FastAPI) -> uvicorn.Server:
         limit_concurrency=MAX_CONNECTIONS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
-    return uvicorn.Server(config)
+    server = Server(config)
+    app.state.stop_for = server.stop_for
+    return server
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Serve until SIGINT or SIGTERM, finish the requests already taken, and return."""
     server = create_server(app)
-    if sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # or a client that hangs up would end the process
+    allow_descriptors(4 * MAX_CONNECTIONS)  # with room for the page's files, and for clients to be refused
     # uvicorn raises the signal again once it has stopped, but for a server that is the normal end.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGINT)):
         signal.signal(number, server.handle_exit)
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()
     print(f"chuviet: serving on {address_of(listener)} (Ctrl-C stops it)", file=sys.stderr, flush=True)
     server.run([listener])
+    if server.failure:
+        raise server.failure
