@@ -7,7 +7,7 @@ from contextlib import redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import chuviet
 from fuzz import mutations
@@ -121,6 +121,7 @@ def _container(path: Path) -> Iterator[Use]:
 def _entity_file(formats: list[str], path: Path) -> Iterator[Use]:
     from chuviet.cli._convert import convert
     from chuviet.formats._entity_files import FORMATS
+    from chuviet.formats._records import Loss
 
     rng = _choices(path)
     for source in formats:
@@ -131,6 +132,7 @@ def _entity_file(formats: list[str], path: Path) -> Iterator[Use]:
             target_format=rng.choice(list(FORMATS)),
             normalize=rng.random() < 0.3,
             sentences=rng.random() < 0.3,
+            drop=[loss for loss in get_args(Loss) if rng.random() < 0.5],
         )
 
 

@@ -34,8 +34,8 @@ def source_of(folder, *items):
 
 def round_trip(folder, items, target, **options):
     """Through a name that says nothing, so that the format must be told from the content."""
-    warned = converted(source_of(folder, *items), folder / "out.txt", target_format=target, **options)
-    back, warned_again = read(folder / "out.txt")
+    warned = converted(source_of(folder, *items), folder / f"{target}.txt", target_format=target, **options)
+    back, warned_again = read(folder / f"{target}.txt")
     return back, warned + warned_again
 
 
@@ -65,8 +65,10 @@ def test_spans_survive_in_any_text(folder, target, data):
         span._replace(start=extents[span.start][0], end=extents[span.end - 1][1])
         for span in data.draw(nested_spans(len(pieces)))
     ]
-    item, output = Annotated(text, spans), folder / "any.txt"
-    converted(source_of(folder, item), output, target_format=target)
+    item, output = Annotated(text, spans), folder / f"any-{target}.txt"
+    entities = [span._asdict() | {"text": text[span.start : span.end]} for span in spans]
+    source = saved(folder / "in.jsonl", json.dumps({"text": text, "entities": entities}))
+    converted(source, output, target_format=target, drop=["spacing"] * (target == "conll"))
     [back], _ = read(output, target)
 
     def solid(item):
@@ -107,7 +109,13 @@ def test_what_is_written(folder, name, options, expected):
 
 
 @pytest.mark.parametrize(
-    ("target", "options", "kept"), [("vlsp2016", {}, 2), ("conll", {"levels": 1}, 1), ("text", {}, 0)]
+    ("target", "options", "kept"),
+    [
+        ("vlsp2016", {"drop": ["entities"]}, 2),
+        ("vlsp2016", {"levels": 2}, 2),
+        ("conll", {"levels": 1}, 1),
+        ("text", {}, 0),
+    ],
 )
 def test_dropped_levels_are_reported(folder, target, options, kept):
     [back], warned = round_trip(folder, [THREE_LEVELS], target, **options)
@@ -117,17 +125,15 @@ def test_dropped_levels_are_reported(folder, target, options, kept):
 
 
 def test_every_loss_is_listed_on_request(folder):
-    assert "and 2 more" in round_trip(folder, [THREE_LEVELS] * 5, "vlsp2016")[1]
-    assert "line 5: LOC" in round_trip(folder, [THREE_LEVELS] * 5, "vlsp2016", list_all=True)[1]
+    assert "and 2 more" in round_trip(folder, [THREE_LEVELS] * 5, "vlsp2016", levels=2)[1]
+    assert "line 5: LOC" in round_trip(folder, [THREE_LEVELS] * 5, "vlsp2016", levels=2, list_all=True)[1]
 
 
 @pytest.mark.parametrize(
     ("item", "target", "loss"),
     [
-        (marked("a\nb"), "enamex", "line breaks"),
         (marked(" "), "conllu", "empty"),
         (marked("Hà Nội")._replace(words=[(0, 6)]), "enamex", "no longer joined"),
-        (marked("tên_tôi")._replace(words=[(0, 7)]), "conll", "ambiguous"),
     ],
 )
 def test_other_losses_are_reported(folder, item, target, loss):

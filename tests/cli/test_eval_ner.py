@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import pytest
 
@@ -111,6 +112,15 @@ def test_conlleval_columns_against_the_definition(scored, tmp_path):
 def test_files_that_do_not_match(gold, tmp_path, lines, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(gold, file_of(tmp_path / "found.jsonl", lines))
+
+
+def test_labels_that_are_not_shared_are_refused(scored, gold, tmp_path):
+    own = file_of(tmp_path / "own.jsonl", [re.sub(r"\[[A-Z]+", "[TÊN", line) for line in GOLD])
+    for files in ([gold, own], [own, gold], [own]):
+        with pytest.raises(InputError, match="no label is shared"):
+            evaluate(*files)
+    person, place = (file_of(tmp_path / f"{label}.jsonl", [f"[{label} Huế]"]) for label in ("PER", "LOC"))
+    assert counts(scored(person, place)[0]["all_levels"]) == (1, 1, 0)
 
 
 def test_options_for_tagging_are_refused_with_predictions(gold):

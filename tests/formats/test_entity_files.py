@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import unicodedata
 
 import pytest
@@ -114,10 +115,12 @@ def test_conllu_spaces_ranges_and_empty_nodes(tmp_path):
 def test_a_folder_with_compressed_and_other_files(tmp_path):
     (tmp_path / "b").mkdir()
     (tmp_path / "b" / "2.MUC.gz").write_bytes(gzip.compress(b"hai"))
-    for name, content in (("1.muc", "một"), ("readme.txt", "ba"), ("._1.muc", "bốn")):
+    for name, content in (("1.muc", "một"), ("readme.txt", "ba"), ("notes.txt", "năm"), ("._1.muc", "bốn")):
         saved(tmp_path / name, content)
     items, warned = read(tmp_path)
-    assert [item.text for item in items] == ["một", "hai"] and "readme.txt" in warned
+    assert (
+        [item.text for item in items] == ["một", "hai"] and "notes.txt" in warned and "readme" not in warned
+    )
 
 
 def entities(*spans, text="Hà Nội"):
@@ -143,10 +146,88 @@ def test_white_space_at_an_entitys_edge_is_kept_and_reported(tmp_path, span):
     assert item.spans == [tuple(span)] and "white space" in warned and "line 1" in warned
 
 
-def test_offsets_counted_before_the_text_was_decomposed_are_reported(tmp_path):
-    text = unicodedata.normalize("NFD", "Hà Nội")
-    assert "line 1: LOC 'Ha'" in read(saved(tmp_path / "a.jsonl", entities([0, 2, "LOC"], text=text)))[1]
-    assert not read(saved(tmp_path / "a.jsonl", entities([0, 3, "LOC"], text=text)))[1]
+@pytest.mark.parametrize("text", ["Ông Hùng đến Huế", "Tôi gặp An ở đó", "Bà ấy và Lan Anh"])
+def test_offsets_counted_before_the_text_was_decomposed_are_refused(tmp_path, text):
+    decomposed = unicodedata.normalize("NFD", text)
+    for word in list(re.finditer(r"\S+", text))[1:]:
+        right = [len(unicodedata.normalize("NFD", text[:edge])) for edge in word.span()]
+        [item], _ = read(saved(tmp_path / "a.jsonl", entities([*right, "X"], text=decomposed)))
+        assert unicodedata.normalize("NFC", named(item)[0][0]) == word[0]
+        if word.span() not in [other.span() for other in re.finditer(r"\S+", decomposed)]:
+            with pytest.raises(InputError, match=r"line 1: .*NFD"):
+                read(saved(tmp_path / "a.jsonl", entities([*word.span(), "X"], text=decomposed)))
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "cause"), [("😀 Hùng đến", 3, "UTF-16"), ("a\r\nHùng đến", 2, "CRLF")]
+)
+def test_offsets_in_other_units_are_refused_unless_the_entity_spells_its_text(tmp_path, text, start, cause):
+    entity = {"start": start, "end": start + 4, "label": "PER"}
+    with pytest.raises(InputError, match=f"line 1: .*{cause}"):
+        read(saved(tmp_path / "a.jsonl", entities(entity, text=text)))
+    assert read(saved(tmp_path / "a.jsonl", entities(entity | {"text": text[start : start + 4]}, text=text)))
+
+
+@pytest.mark.parametrize(
+    "tags", [("NER=B-LOC", "_", "_"), ("_", "NER=B-LOC", "NER=I-LOC"), ("NER=B-LOC", "_", "NE=B-LOC")]
+)
+def test_an_entity_on_a_multiword_token(tmp_path, tags):
+    rows = zip(("1-2", 1, 2, 3), ("HàNội", "Hà", "Nội", "cũ"), (*tags, "NER=I-LOC"), strict=True)
+    [item], _ = read(saved(tmp_path / "a.conllu", conllu(*rows)))
+    assert named(item) == [("HàNội cũ", "LOC")]
+
+
+def test_tags_in_a_middle_column_are_found(tmp_path):
+    content = (
+        "# text = Hùng\n1\tHùng\tB-PER\t-\t-\n\n# text = đến Huế\n1\tđến\tO\t-\t-\n2\tHuế\tB-LOC\t-\t-\n"
+    )
+    items, _ = read(saved(tmp_path / "u.iob2", content))
+    assert [item[:2] for item in items] == [marked("[PER Hùng]")[:2], marked("đến [LOC Huế]")[:2]]
+
+
+UNREAD = {
+    "bare.conllu": conllu((1, "Hùng", "B-PER")),
+    "other key.conllu": conllu((1, "Hùng", "Tag=B-PER")),
+    "coreference.conllu": conllu((1, "Hùng", "Entity=(e1-person-1)")),
+    "empty node.conllu": conllu(("0.1", "Hùng", "NER=B-PER"), (1, "đến", "_")),
+    "sparse.conll": "Huế B-ORG B-LOC\nđá O _\nhay O _",
+    "blank word.conll": " B-PER\nđến O",
+    "doccano.jsonl": '{"text": "Hùng đến", "label": [[0, 4, "PER"]]}',
+    "prodigy.jsonl": '{"text": "Hùng đến", "spans": [{"start": 0, "end": 4, "label": "PER"}]}',
+    "inside.jsonl": '{"text": "Hùng đến", "gold": {"entities": [[0, 4, "PER"]]}}',
+    "by label.jsonl": '{"text": "Hùng đến", "names": {"PER": ["Hùng"]}}',
+    "tags.jsonl": '{"text": "Hùng đến", "labels": "B-PER O"}',
+    "second level.jsonl": '{"words": ["Huế"], "tags": ["B-ORG"], "inner": ["B-LOC"]}',
+    "words.jsonl": '{"text": "Hùng", "words": [{"start": 0, "end": 4, "ner": "B-PER"}]}',
+    "slashes.txt": "mai/B-DATE đến/O",
+    "brackets.txt": "[PER Hùng] đến",
+    "xml.muc": "<PERSON>Hùng</PERSON> đến",
+    "brat.ann": "T1\tPerson 0 4\tHùng",
+    "commas.csv": "Hùng,B-PER,Np",
+}
+
+
+@pytest.mark.parametrize("name", UNREAD)
+def test_entities_that_would_not_be_read_are_refused(tmp_path, name):
+    with pytest.raises(InputError, match=r", line 1: .*--drop entities"):
+        read(saved(tmp_path / name, UNREAD[name]))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (
+            "a.jsonl",
+            '{"id": 7, "text": "Ford B-MAX", "meta": {"year": 2020}, "topics": ["xe"], "label": "tốt"}',
+        ),
+        ("a.jsonl", '{"words": ["Huế"], "tags": ["O"], "chunks": ["B-NP"]}'),
+        ("a.txt", "Xe Ford B-MAX, máy bay B-52 và đội U-23 (1, 2, 3) ở I-ran [xem thêm]"),
+        ("a.conll", "Huế Np B-NP O\nmưa V B-VP O"),
+    ],
+)
+def test_what_only_resembles_entities_is_read(tmp_path, name, content):
+    [item], _ = read(saved(tmp_path / name, content))
+    assert item.text and not item.spans
 
 
 @pytest.mark.parametrize(

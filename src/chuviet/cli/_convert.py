@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast, get_args
 
 import typer
 
@@ -18,8 +18,8 @@ from chuviet.formats._entity_files import (
     read_records,
     write_records,
 )
-from chuviet.formats._records import Notes, Record, Scheme, Settings
-from chuviet.tasks._entity_preparation import normalized, split_sentences, with_words
+from chuviet.formats._records import Loss, Notes, Record, Scheme, Settings
+from chuviet.tasks._entity_preparation import normalized, split_sentences, with_joiners_apart, with_words
 
 
 def convert(
@@ -53,6 +53,10 @@ def convert(
         typer.Option(min=1, max=MAX_DEPTH, help="Write this many levels of tags, from the outermost."),
     ] = None,
     joiner: Annotated[str, typer.Option(help="Between a word's syllables, in columns and plain text.")] = "_",
+    drop: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KIND", help="Accept a loss of entities, text, columns or spacing. Repeatable."),
+    ] = None,
     list_all: Annotated[
         bool, typer.Option("--list-all", help="List every loss and repair, not the first three of a kind.")
     ] = False,
@@ -60,7 +64,8 @@ def convert(
 ) -> None:
     """Convert entities among ENAMEX, VLSP 2016, CoNLL, CoNLL-U and JSON Lines.
 
-    Whatever is dropped or repaired is reported on standard error.
+    All text and entities are kept, and every column if the format is unchanged. A loss is refused
+    unless --drop accepts it. Repairs and accepted losses are reported on standard error.
 
     \b
     Example:
@@ -78,9 +83,15 @@ def convert(
     if len(paths) > 1 and not output and paths[-1] != STDIN and not paths[-1].exists():
         raise InputError(f"there is no {paths[-1]} to read; to write it, put -o before it")
 
+    for folder in filter(Path.is_dir, paths):
+        if output and output != STDIN and output.resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"{output} would be read as an input next time; write it outside {folder}")
+
     scheme = scheme or ("bioes" if output and content_suffix(output) == ".bioes" else "bio")
-    settings = Settings(Notes(None) if list_all else Notes(), joiner, scheme, levels)
-    files = [file for path in paths for file in entity_files(path, settings.notes)]
+    settings = Settings(
+        Notes(None) if list_all else Notes(), joiner, scheme, levels, target=target, drop=_losses(drop)
+    )
+    files = [file for path in paths for file in entity_files(path, settings, encoding)]
     protect_inputs(output, [*files, model])
     records: Iterable[Record] = read_records(files, source_format, encoding, settings)
     if normalize:
@@ -91,11 +102,21 @@ def convert(
         records = _segmented(records, model)
     if segment or needs_words:
         records = (with_words(record, settings.notes) for record in records)
-    with open_output(output) as file:
+    if target in ("conll", "vlsp2016") and "spacing" not in settings.drop:
+        records = (with_joiners_apart(record, settings) for record in records)
+    with open_output(output, "table" if target == "jsonl" else "text") as file:
         for piece in write_records(records, target, settings):
             file.write(piece.encode())
         file.flush()
     settings.notes.warn(converting=True)
+
+
+def _losses(drop: list[str] | None) -> list[Loss]:
+    kinds = " ".join(drop or ()).replace(",", " ").lower().split()
+    for kind in kinds:
+        if kind not in get_args(Loss):
+            raise InputError(f"--drop takes {', '.join(get_args(Loss))}, not {kind!r}")
+    return cast(list[Loss], kinds)
 
 
 def _format_for(output: Path | None) -> EntityFormat:
@@ -112,4 +133,4 @@ def _segmented(records: Iterable[Record], model: Path | None) -> Iterator[Record
     segmenter = Segmenter(model)
     for record in records:
         words = [(word.start, word.end) for word in segmenter.segment(record.item.text)]
-        yield record._replace(item=record.item._replace(words=words))
+        yield record.divided(words)

@@ -65,15 +65,16 @@ def evaluate(
         pairs = list(read_paired(sampled_lines(gold, encoding)[1], settings))
         _require_entities(gold, any(want for want, _ in pairs))
     else:
-        records = list(read_records(entity_files(gold, settings.notes), gold_format, encoding, settings))
+        records = list(read_records(entity_files(gold, settings, encoding), gold_format, encoding, settings))
         _require_entities(gold, any(record.item.spans for record in records))
         if found:
             with_texts = replace(settings, gold_texts=[record.item.text for record in records])
-            output = read_records(entity_files(found, settings.notes), None, encoding, with_texts)
-            pairs = list(paired(records, output))
+            output = read_records(entity_files(found, settings, encoding), None, encoding, with_texts)
+            pairs, possible = list(paired(records, output)), list[str]()
         else:
-            pairs = _tagged(records, model, strip, lower, threads)
+            pairs, possible = _tagged(records, model, strip, lower, threads)
         pairs = _with_one_spelling(pairs)
+        _require_shared_labels(gold, pairs, possible)
     settings.notes.warn()
 
     score = _score(pairs)
@@ -111,7 +112,8 @@ def _holds_predictions(path: Path, encoding: str) -> bool:
 
 def _tagged(
     records: list[Record], model: Path | None, strip: bool, lower: bool, threads: int | None
-) -> _Pairs:
+) -> tuple[_Pairs, list[str]]:
+    """And every label that the tagger can give."""
     from chuviet.tasks._entities import Tagger
 
     items = [record.item for record in records]
@@ -119,11 +121,13 @@ def _tagged(
         items = [rewritten(item, lambda piece: text.strip(normal_form("NFC", piece))) for item in items]
     if lower:
         items = [rewritten(item, str.lower) for item in items]
-    output = Tagger(model).entities([item.text for item in items], threads=threads)
-    return [
+    tagger = Tagger(model)
+    output = tagger.entities([item.text for item in items], threads=threads)
+    pairs = [
         (item.spans, [Span(entity.start, entity.end, entity.label) for entity in entities])
         for item, entities in zip(items, output, strict=True)
     ]
+    return pairs, list(tagger.labels)
 
 
 def _with_one_spelling(pairs: _Pairs) -> _Pairs:
@@ -135,12 +139,23 @@ def _with_one_spelling(pairs: _Pairs) -> _Pairs:
         for own, other in (names, names[::-1])
         if own in gold - found and other in found - gold
     }
-    if found and not renamed and gold.isdisjoint(found):
-        _warn(f"no label is shared: the gold has {min(gold)} and the like, and the output {min(found)}")
     return [
         (want, [Span(start, end, renamed.get(label, label)) for start, end, label in got])
         for want, got in pairs
     ]
+
+
+def _require_shared_labels(gold: Path, pairs: _Pairs, possible: list[str]) -> None:
+    wanted, found = ({span.label for spans in side for span in spans} for side in zip(*pairs, strict=True))
+    offered = {SHORT_LABELS.get(label, label) for label in (*found, *possible)}
+    usual = set(SHORT_LABELS.values())
+    if not possible and offered & usual:  # a short output may show only some of its tagger's labels
+        offered |= usual
+    if offered and offered.isdisjoint(SHORT_LABELS.get(label, label) for label in wanted):
+        raise InputError(
+            f"no label is shared: {name_of(gold)} has {min(wanted)} and the like, and the output "
+            f"{min(found or offered)}; rename the labels of one, or name your own tagger with --model"
+        )
 
 
 def _figures(score: SpanScore) -> dict[str, Any]:

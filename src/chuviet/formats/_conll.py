@@ -1,34 +1,69 @@
 """A word a line with its tags in columns: CoNLL, VLSP 2016, and conlleval's input."""
 
+import json
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, groupby, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from chuviet.formats._annotated import Span, quoted
+from chuviet.formats._annotated import MAX_DEPTH, Span, quoted
 from chuviet.formats._records import UNREAD_COLUMNS, Lines, Place, Record, Settings
-from chuviet.formats._tags import decode, from_words, is_tag, joined_words, split_joint, to_tags
+from chuviet.formats._tags import (
+    decode,
+    from_words,
+    in_scheme,
+    is_tag,
+    joined_words,
+    skip_blank_word,
+    split_joint,
+    to_tags,
+)
+from chuviet.formats._unread_labels import PHRASES, is_entity_tag
 
 _SAMPLE_ROWS = 1000
 _MARKUP = re.compile(r"</?(s|title|editor)>|#( |$)", re.IGNORECASE)
 _PROSE = re.compile(r"(<(title|editor)>|# [^=\t]+=)[^\t]*$", re.IGNORECASE)  # which may end in U-23 or B-52
 _BOUNDARIES = ("-DOCSTART-", "-X-")
-_PHRASES = ("NP", "VP", "PP", "AP", "NC", "ADJP", "ADVP")
+_SENTENCE_MARKS = ("<s>", "</s>")
+_VLSP_LEVELS = _VLSP_COLUMNS = 2  # of tags; and between them and the word
 
 
 class _Row(NamedTuple):
     place: Place
     cells: list[str]
-    """Empty between sentences."""
+
+
+class _Sentence(NamedTuple):
+    above: list[str]
+    rows: list[_Row]
+    below: list[str]
+
+
+class _Columns(NamedTuple):
+    """A row's cells besides its word."""
+
+    number: list[str]
+    between: list[str]
+    tags: list[str]
+    after: list[str]
 
 
 class _Layout(NamedTuple):
     width: int
     word: int
     tags: list[int]
+    chunks: int | None
+
+    def columns(self, cells: list[str]) -> _Columns:
+        first = self.tags[0]
+        return _Columns(
+            [cell for cell in cells[: self.word] if cell],
+            cells[self.word + 1 : first],
+            [tag for index in self.tags for tag in split_joint(cells[index])],
+            [cell for index, cell in enumerate(cells[first:], first) if index not in self.tags],
+        )
 
 
 def cells_of(line: str) -> list[str]:
@@ -54,28 +89,48 @@ def read(lines: Lines, settings: Settings) -> Iterator[Record]:
     if not sample:
         return
     layout = _layout(sample)
-    used = (layout.word, *layout.tags)
-    if any(cell.strip("_") for row in sample for index, cell in enumerate(row.cells) if index not in used):
-        settings.notes.add(UNREAD_COLUMNS, sample[0].place.file)
-    for sentence in sentences:
-        _check_width(sentence, layout.width)
+    unread = [index for index in range(layout.width) if index not in (layout.word, *layout.tags)]
+    keep, noted = settings.keeps_columns("conll", "vlsp2016"), False
+    for above, every_row, below in sentences:
+        _check_width(every_row, layout.width)
+        has_columns = any(cells[index].strip("_") for _, cells in every_row for index in unread)
+        if has_columns and not keep and not noted:
+            settings.notes.add(UNREAD_COLUMNS, every_row[0].place.file)
+            noted = True
+        if has_columns:
+            _check_unread(every_row, [index for index in unread if index != layout.chunks], layout, settings)
         rows = []
-        for row in sentence:
+        for row in every_row:
             if row.cells[layout.word].strip():
                 rows.append(row)
             else:
-                settings.notes.add("rows skipped, as they have no word", row.place)
-        if rows:
-            tags = [[tag for index in layout.tags for tag in split_joint(cells[index])] for _, cells in rows]
-            words = (cells[layout.word].strip() for _, cells in rows)
-            yield Record(from_words(words, tags, [row.place for row in rows], settings), rows[0].place)
+                skip_blank_word(layout.columns(row.cells).tags, row.place, settings)
+        if not rows:
+            continue
+        columns = [layout.columns(cells) for _, cells in rows]
+        words = (cells[layout.word].strip() for _, cells in rows)
+        item = from_words(words, [each.tags for each in columns], [row.place for row in rows], settings)
+        record = Record(item, rows[0].place)
+        if keep:
+            record = record._replace(word_fields=columns, has_columns=has_columns, above=above, below=below)
+        yield record
+
+
+def _check_unread(rows: list[_Row], unread: list[int], layout: _Layout, settings: Settings) -> None:
+    if settings.keeps_columns("conll", "vlsp2016"):
+        return
+    for place, cells in rows:
+        for index in unread:
+            if cells[index] != cells[layout.word] and is_entity_tag(cells[index]):
+                kind = f"column {index + 1} holds a tag, but is not read, as most of its cells hold none"
+                settings.lose("entities", kind, place, quoted(cells[index]), "write O in those")
 
 
 def read_paired(lines: Lines, settings: Settings) -> Iterator[tuple[list[Span], list[Span]]]:
     """Each sentence's gold and predicted entities, from the last two columns and counted in words."""
     sample, sentences = _sentences(lines)
     width = _usual_width(sample) if sample else 0
-    for rows in sentences:
+    for _, rows, _ in sentences:
         _check_width(rows, width)
         if width < 3:
             raise rows[0].place.error("expected a word, then its gold tag and its predicted tag")
@@ -86,12 +141,29 @@ def read_paired(lines: Lines, settings: Settings) -> Iterator[tuple[list[Span], 
         yield gold, found
 
 
-def _sentences(lines: Lines) -> tuple[list[_Row], Iterator[list[_Row]]]:
+def _sentences(lines: Lines) -> tuple[list[_Row], Iterator[_Sentence]]:
     """The first rows, to learn the columns from, and every sentence."""
-    rows = (_Row(place, cells_of(line)) for place, line in lines)
-    sentences = (list(group) for filled, group in groupby(rows, lambda row: bool(row.cells)) if filled)
+    sentences = _grouped(lines)
     first = list(islice(sentences, _SAMPLE_ROWS // 10))
-    return list(islice(chain.from_iterable(first), _SAMPLE_ROWS)), chain(first, sentences)
+    return list(islice((row for each in first for row in each.rows), _SAMPLE_ROWS)), chain(first, sentences)
+
+
+def _grouped(lines: Lines) -> Iterator[_Sentence]:
+    above, rows, markup, ended = list[str](), list[_Row](), list[str](), True
+    for place, line in lines:
+        if cells := cells_of(line):
+            if ended:
+                if rows:
+                    yield _Sentence(above, rows, [])
+                above, rows, markup, ended = markup, [], [], False
+            rows.append(_Row(place, cells))
+            continue
+        ended, line = True, line.strip()
+        # What only parts sentences is left to the writer. A blank line after markup stays.
+        if line.lower() not in _SENTENCE_MARKS and (line or (markup and markup[-1])):
+            markup.append(line)
+    if rows:
+        yield _Sentence(above, rows, markup)
 
 
 def _usual_width(sample: list[_Row]) -> int:
@@ -119,39 +191,76 @@ def _layout(sample: list[_Row]) -> _Layout:
     # By majority, so that a mistyped tag is refused with its line and does not hide its column.
     tags = [index for index in range(1, width) if 2 * sum(map(is_tag, columns[index])) >= len(columns[index])]
     follows_pos = len(tags) > 1 and tags[0] > 1 and set(columns[tags[0] - 1]) != {"_"}
-    if follows_pos and any(tag[2:].upper() in _PHRASES for tag in columns[tags[0]]):
-        del tags[0]  # chunks
+    has_chunks = follows_pos and any(tag[2:].upper() in PHRASES for tag in columns[tags[0]])
+    chunks = tags.pop(0) if has_chunks else None
     tags = tags or [width - 1]
     word = next((index for index in range(tags[0]) if any(columns[index])), 0)  # past a sheet's margin
-    numbered = tags[0] > word + 1 and columns[word][:2] == ("1", "2") and all(map(str.isdigit, columns[word]))
-    return _Layout(width, word + (numbered and set(columns[word + 1]) != {"_"}), tags)
+    numbered = tags[0] > word + 1 and _counts_up(columns[word]) and set(columns[word + 1]) != {"_"}
+    return _Layout(width, word + numbered, tags, chunks)
 
 
-def _tagged_words(record: Record, settings: Settings) -> Iterator[tuple[str, list[str]]]:
-    for word, tags in zip(joined_words(record, settings), to_tags(record, settings), strict=True):
+def _counts_up(cells: tuple[str, ...]) -> bool:
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    steps = [after <= 1 or after == before + 1 for before, after in pairwise([0, *map(int, cells)])]
+    return 2 * sum(steps) > len(steps)
+
+
+def _rows(record: Record, settings: Settings, most_levels: int) -> Iterator[tuple[str, _Columns]]:
+    read: Sequence[_Columns] = record.word_fields
+    if not read:
+        settings.lose_columns(record)
+    if read and not settings.levels and all(len(columns.tags) <= most_levels for columns in read):
+        tags = in_scheme([columns.tags for columns in read], record.place, settings.scheme)
+    else:
+        tags = to_tags(record, settings, most_levels)
+    others = read or [_Columns([], [], [], [])] * len(tags)
+    for word, columns, levels in zip(joined_words(record, settings), others, tags, strict=True):
         if _is_boundary(word):
             raise record.place.error(f"the word {quoted(word)} would be read back as the end of a sentence")
-        yield word, tags
+        yield word, columns._replace(tags=levels)
+
+
+def _padded(cells: list[str], width: int, filler: str) -> list[str]:
+    return cells + [filler] * (width - len(cells))
 
 
 def write(records: Iterable[Record], settings: Settings) -> Iterator[str]:
-    """A tag column for each level. The deepest may come last, so the rows wait in a temporary file."""
+    """A tag column for each level. The widest row may come last, so the rows wait in a temporary file."""
+    numbers, between, levels, after = 0, 0, settings.levels or 1, 0
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as waiting:
-        levels = settings.levels or 1
         for record in records:
-            for word, tags in _tagged_words(record, settings):
-                levels = max(levels, len(tags))
-                waiting.write("\t".join([word, *tags]) + "\n")
-            waiting.write("\n")
+            rows = list(_rows(record, settings, MAX_DEPTH))
+            widths = zip(
+                *(map(len, columns) for _, columns in rows), (numbers, between, levels, after), strict=True
+            )
+            numbers, between, levels, after = map(max, widths)
+            waiting.write(json.dumps([record.above, rows, record.below], ensure_ascii=False) + "\n")
         waiting.seek(0)
-        for row in waiting:
-            yield row if row == "\n" else row[:-1] + "\tO" * (levels - row.count("\t")) + "\n"
+        for above, rows, below in map(json.loads, waiting):
+            lines = [
+                "\t".join(
+                    [
+                        *_padded(columns[0], numbers, str(number)),
+                        word,
+                        *_padded(columns[1], between, "_"),
+                        *_padded(columns[2], levels, "O"),
+                        *(cell or "_" for cell in _padded(columns[3], after, "_")),
+                    ]
+                )
+                for number, (word, columns) in enumerate(rows, 1)
+            ]
+            yield "\n".join([*above, *lines, "", *below]) + "\n"
 
 
 def write_vlsp2016(records: Iterable[Record], settings: Settings) -> Iterator[str]:
-    """Parts of speech and chunks are unknown, and written as `_`."""
-    settings = replace(settings, levels=min(settings.levels or 2, 2))
+    """Parts of speech and chunks are `_` where they are unknown."""
     for record in records:
-        rows = _tagged_words(record, settings)
-        lines = ("\t".join([word, "_", "_", *tags, "O", "O"][:5]) + "\n" for word, tags in rows)
-        yield f"<s>\n{''.join(lines)}</s>\n"
+        lines = []
+        for word, (number, between, tags, after) in _rows(record, settings, _VLSP_LEVELS):
+            if number or any(cell.strip("_") for cell in [*between[_VLSP_COLUMNS:], *after]):
+                kind = "VLSP 2016 has columns only for the word, part of speech, chunk and two tags"
+                settings.lose("columns", kind, record.place, remedy="use --to conll")
+            between = _padded(between[:_VLSP_COLUMNS], _VLSP_COLUMNS, "_")
+            lines.append("\t".join([word, *between, *_padded(tags, _VLSP_LEVELS, "O")]))
+        yield "\n".join([*record.above, "<s>", *lines, "</s>", *record.below]) + "\n"

@@ -1,7 +1,9 @@
 """VLSP 2018: a paragraph a line, with ENAMEX tags. It is not XML, and has no escapes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any
 
 from chuviet.errors import InputError
 from chuviet.formats._annotated import (
@@ -19,6 +21,7 @@ from chuviet.formats._plain_text import on_one_line
 from chuviet.formats._records import Lines, Notes, Place, Record, Settings
 
 SHORT_LABELS = {"PERSON": "PER", "LOCATION": "LOC", "ORGANIZATION": "ORG", "MISCELLANEOUS": "MISC"}
+ATTRIBUTES = "enamex_attributes"
 _LONG_LABELS = {short: long for long, short in SHORT_LABELS.items()}
 # It also matches a tag without its ">", so that a broken one is not taken for text.
 TAG = re.compile(r"<\s*(/\s*)?ENAMEX([^<>]*)(>?)", re.IGNORECASE)
@@ -28,14 +31,15 @@ _TYPE = re.compile(r"""\bTYPE\s*=\s*(?:["“”]([^"“”]*)["“”]|'([^']*)'
 def read(lines: Lines, settings: Settings) -> Iterator[Record]:
     for place, line in lines:
         with place.blamed():
-            item = _parse(line, place, settings.notes)
-        if item.text.strip():
-            yield Record(item, place)
+            record = _parse(line, place, settings.notes)
+        if record.item.text.strip():
+            yield record
 
 
-def _parse(line: str, place: Place, notes: Notes) -> Annotated:
+def _parse(line: str, place: Place, notes: Notes) -> Record:
     pieces: list[str] = []
     spans: list[Span] = []
+    attributes: list[str] = []  # each span's, besides TYPE
     unclosed: list[tuple[int, int]] = []  # an index of `spans`, and its tag's column
     copied = length = 0
     for tag in TAG.finditer(line):
@@ -55,6 +59,7 @@ def _parse(line: str, place: Place, notes: Notes) -> Annotated:
         if not (named := _TYPE.search(tag[2])):
             raise InputError(f'the ENAMEX tag at column {column} has no TYPE="…"')
         label = checked_label("".join(named.groups("")))
+        attributes.append(_TYPE.sub("", tag[2], 1).strip())
         unclosed.append((len(spans), column))
         spans.append(Span(length, length, SHORT_LABELS.get(label.upper(), label)))
     if unclosed:
@@ -65,21 +70,26 @@ def _parse(line: str, place: Place, notes: Notes) -> Annotated:
     for start, end, label in spans:
         if start == end:
             notes.add("ENAMEX tags dropped, as they hold no text", place, label)
-    return Annotated(text, nested(text, (span for span in spans if span.start < span.end)))
+    kept = nested(text, (span for span in spans if span.start < span.end))
+    fields = {span: {ATTRIBUTES: others} for span, others in zip(spans, attributes, strict=True) if others}
+    return Record(Annotated(text, kept), place, span_fields=[fields.get(span, {}) for span in kept])
 
 
 def write(records: Iterable[Record], settings: Settings) -> Iterator[str]:
     for record in records:
-        text = on_one_line(record, settings.notes)
+        text = on_one_line(record, settings)
+        fields = iter(record.span_fields if settings.keeps_columns("enamex") else ())
         with record.place.blamed():
             if tag := TAG.search(text):
                 raise InputError(f"the text holds {quoted(tag[0])}, which ENAMEX cannot escape")
-            line = marked_up(text, record.item.spans, _tags)
+            line = marked_up(text, record.item.spans, partial(_tags, fields))
         yield line + "\n"
 
 
-def _tags(labels: list[str]) -> tuple[str, str]:
-    label = labels[-1]
+def _tags(fields: Iterator[Mapping[str, Any]], labels: list[str]) -> tuple[str, str]:
+    label, others = labels[-1], str(next(fields, {}).get(ATTRIBUTES, ""))
+    if re.search("[<>\\r\\n]", others):
+        raise InputError(f"ENAMEX cannot hold the attributes {quoted(others)}")
     if re.search('["“”<>]', label):
         raise InputError(f"ENAMEX cannot hold the label {quoted(label)}")
-    return f'<ENAMEX TYPE="{_LONG_LABELS.get(label, label)}">', "</ENAMEX>"
+    return f'<ENAMEX TYPE="{_LONG_LABELS.get(label, label)}"{" " * bool(others)}{others}>', "</ENAMEX>"

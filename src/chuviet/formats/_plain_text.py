@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from chuviet.formats._annotated import Annotated, described
-from chuviet.formats._records import Lines, Notes, Record, Settings
-from chuviet.formats._tags import joined_words
+from chuviet.formats._records import Lines, Record, Settings
 
 
 def read(lines: Lines, settings: Settings) -> Iterator[Record]:
@@ -19,13 +18,13 @@ def write(records: Iterable[Record], settings: Settings) -> Iterator[str]:
             settings.notes.add(
                 "entities dropped, as plain text holds none", record.place, described(text, span)
             )
-        yield (
-            " ".join(joined_words(record, settings)) if words else on_one_line(record, settings.notes)
-        ) + "\n"
+        joined = (settings.joiner.join(text[start:end].split()) for start, end in words or ())
+        yield (" ".join(joined) if words else on_one_line(record, settings)) + "\n"
 
 
-def on_one_line(record: Record, notes: Notes) -> str:
+def on_one_line(record: Record, settings: Settings) -> str:
     text = record.item.text.replace("\n", " ").replace("\r", " ")
     if text != record.item.text:
-        notes.add("texts whose line breaks became spaces", record.place)
+        kind = "the format holds a text on one line, so its line breaks become spaces"
+        settings.lose("spacing", kind, record.place, remedy="add --sentences")
     return text

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -12,6 +12,7 @@ from chuviet.formats._annotated import Annotated
 
 UNREAD_COLUMNS = "files with columns besides words and entities, which are not carried over"
 
+Loss: TypeAlias = Literal["entities", "text", "columns", "spacing"]
 Scheme: TypeAlias = Literal["bio", "bioes"]
 Lines: TypeAlias = Iterable[tuple["Place", str]]
 
@@ -35,12 +36,26 @@ class Place(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A sentence or paragraph, with where it starts and what else JSON said of it and of each span."""
+    """A sentence or paragraph, where it starts, and what else its file said, for a writer of that format."""
 
     item: Annotated
     place: Place
     fields: Mapping[str, Any] = {}
     span_fields: Sequence[Mapping[str, Any]] = ()
+    word_fields: Sequence[Any] = ()
+    """One for each word, in its reader's own form; or none, once the words have changed."""
+    has_columns: bool = False
+    """Whether something besides text and entities holds only for the words as they were read."""
+    above: Sequence[str] = ()
+    below: Sequence[str] = ()
+    """Comments and markup, before it and at the end of its file."""
+    whole: bool = True
+    """False for a sentence that was cut from a longer text."""
+
+    def divided(self, words: list[tuple[int, int]]) -> "Record":
+        if words == self.item.words:
+            return self
+        return self._replace(item=self.item._replace(words=words), word_fields=())
 
 
 class Notes:
@@ -75,3 +90,24 @@ class Settings:
     """How many tag columns to write; by default, as many as the deepest entity needs."""
     gold_texts: Sequence[str] = ()
     """Given when reading predictions, whose JSON may leave out the text and hold any wrong spans."""
+    target: str | None = None
+    """The format that will be written, if any."""
+    drop: Collection[Loss] = ("text", "columns", "spacing")
+    """The losses that are accepted. Training and scoring need only the words and entities."""
+
+    def keeps_columns(self, *formats: str) -> bool:
+        return self.target in formats and "columns" not in self.drop
+
+    def lose(self, loss: Loss, kind: str, place: object, detail: str = "", remedy: str = "") -> None:
+        """Note the loss if it is accepted, and otherwise refuse it."""
+        if loss not in self.drop:
+            option = f"--drop {loss}" if self.target else f"`chuviet convert --drop {loss}`"
+            cause = f"{kind} ({detail})" if detail else kind
+            raise InputError(
+                f"{place}: {cause}; {remedy}{', or ' * bool(remedy)}accept the loss with {option}"
+            )
+        self.notes.add(kind, place, detail)
+
+    def lose_columns(self, record: Record) -> None:
+        if record.has_columns:
+            self.lose("columns", "the other columns cannot follow new words or sentences", record.place)

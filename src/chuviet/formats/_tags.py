@@ -8,6 +8,7 @@ from itertools import zip_longest
 
 from chuviet.errors import InputError
 from chuviet.formats._annotated import (
+    BETWEEN_WORDS,
     MAX_DEPTH,
     TOO_DEEP,
     Annotated,
@@ -18,11 +19,12 @@ from chuviet.formats._annotated import (
     nested,
     quoted,
 )
-from chuviet.formats._records import Notes, Place, Record, Settings
+from chuviet.formats._records import Notes, Place, Record, Scheme, Settings
 
 REPAIRED = "I- or E- tags that continue nothing, read as the start of an entity as conlleval does"
 _TAG = re.compile(r"O|[BIESLUM][-_].+", re.IGNORECASE)
 _JOINT = re.compile(r"[|+](?=[BIESLUM]-|O(?:$|[|+]))")
+_SPACE = re.compile(f"[{BETWEEN_WORDS}]*")
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 
 
@@ -82,7 +84,7 @@ def from_tags(
         return nested(text, spans)
 
 
-def to_tags(record: Record, settings: Settings) -> list[list[str]]:
+def to_tags(record: Record, settings: Settings, most_levels: int = MAX_DEPTH) -> list[list[str]]:
     """Each word's tags, outer first, less the O tags that would follow. No word may cross a span's edge."""
     text, spans, words = record.item
     assert words is not None
@@ -91,21 +93,46 @@ def to_tags(record: Record, settings: Settings) -> list[list[str]]:
     for span, depth in zip(spans, depths(spans), strict=True):
         first, stop = bisect_left(starts, span.start), bisect_right(ends, span.end)
         if first >= stop:
-            settings.notes.add("entities dropped, as they hold no word", record.place, described(text, span))
+            settings.lose("entities", "an entity holds no word", record.place, described(text, span))
         elif settings.levels is not None and depth >= settings.levels:
-            kind = (
-                f"entities dropped, as the output holds {settings.levels} level{'s' * (settings.levels > 1)}"
-            )
+            kind = f"entities dropped, as --levels is {settings.levels}"
             settings.notes.add(kind, record.place, described(text, span))
+        elif depth >= most_levels:
+            kind, remedy = f"an entity lies deeper than the format's {most_levels} levels", "use --to conll"
+            settings.lose("entities", kind, record.place, described(text, span), remedy)
         elif len(split_joint(f"B-{span.label}")) > 1:
             raise record.place.error(f"the label {quoted(span.label)} would be read back as two tags")
         else:
-            prefixes = ["B", *"I" * (stop - first - 1)]
-            if settings.scheme == "bioes":
-                prefixes[-1] = "E" if len(prefixes) > 1 else "S"
-            for index, prefix in enumerate(prefixes, first):
-                tags[index].append(f"{prefix}-{span.label}")
+            for index, tag in enumerate(_encode(span.label, stop - first, settings.scheme), first):
+                tags[index].append(tag)
     return tags
+
+
+def _encode(label: str, length: int, scheme: Scheme) -> list[str]:
+    prefixes = ["B", *"I" * (length - 1)]
+    if scheme == "bioes":
+        prefixes[-1] = "E" if length > 1 else "S"
+    return [f"{prefix}-{label}" for prefix in prefixes]
+
+
+def in_scheme(tags: Sequence[Sequence[str]], place: Place, scheme: Scheme) -> list[list[str]]:
+    """Tags that were read, with each entity left in its own column."""
+    levels = []
+    for level in zip_longest(*tags, fillvalue="O"):
+        written = ["O"] * len(level)
+        for first, stop, label in decode(level, [place] * len(level), Notes()):
+            written[first:stop] = _encode(label, stop - first, scheme)
+        levels.append(written)
+    return [[level[index] for level in levels] for index in range(len(tags))]
+
+
+def skip_blank_word(tags: Sequence[str], place: Place, settings: Settings) -> None:
+    if opening := [tag for tag in tags if is_tag(tag) and tag[0].upper() in "BSU"]:
+        settings.lose(
+            "entities", "an entity starts at a blank word", place, quoted(opening[0]), "move its tag"
+        )
+    else:
+        settings.notes.add("blank words skipped", place)
 
 
 def spaced(word: str, joiner: str) -> str:
@@ -122,8 +149,8 @@ def joined_words(record: Record, settings: Settings) -> Iterator[str]:
         syllables = text[start:end].split()
         word = settings.joiner.join(syllables)
         if spaced(word, settings.joiner) != " ".join(syllables):
-            kind = f"words that {quoted(settings.joiner)} makes ambiguous; --joiner ' ' avoids it"
-            settings.notes.add(kind, record.place, quoted(text[start:end]))
+            kind = f"the joiner {quoted(settings.joiner)} in a word would be read back as a space"
+            settings.lose("spacing", kind, record.place, quoted(text[start:end]), "use --joiner ' '")
         yield word
 
 
@@ -137,3 +164,31 @@ def from_words(
         extents.append((start, start + len(form)))
         start += len(form) + 1
     return Annotated(text, from_tags(text, extents, tags, places, settings.notes), extents)
+
+
+def find_words(text: str, forms: list[str], joiner: str) -> list[tuple[int, int]] | None:
+    """Where each form stands, if the text is just these forms and white space."""
+
+    def after_space(position: int) -> int:
+        space = _SPACE.match(text, position)
+        return space.end() if space else position
+
+    def start_of(piece: str, position: int) -> int:
+        return position if text.startswith(piece[0], position) else after_space(position)
+
+    def end_of(form: str, position: int) -> int:
+        """0 if the form does not stand there."""
+        for syllable in form.split():
+            position = start_of(syllable, position)
+            if not text.startswith(syllable, position):
+                return 0
+            position += len(syllable)
+        return position
+
+    words, end = [], 0
+    for form in forms:
+        start = start_of(form, end)
+        if not (end := end_of(form, start) or end_of(spaced(form, joiner), start)):
+            return None
+        words.append((start, end))
+    return words if after_space(end) == len(text) else None
