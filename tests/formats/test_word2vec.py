@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from chuviet import ChuvietWarning, InputError
-from chuviet.formats._word2vec import read_vectors, write_vectors
+from chuviet.formats._word2vec import convert_vectors, read_vectors, write_vectors
 
 # Published vectors have words like the last five.
 WORDS = ["Hà_Nội", "công_ty", "2018", "#", "nan", "\xa0", "\ufeff"]
@@ -100,6 +100,12 @@ def test_a_named_encoding(tmp_path):
     assert read(tmp_path, content, encoding="cp1258")[0] == ["là"]
     with pytest.raises(InputError, match=r"word 1: .*--encoding"):
         read(tmp_path, content)
+
+
+def test_converting_keeps_every_row(tmp_path):
+    (tmp_path / "a.txt").write_text("a 1 2\na 5 6\n")
+    convert_vectors(tmp_path / "a.txt", tmp_path / "b.txt")
+    assert (tmp_path / "b.txt").read_text() == "2 2\na 1.0 2.0\na 5.0 6.0\n"
 
 
 def test_a_repeated_word_keeps_its_first_vector(tmp_path):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from chuviet import ChuvietWarning, InputError, LanguageModel, ModelError, kenlm
+from chuviet import InputError, LanguageModel, ModelError, kenlm
 from chuviet.lm import compare
 from chuviet.lm._ngram import build
 from chuviet.store._container import Container, ContainerWriter
@@ -133,10 +133,12 @@ def test_a_network_fills_the_zeros_of_maximum_likelihood(rnn):
     assert LanguageModel.mix([rnn, mle], [0, 1]).perplexity(["tôi tôi"]).impossible == 2
 
 
-def test_compare_takes_finished_models_and_warns_of_other_vocabularies(rnn, tmp_path):
+def test_compare_takes_finished_models_and_refuses_other_vocabularies(rnn, tmp_path):
     pytest.importorskip("matplotlib")
-    with pytest.warns(ChuvietWarning, match="not comparable"):
-        rows = compare(NGRAM_TEXT, LINES, methods=["add-k"], models={"my lstm": rnn}, plot=tmp_path / "p.svg")
+    with pytest.raises(InputError, match="my lstm is not comparable"):
+        compare(NGRAM_TEXT, LINES, methods=["add-k"], models={"my lstm": rnn})
+    same_words = [word for word in rnn.vocabulary if not word.startswith("<")]
+    rows = compare(same_words, LINES, methods=["add-k"], models={"my lstm": rnn}, plot=tmp_path / "p.svg")
     assert rows[-1] == ("my lstm", None, {}, rnn.perplexity(LINES))
     assert b"my lstm" in (tmp_path / "p.svg").read_bytes()
 

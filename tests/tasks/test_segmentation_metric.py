@@ -39,6 +39,10 @@ def test_a_segmentation_is_scored_by_its_words():
         (["a", "b"], ["a"], "_", "2 gold sentences and 1"),
         ([""], [""], "_", "no gold"),
         (["a"], ["a"], " ", "joiner"),
+        (["học+sinh đi học"] * 50 + ["a_b"], ["học_sinh đi học"] * 50 + ["a_b"], "_", r"'\+'.*--joiner"),
+        (["học sinh đi học"] * 50, ["học_sinh đi học"] * 50, "_", "no word of several syllables"),
+        (["học_sinh đi học"], ["học+sinh đi học"], "_", r"output joins its words with '\+'"),
+        (["a_b", "a b c", "a b c d"], ["a b c", "a b c d", "a_b"], "_", "same order"),
     ],
 )
 def test_bad_input(gold, found, joiner, message):

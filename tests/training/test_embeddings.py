@@ -110,7 +110,8 @@ def test_a_missing_library_names_the_extra(tmp_path, monkeypatch):
         train_embeddings(TEXT, tmp_path / "v.bin", **QUICK)
 
 
-def test_a_labelled_file_as_the_corpus_is_warned_of(tmp_path):
-    (tmp_path / "a.muc").write_text('ở <ENAMEX TYPE="LOCATION">Huế</ENAMEX>\n', "utf-8")
-    with pytest.warns(UserWarning, match="a.muc is read as plain text.*convert --to text"):
-        train_embeddings(tmp_path / "a.muc", tmp_path / "v.txt", method="glove", min_count=1, epochs=1)
+@pytest.mark.parametrize("name", ["a.muc", "a.txt"])
+def test_a_labelled_file_as_the_corpus_is_refused(tmp_path, name):
+    (tmp_path / name).write_text('ở <ENAMEX TYPE="LOCATION">Huế</ENAMEX>\n', "utf-8")
+    with pytest.raises(ChuvietError, match=f"{name} is not plain text.*convert --to text"):
+        train_embeddings(tmp_path / name, tmp_path / "v.txt", method="glove", min_count=1, epochs=1)

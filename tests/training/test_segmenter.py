@@ -96,6 +96,7 @@ def test_plain_text_gives_names_first_in_any_blocks():
     [
         ([], {}, "no word of several syllables"),
         (["học sinh đi học"], {}, "such as học_sinh"),
+        (["học+sinh đi"] * 9 + ["a_b"], {}, "name it with --joiner"),
         (["a_b"], {"joiner": " "}, "joiner"),
         (["a_b"], {"epochs": 0}, "epochs"),
         (["a_b"], {"full": True, "base": "other"}, "base"),

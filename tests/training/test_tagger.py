@@ -2,6 +2,7 @@ import json
 import random
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 import torch
@@ -15,7 +16,7 @@ from chuviet.tasks._word_vectors import WordVectors
 from chuviet.training.tagger_examples import Example, examples_of, retyped
 from chuviet.training.tagger_export import save_tagger
 from chuviet.training.tagger_fitting import new_network
-from chuviet.training.tagger_loop import predict
+from chuviet.training.tagger_loop import f1, predict
 from tests.training.tagger_samples import orders, write_orders
 
 SYLLABLES = Reading(segmented=False, restored=False)
@@ -121,7 +122,7 @@ def test_bad_requests_are_refused_before_training(data, tmp_path):
     unseen = tmp_path / "unseen.jsonl"
     unseen.write_text(json.dumps({"text": "\u200b", "entities": [[0, 1, "PER"]]}))
     for arguments, options, message in [
-        ((unseen, tmp_path / "m.lm"), {}, "unseen.jsonl has no entity that holds a word"),
+        ((unseen, tmp_path / "m.lm"), {}, "unseen.jsonl, line 1: an entity holds no word"),
         ((data, tmp_path / "m.lm"), {"seed": 2**70}, "seed must be from 0"),
         ((empty, tmp_path / "m.lm"), {}, "empty.jsonl has no labelled entities"),
         ((data, tmp_path / "m.lm"), {"dev": other}, "none of the training labels"),
@@ -134,7 +135,17 @@ def test_bad_requests_are_refused_before_training(data, tmp_path):
     assert not (tmp_path / "m.lm").exists()
 
 
-def test_a_second_label_on_one_span_is_reported(tmp_path):
+def test_a_second_label_on_one_span_is_refused_or_dropped_on_request(tmp_path):
     (tmp_path / "a.conll").write_text("Huế B-ORG B-LOC\nthắng O O\n", "utf-8")
-    with pytest.warns(ChuvietWarning, match="1 left out, as in ORG 'Huế' and LOC"):
-        train_tagger(tmp_path / "a.conll", tmp_path / "m.lm", design="crf", epochs=1, threads=1)
+    train = partial(train_tagger, tmp_path / "a.conll", tmp_path / "m.lm", design="crf", epochs=1, threads=1)
+    with pytest.raises(InputError, match=r"a\.conll, line 1: .*ORG 'Huế' and LOC.*--drop-entities"):
+        train()
+    with pytest.warns(ChuvietWarning, match="ORG 'Huế' and LOC"):
+        train(drop_entities=True)
+
+
+def test_held_out_text_keeps_the_words_that_tagging_sees():
+    item = Annotated("học sinh về Huế", [Span(4, 8, "X"), Span(12, 15, "X")])
+    [example] = examples_of(item, ["X"], Reading(segmented=True, restored=False), held_out=True)
+    assert example.words == ["học sinh", "về", "Huế"]
+    assert f1([example], [[Mention(0, 1, 0), Mention(2, 3, 0)]]) == 50

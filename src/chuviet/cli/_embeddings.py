@@ -10,6 +10,7 @@ from chuviet._files import STDIN, check_output, protect_inputs
 from chuviet.cli._common import Encoding, Input, Json, Output, Threads, to_json
 from chuviet.cli._transform import by_line, transform
 from chuviet.errors import ChuvietWarning, InputError
+from chuviet.store._container import is_container
 from chuviet.tasks._entity_display import printable
 
 
@@ -68,6 +69,7 @@ def neighbours(
     Example:
       chuviet neighbours glove.bin "Hà Nội" công_ty
     """
+    from chuviet.formats._word2vec import convert_vectors
     from chuviet.tasks._word_vectors import WordVectors
 
     if save and (words or source or output or json):
@@ -77,10 +79,11 @@ def neighbours(
     protect_inputs(save or output, [path, source])
     if save:
         check_output(save, "model")
-    vectors = WordVectors.load(path, encoding)
-    if save:
-        vectors.save(save)
+        if is_container(path):
+            raise InputError(f"{path} is a chuviet model, not word vectors")
+        convert_vectors(path, save, encoding)
         return
+    vectors = WordVectors.load(path, encoding)
 
     def answer(line: str) -> str:
         word = " ".join(line.split())

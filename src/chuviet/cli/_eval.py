@@ -1,6 +1,5 @@
 """eval: measure a task against gold text."""
 
-import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,9 +11,9 @@ from chuviet._unicode import normal_form
 from chuviet.cli import _eval_ner, _segment
 from chuviet.cli._common import Encoding, Json, Threads, aligned, new_group, to_json
 from chuviet.cli._text import Beam, Fast, Model, SearchOption
-from chuviet.errors import ChuvietWarning, InputError
+from chuviet.errors import InputError
 from chuviet.tasks._restoration import Restorer
-from chuviet.tasks._restoration_metric import evaluate_restoration
+from chuviet.tasks._restoration_metric import check_scorable, evaluate_restoration
 from chuviet.text import normalize, strip
 
 app = new_group("Measure accuracy against gold text.")
@@ -59,12 +58,9 @@ def restore(
         found = Restorer(model, fast=fast, search=search, beam=beam).restore(bare, threads=threads)
     try:
         score = evaluate_restoration(expected, found)
+        check_scorable(expected, found, score)
     except InputError as error:
         raise InputError(f"{gold}{f' against {restored}' if restored else ''}: {error}") from None
-    if all(map(str.isascii, expected)):
-        warnings.warn(
-            f"{gold} has no diacritics; the accented text comes first", ChuvietWarning, stacklevel=1
-        )
 
     report: dict[str, Any] = {
         "syllable_accuracy": round(score.syllable_accuracy, 2),

@@ -36,6 +36,15 @@ _OTHER_FORMATS = {
 
 def read_vectors(path: Path, encoding: str = "utf-8") -> _Rows:
     """Either format, told by its content. Of a repeated word, the first vector is kept."""
+    return _without_repeats(path, *_read_every_row(path, encoding))
+
+
+def convert_vectors(source: Path, output: Path, encoding: str = "utf-8") -> None:
+    """Keeps every row, a repeated word's too."""
+    write_vectors(output, *_read_every_row(source, encoding))
+
+
+def _read_every_row(path: Path, encoding: str) -> _Rows:
     if path == STDIN or (path.exists() and not path.is_file()):
         raise InputError(f"word vectors are read from a file, and {name_of(path)} is not one")
     head = next(_read_bytes(path, 1 << 21, None))
@@ -50,7 +59,7 @@ def read_vectors(path: Path, encoding: str = "utf-8") -> _Rows:
         numbers += rows.data
     if not words:
         raise InputError(f"{path} holds no vectors")
-    return _without_repeats(path, words, np.frombuffer(numbers, np.float32).reshape(len(words), -1))
+    return words, np.frombuffer(numbers, np.float32).reshape(len(words), -1)
 
 
 def write_vectors(path: Path, words: Sequence[str], vectors: Matrix) -> None:

@@ -1,13 +1,12 @@
 """Perplexity by order and smoothing method."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from chuviet._files import AnyPath
 from chuviet._progress import stage
-from chuviet.errors import ChuvietWarning, InputError
+from chuviet.errors import InputError
 from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._counting import CountingOptions, count
 from chuviet.lm._counts import NgramCounts
@@ -59,6 +58,10 @@ def compare(
 
     rows = []
     with stage("Comparing", len(orders) * len(methods) + len(models or ()), shown=progress) as advance:
+        finished = []
+        for name, model in (models or {}).items():
+            finished.append(_measure(name, model, test_blocks))
+            advance(1)
         for order in sorted(set(orders)):
             with count(Corpus(()), CountingOptions(order, threads=threads), [corpus._container]) as counted:
                 counts = build(counted.write)
@@ -66,19 +69,8 @@ def compare(
                     tuned = tune(method, counts, dev_blocks) if dev_blocks and method in PARAMETER else {}
                     model = LanguageModel._of(estimate(counted, method, tuned, consume=False))
                     rows.append(_measure(method, model, test_blocks))
+                    _require_comparable(finished, rows[-1].result)
                     advance(1)
-        finished = []
-        for name, model in (models or {}).items():
-            finished.append(_measure(name, model, test_blocks))
-            advance(1)
-    for row in finished:
-        if (row.result.tokens, row.result.oov) != (rows[0].result.tokens, rows[0].result.oov):
-            warnings.warn(
-                f"{row.name} has other units or unknown words than the trained rows ({row.result.oov:,} "
-                f"unknown against {rows[0].result.oov:,}), so their perplexities are not comparable",
-                ChuvietWarning,
-                stacklevel=2,
-            )
     if plot:
         by_method = {
             str(method): {
@@ -89,6 +81,16 @@ def compare(
         by_model = {row.name: row.result.perplexity_without_oov for row in finished}
         plot_perplexities(by_method, by_model, Path(plot))
     return rows + finished
+
+
+def _require_comparable(finished: list[Comparison], trained: Perplexity) -> None:
+    for name, _, _, result in finished:
+        if (result.tokens, result.oov) != (trained.tokens, trained.oov):
+            raise InputError(
+                f"{name} is not comparable: {result.oov:,} of its {result.tokens:,} test tokens are unknown, "
+                f"against {trained.oov:,} of {trained.tokens:,}; give the text, --units, --lowercase, "
+                "--vietnamese, --min-count and --vocab-size that it was trained with"
+            )
 
 
 def _measure(name: str, model: LanguageModel, blocks: list[bytes]) -> Comparison:

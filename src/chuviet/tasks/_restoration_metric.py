@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import tee, zip_longest
@@ -15,6 +15,7 @@ from chuviet.text import strip
 _WORD = re.compile(r"\w+")
 _NOT_A_LETTER = re.compile(r"[\d_]")
 _TONE = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
+_FEW_SYLLABLES = 5  # of leeway, as shares of a short text say little
 
 
 @dataclass
@@ -73,6 +74,21 @@ def evaluate_restoration(
     if not score.syllables:
         raise InputError("the gold text has no syllables to score")
     return score
+
+
+def check_scorable(gold: Sequence[str], output: Sequence[str], score: RestorationScore) -> None:
+    """Refuse files whose score would say nothing about a restorer."""
+    wanted, found = (
+        sum(word != strip(word) for line in side for word in _syllables(line)) for side in (gold, output)
+    )
+    if not wanted or 2 * wanted < found - _FEW_SYLLABLES:
+        amount = (
+            f"marks on only {wanted:,} of its {score.syllables:,} syllables" if wanted else "no diacritics"
+        )
+        raise InputError(f"the gold text has {amount}; give the accented text first")
+    others = sum(times for (want, got), times in score.confusions.items() if strip(want) != strip(got))
+    if 2 * others > score.syllables + _FEW_SYLLABLES:
+        raise InputError("most syllables differ in more than marks; give the same lines in the same order")
 
 
 def _syllables(line: str) -> list[str]:

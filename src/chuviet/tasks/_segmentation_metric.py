@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from chuviet._unicode import normal_form
 from chuviet.errors import InputError
-from chuviet.formats._segmented import check_visible
+from chuviet.formats._segmented import check_joined, check_visible, other_joiner
 from chuviet.tasks._segmentation import Segmentation
+
+_MANY_WORDS = 100  # a sentence or two may well have no word of several syllables
 
 
 class SegmentationScore(NamedTuple):
@@ -46,9 +48,9 @@ def evaluate_segmentation(
     expected, given = list(gold), list(found)
     if len(expected) != len(given):
         raise InputError(f"there are {len(expected):,} gold sentences and {len(given):,} segmented ones")
-    correct = gold_words = found_words = sentences = altered = 0
-    for gold_line, line in zip(expected, given, strict=True):
-        line = line.join(joiner, separate=True) if isinstance(line, Segmentation) else line
+    lines = [line.join(joiner, separate=True) if isinstance(line, Segmentation) else line for line in given]
+    correct = gold_words = found_words = sentences = altered = shifted = 0
+    for gold_line, line in zip(expected, lines, strict=True):
         wanted, got = _words(gold_line, joiner), _words(line, joiner)
         wanted_spans, spans = _spans(wanted), _spans(got)
         correct += len(wanted_spans & spans)
@@ -56,8 +58,19 @@ def evaluate_segmentation(
         found_words += len(spans)
         sentences += bool(wanted)
         altered += "".join(wanted) != "".join(got)
+        shifted += sum(map(len, wanted)) != sum(map(len, got))
     if not gold_words:
         raise InputError("there are no gold words")
+    if gold_words >= _MANY_WORDS:
+        check_joined(expected, joiner, "the gold text")
+    sign = other_joiner(cast(list[str], lines), joiner) if shifted else None
+    if sign and not any(sign in line for line in expected):
+        raise InputError(f"the output joins its words with {sign!r}; replace that with {joiner!r}")
+    if 2 * shifted > sentences + 1:
+        raise InputError(
+            f"{shifted:,} of {sentences:,} sentences differ in length, so their words cannot be matched; "
+            "give the same sentences in the same order, with the same joiner"
+        )
     return SegmentationScore(correct, gold_words, found_words, sentences, altered)
 
 

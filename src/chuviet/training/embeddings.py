@@ -1,17 +1,17 @@
 """Word vectors from a user's text, by fastText or GloVe."""
 
 import tempfile
-import warnings
 from importlib import import_module
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from chuviet._extras import require
-from chuviet._files import STDIN, AnyPath, content_suffix
+from chuviet._files import STDIN, AnyPath, check_output, content_suffix
 from chuviet._parallel import thread_count
-from chuviet.errors import ChuvietWarning, InputError
-from chuviet.formats._entity_files import SUFFIXES
+from chuviet.errors import InputError
+from chuviet.formats._entity_files import SUFFIXES, format_by_content, sampled_lines
 from chuviet.lm._corpus import Corpus, CorpusLike
+from chuviet.store._container import is_container
 from chuviet.tasks._word_vectors import WordVectors
 from chuviet.training.embeddings_text import Settings, prepare_text
 
@@ -74,14 +74,11 @@ def train_embeddings(
             raise InputError(f"{name} must be from {least} to {most:,}, not {value}")
     source = Corpus(corpus, encoding)
     source.protect(output)
-    _check_output(Path(output))
-    if marked_up := [file for file in source.files if content_suffix(file) in SUFFIXES]:
-        warnings.warn(
-            f"{marked_up[0]} is read as plain text, with any tags, keys and columns as words; "
-            "`chuviet convert --to text` gives the text of an entity file",
-            ChuvietWarning,
-            stacklevel=2,
-        )
+    if Path(output) == STDIN:
+        raise InputError("vectors cannot go to standard output; name a file")
+    check_output(Path(output), "model")
+    for file in filter(Path.is_file, source.files):  # a pipe could not be read again
+        _require_plain(file, encoding)
     require(trainer.needs, "train")
     with tempfile.TemporaryDirectory(prefix="chuviet-") as folder:
         text = prepare_text(source, Path(folder, "text"), settings, segmented=segmented, lowercase=lowercase)
@@ -90,11 +87,13 @@ def train_embeddings(
     return vectors
 
 
-def _check_output(path: Path) -> None:
-    """Refuse now what would otherwise fail only after the work."""
-    if path == STDIN:
-        raise InputError("vectors cannot go to standard output; name a file")
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if not path.resolve().parent.is_dir():
-        raise InputError(f"cannot write {path}: its folder does not exist")
+def _require_plain(file: Path, encoding: str) -> None:
+    if is_container(file):
+        return  # the corpus says so
+    sample, _ = sampled_lines(file, encoding)
+    suffix = content_suffix(file)
+    if suffix in SUFFIXES or suffix == ".csv" or format_by_content(sample):
+        raise InputError(
+            f"{file} is not plain text, and its tags, keys or columns would be learned as words; "
+            "give only its sentences, in a .txt file such as `chuviet convert --to text` writes"
+        )

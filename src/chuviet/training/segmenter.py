@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
-from chuviet._files import AnyPath, protect_inputs
+from chuviet._files import AnyPath, name_of, protect_inputs
 from chuviet.errors import InputError
-from chuviet.formats._segmented import check_visible, line_of, read_segmented, words_of
+from chuviet.formats._segmented import check_joined, check_visible, line_of, read_segmented, words_of
 from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._storage import check_destination
 from chuviet.store._container import is_container
@@ -71,14 +71,21 @@ def _with_joiners(corpus: CorpusLike, joiner: str) -> CorpusLike:
 
 
 def _sentences(text: Corpus, joiner: str) -> list[str]:
+    def checked(sentences: Iterable[list[str]], name: str) -> list[str]:
+        kept = list(map(labelled, sentences))
+        # Each file by itself, as one that is not segmented would teach that no syllables join.
+        if kept or len(text.files) < 2:
+            check_joined([line_of(sentence.split("  "), joiner) for sentence in kept], joiner, name)
+        return kept
+
+    if not text.files:
+        lines = (line for block in text.blocks() for line in block.decode().split("\n"))
+        return checked((words_of(line, joiner) for line in lines if line.strip()), text.name)
     sentences: list[str] = []
     for file in text.files:
         if is_container(file):
             raise InputError(f"{file} is a model or counts file, not text")
-        sentences += map(labelled, read_segmented(file, joiner, text.encoding))
-    if not text.files:
-        lines = (line for block in text.blocks() for line in block.decode().split("\n"))
-        sentences += (labelled(words_of(line, joiner)) for line in lines if line.strip())
-    if not any(" " in sentence.replace("  ", "") for sentence in sentences):
-        raise InputError(f"{text.name} has no word of several syllables, such as học{joiner}sinh")
+        sentences += checked(read_segmented(file, joiner, text.encoding), name_of(file))
+    if not sentences:
+        raise InputError(f"{text.name} is empty")
     return sentences

@@ -1,7 +1,6 @@
 """Making an entity tagger from a user's own labelled text."""
 
 import math
-import warnings
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from os import PathLike
@@ -11,9 +10,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 from chuviet._extras import require
 from chuviet._files import AnyPath, name_of, protect_inputs
 from chuviet._parallel import thread_count
-from chuviet.errors import ChuvietWarning, InputError
-from chuviet.formats._annotated import Annotated, described
-from chuviet.formats._entity_files import read_annotated
+from chuviet.errors import InputError
+from chuviet.formats._annotated import described
+from chuviet.formats._entity_files import entity_files, read_records
+from chuviet.formats._records import Notes, Record, Settings
 from chuviet.lm._storage import check_neural_destination
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def train_tagger(
     segment: bool = False,
     vectors: "AnyPath | WordVectors | None" = None,
     as_written: bool = False,
+    drop_entities: bool = False,
     epochs: int | None = None,
     seed: int = 0,
     encoding: str = "utf-8",
@@ -56,6 +57,7 @@ def train_tagger(
     "spans" is the bundled model's design, with its lexicon; "crf" is a plain BiLSTM-CRF. Unless `as_written`,
     it also learns from copies without marks or capitals. The best epoch on `dev` is kept, or else the last.
     `on_epoch` gets each epoch's number, loss and dev F1. Needs the `train` extra.
+    An entity that cannot be learned, such as a span's second label, is refused unless `drop_entities`.
     """
     if design not in get_args(Design):
         raise InputError(f"the design must be spans or crf, not {design!r}")
@@ -69,7 +71,9 @@ def train_tagger(
     vector_files = [Path(vectors)] if isinstance(vectors, str | PathLike) else []
     check_neural_destination(path)
     protect_inputs(path, [*files, *dev_files, *vector_files])
-    train_items, dev_items = _read(files, encoding), _read(dev_files, encoding) if dev_files else []
+    settings = Settings()
+    train_items = _read(files, encoding, settings)
+    dev_items = _read(dev_files, encoding, settings) if dev_files else []
     labels = _labels(train_items)
     if len(labels) > MAX_LABELS:
         raise InputError(f"{_names(files)} has {len(labels):,} labels; the limit is {MAX_LABELS}")
@@ -90,10 +94,16 @@ def train_tagger(
     reading = Reading(segmented=segment, restored=not as_written)
     # A label that only the dev data has can only be missed.
     known = labels + [label for label in _labels(dev_items) if label not in labels]
-    train, held_out = (
-        [example for item in items for example in examples_of(item, known, reading)]
-        for items in (train_items, dev_items)
-    )
+    train = []
+    for record in train_items:
+        examples = list(examples_of(record.item, known, reading))
+        if sum(len(example.mentions) for example in examples) < len(record.item.spans):
+            _leave_out(record, drop_entities, settings.notes)
+        train += examples
+    held_out = [
+        each for record in dev_items for each in examples_of(record.item, known, reading, held_out=True)
+    ]
+    settings.notes.warn()
     if not any(example.mentions for example in train):
         raise InputError(f"{_names(files)} has no entity that holds a word")
     tokens = sum(len(example.words) for example in train)
@@ -114,28 +124,34 @@ def train_tagger(
     return TaggerTraining(len(train), labels, epoch, f1)
 
 
-def _read(files: list[Path], encoding: str) -> list[Annotated]:
-    items = [item for file in files for item in read_annotated(file, encoding=encoding)]
-    if not any(item.spans for item in items):
-        raise InputError(f"{_names(files)} has no labelled entities")
-    doubled = [
-        f"{described(item.text, first)} and {second.label}"
-        for item in items
-        for first, second in pairwise(item.spans)
-        if first[:2] == second[:2]
-    ]
-    if doubled:
-        warnings.warn(
-            f"{_names(files)}: a tagger gives a span one label, so only the first of several is used "
-            f"({len(doubled):,} left out, as in {doubled[0]})",
-            ChuvietWarning,
-            stacklevel=3,
+def _read(paths: list[Path], encoding: str, settings: Settings) -> list[Record]:
+    files = [file for path in paths for file in entity_files(path, settings, encoding)]
+    read = read_records(files, None, encoding, settings)
+    records = [Record(record.item, record.place) for record in read]
+    if not any(record.item.spans for record in records):
+        raise InputError(f"{_names(paths)} has no labelled entities")
+    return records
+
+
+def _leave_out(record: Record, is_accepted: bool, notes: Notes) -> None:
+    text, spans, _ = record.item
+    cause, detail = "an entity holds no word, shares all its words with another or is too long to learn", ""
+    for first, second in pairwise(spans):
+        if first[:2] == second[:2]:
+            cause, detail = (
+                "a tagger learns only the first label of a span",
+                f" ({described(text, first)} and {second.label})",
+            )
+            break
+    if not is_accepted:
+        raise record.place.error(
+            f"{cause}{detail}; correct the labels, or accept the loss with --drop-entities"
         )
-    return items
+    notes.add(cause, f"{record.place}{detail}")
 
 
-def _labels(items: list[Annotated]) -> list[str]:
-    return sorted({span.label for item in items for span in item.spans})
+def _labels(records: list[Record]) -> list[str]:
+    return sorted({span.label for record in records for span in record.item.spans})
 
 
 def _names(files: list[Path]) -> str:

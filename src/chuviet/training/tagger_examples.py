@@ -1,14 +1,14 @@
 """Labelled text as sentences of units, and the ways that people retype them."""
 
 import random
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from chuviet.formats._annotated import Annotated
+from chuviet.formats._annotated import Annotated, Span
 from chuviet.tasks._tagger_decoding import Mention
 from chuviet.tasks._tagger_model import WINDOW
 from chuviet.tasks._tagger_reading import Reading
@@ -22,9 +22,14 @@ class Example(NamedTuple):
     """A teacher's vector for each word."""
 
 
-def examples_of(item: Annotated, labels: Sequence[str], reading: Reading) -> Iterator[Example]:
-    """A unit that holds an entity's edge is split there, and sentences that share an entity stay joined."""
-    edges = sorted({at for span in item.spans for at in span[:2]})
+def examples_of(
+    item: Annotated, labels: Sequence[str], reading: Reading, *, held_out: bool = False
+) -> Iterator[Example]:
+    """A unit that holds an entity's edge is split there, and sentences that share an entity stay joined.
+
+    Text that is `held_out` keeps the units that tagging would see, and every entity, found or not.
+    """
+    edges = [] if held_out else sorted({at for span in item.spans for at in span[:2]})
     starts, ends, breaks = list[int](), list[int](), list[int]()
     for sentence in reading.sentences(item.text):
         breaks.append(len(starts))
@@ -34,8 +39,13 @@ def examples_of(item: Annotated, labels: Sequence[str], reading: Reading) -> Ite
                 if item.text[left:right].strip():
                     starts.append(left)
                     ends.append(right)
-    ranges = {(bisect_left(starts, a), bisect_left(starts, b)): label for a, b, label in reversed(item.spans)}
-    mentions = sorted(Mention(a, b, labels.index(label)) for (a, b), label in ranges.items() if a < b)
+    if held_out:
+        mentions = sorted(_as_tagged(item.spans, labels, starts, ends))
+    else:
+        ranges = {
+            (bisect_left(starts, a), bisect_left(starts, b)): label for a, b, label in reversed(item.spans)
+        }
+        mentions = sorted(Mention(a, b, labels.index(label)) for (a, b), label in ranges.items() if a < b)
     held = {at for mention in mentions for at in range(mention.start + 1, mention.end)}
     for first, stop in _pieces(len(starts), set(breaks), held):
         inside = mentions[bisect_left(mentions, (first,)) : bisect_left(mentions, (stop,))]
@@ -43,6 +53,17 @@ def examples_of(item: Annotated, labels: Sequence[str], reading: Reading) -> Ite
             [item.text[starts[at] : ends[at]] for at in range(first, stop)],
             [m._replace(start=m.start - first, end=m.end - first) for m in inside if m.end <= stop],
         )
+
+
+def _as_tagged(
+    spans: list[Span], labels: Sequence[str], starts: list[int], ends: list[int]
+) -> Iterator[Mention]:
+    for number, (start, end, label) in enumerate(spans):
+        first, stop = bisect_right(ends, start), bisect_left(starts, end)
+        if first < stop:
+            # One that ends inside a unit gets a label that no tagger gives, and so is missed.
+            is_whole = start <= starts[first] and ends[stop - 1] <= end
+            yield Mention(first, stop, labels.index(label) if is_whole else len(labels) + number)
 
 
 def _pieces(length: int, breaks: set[int], held: set[int]) -> Iterator[tuple[int, int]]:
