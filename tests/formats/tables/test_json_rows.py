@@ -68,3 +68,14 @@ def test_other_values_keep_their_spelling_and_the_format_needs_no_suffix(edit):
 def test_errors_name_the_cause(edit, content, message):
     with pytest.raises(InputError, match=message):
         edit(content)
+
+
+def test_a_key_may_be_named_without_marks_if_only_one_fits(edit):
+    assert (
+        edit('{"địa chỉ": "a"}\n{"Địa chỉ": "b"}\n', column="dia chi")
+        == '{"địa chỉ": "A"}\n{"Địa chỉ": "B"}\n'
+    )
+    assert edit('{"ma": "a"}\n{"má": "b"}\n', column="ma") == '{"ma": "A"}\n{"má": "b"}\n'
+    for content in ('{"má": "a", "mã": "b"}\n', '{"má": "a"}\n{"ma": "b"}\n'):
+        with pytest.raises(InputError, match="could"):
+            edit(content, column="ma")

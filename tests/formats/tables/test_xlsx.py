@@ -3,6 +3,7 @@
 import datetime
 import random
 import re
+import tracemalloc
 import zipfile
 
 import openpyxl
@@ -12,6 +13,7 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from chuviet import ChuvietWarning, InputError
+from chuviet.cli._job import Job
 from chuviet.formats.tables import _xlsx_package, _xml_pieces
 from tests.formats.tables.table_editing import capitals, edited
 
@@ -87,12 +89,20 @@ def test_only_the_changed_cells_differ(report):
     assert sheet["B5"].value[1].font.b
 
 
-def test_fonts_follow_letters_or_there_is_a_warning(report):
-    output = edited(report, answer=lambda text: text.replace("e\u0323", "ẹ"))
-    runs = openpyxl.load_workbook(output, rich_text=True).active["B5"].value
-    assert [str(run) for run in runs] == ["đẹp ", "lam", " nhe"]
-    with pytest.warns(ChuvietWarning, match="several fonts"):
-        assert values(edited(report, answer=lambda text: "x"))[4][1] == "x"
+@pytest.mark.parametrize(
+    "runs",
+    [
+        ["đẹp ", "lắm", " nhé"],
+        ["đẹp ", "l a m", " nhe"],
+        ["đẹp__", "lam", "_nhe"],
+        ["[PER đẹp] ", "lam", " nhe ."],
+        ["ddepj ", "lawms", " nhes"],
+    ],
+)
+def test_each_letter_keeps_its_font(report, runs):
+    output = edited(report, answer=lambda text: "".join(runs))
+    written = openpyxl.load_workbook(output, rich_text=True).active["B5"].value
+    assert [str(run) for run in written] == runs and written[1].font.b
 
 
 def test_a_new_column_joins_the_table_and_looks_like_its_source(report):
@@ -172,14 +182,17 @@ def test_excel_is_asked_to_recalculate(book):
     path, workbook = book([["text"], ["a", "=A2"]], strings_to_formulas=True), "xl/workbook.xml"
     saved = {workbook: parts(path)[workbook].replace(b' fullCalcOnLoad="1"', b"")}
     assert b'fullCalcOnLoad="1"' in parts(edited(repack(path, saved)))[workbook]
+    repack(path, {workbook: re.sub(b"<calcPr[^>]*>", b"", saved[workbook])})
+    for into in (None, "new"):
+        assert b'</sheets><calcPr fullCalcOnLoad="1">' in parts(edited(path, into=into))[workbook]
 
 
-def test_a_second_tables_header_stays(tmp_path):
+def test_a_defined_table_ends_where_it_says(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as workbook:
         sheet = workbook.add_worksheet()
         sheet.add_table("A1:A2", {"columns": [{"header": "text"}], "data": [["a"]]})
         sheet.add_table("A3:A4", {"columns": [{"header": "other"}], "data": [["b"]]})
-    assert values(edited(path)) == [["text"], ["A"], ["other"], ["B"]]
+    assert values(edited(path)) == [["text"], ["A"], ["other"], ["b"]]
 
 
 def test_other_writers_xml(book):
@@ -197,9 +210,8 @@ def test_other_writers_xml(book):
 
 def test_choosing_a_sheet(book):
     path = book([["id"], [1]], [["text"], ["a"]], [["TEXT"], ["b"]])
-    with pytest.warns(ChuvietWarning, match="'Sheet2' is the one changed; --sheet can choose 'Sheet3'"):
-        output = edited(path)
-    assert (values(output, 1)[1], values(output, 2)[1]) == (["A"], ["b"])
+    with pytest.raises(InputError, match="'Sheet2', 'Sheet3' have a column 'text'; choose one with --sheet"):
+        edited(path)
     output = edited(path, sheet="sheet3")
     assert (values(output, 1)[1], values(output, 2)[1]) == (["a"], ["B"])
     with pytest.raises(InputError, match="the sheets are 'Sheet1', 'Sheet2', 'Sheet3'"):
@@ -258,3 +270,92 @@ def test_any_damage_gives_an_error_or_a_workbook(report):
         except InputError:
             refused += 1
     assert refused
+
+
+def test_the_word_as_data_on_an_earlier_sheet_is_no_header(book):
+    notes = [["id", "kind"], ["a", "text"], ["b", "c"]]
+    output = edited(book(notes, [["id", "text"], ["a", "b"]]))
+    assert (values(output, 0), values(output, 1)[1]) == (notes, ["a", "B"])
+
+
+def test_a_second_header_is_known_by_its_style_or_its_defined_table(tmp_path):
+    for defined in (False, True):
+        with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as workbook:
+            sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": not defined})
+            for row, cells in {0: ["id", "text"], 1: ["a", "b"], 3: ["mon", "loai"], 4: ["c", "d"]}.items():
+                sheet.write_row(row, 0, cells, bold if row in (0, 3) else None)
+            if defined:
+                sheet.add_table("A4:B5")
+        with pytest.raises(InputError, match="row 4: a second header"):
+            edited(path)
+
+
+def test_a_merged_header_is_refused_only_over_sub_columns(tmp_path):
+    def merged(under):
+        with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as workbook:
+            sheet = workbook.add_worksheet()
+            sheet.merge_range("A1:B1", "text")
+            sheet.write_row("A2", under)
+            sheet.write_row("A3", ["a", "b"])
+        return path
+
+    with pytest.raises(InputError, match="over the columns 'xa', 'tinh'"):
+        edited(merged(["xa", "tinh"]))
+    assert values(edited(merged(["xa", "tinh"]), "tinh"))[1:] == [["xa", "tinh"], ["a", "B"]]
+    assert values(edited(merged(["c"])))[1:] == [["C", None], ["A", "b"]]
+
+
+@pytest.mark.parametrize("writer", ["openpyxl", "xlsxwriter"])
+def test_a_formula_with_no_saved_result_is_refused(book, writer):
+    path = book([["text"], ["a"], ["=A2"]], strings_to_formulas=True)
+    if writer == "openpyxl":
+        openpyxl.load_workbook(path).save(path)
+    with pytest.raises(InputError, match="A3: the formula has no saved result"):
+        edited(path, into="new")
+
+
+def test_a_new_column_is_visible_and_its_filter_has_one_range(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as workbook:
+        sheet = workbook.add_worksheet("An's")
+        sheet.write_column("A1", ["text", "a"])
+        sheet.write("B1", "z")
+        sheet.autofilter("A1:B2")
+        sheet.set_column("B:XFD", None, None, {"hidden": True})
+    output = edited(path, into="new")
+    sheet = openpyxl.load_workbook(output).active
+    hidden = [(each.min, each.max) for each in sheet.column_dimensions.values() if each.hidden]
+    assert (hidden, sheet["C2"].value, sheet.auto_filter.ref) == ([(2, 2), (4, 16384)], "A", "A1:C2")
+    assert b"'An''s'!$A$1:$C$2<" in parts(output)["xl/workbook.xml"]
+
+
+def test_a_totals_row_is_no_data(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as workbook:
+        table = {"columns": [{"header": "text", "total_string": "tong"}], "data": [["a"]], "total_row": True}
+        workbook.add_worksheet().add_table("A1:A3", table)
+    assert values(edited(path)) == [["text"], ["A"], ["tong"]]
+    output = edited(path, into="new")
+    (table,) = openpyxl.load_workbook(output).active.tables.values()
+    assert (values(output)[2], table.ref, table.autoFilter.ref) == (["tong", None], "A1:B3", "A1:B2")
+
+
+def test_an_old_workbook_gets_one_remedy(tmp_path):
+    (old := tmp_path / "old.xls").write_bytes(b"\xd0\xcf\x11\xe0")
+    with pytest.raises(InputError, match=r"save it as \.xlsx"):
+        Job(None, old, tmp_path / "new.xlsx", ["text"]).run(bytes.upper)
+
+
+def test_rich_text_and_an_endless_row_cost_little_memory(book, monkeypatch):
+    endless = repack(book([]), {SHEET: b"<worksheet><row>" + b"<c/>" * (1 << 20)})
+    with pytest.raises(InputError, match="limit of 131,072 parts"):
+        edited(endless)
+    path, shared = book([["text"]]), "xl/sharedStrings.xml"
+    rich = b'<si><r><rPr><b/><sz val="11"/><rFont val="Calibri"/></rPr><t>ab</t></r></si>' * 4000
+    repack(path, {shared: parts(path)[shared].replace(b"</sst>", rich + b"</sst>")})
+    monkeypatch.setattr(_xml_pieces, "_BLOCK_BYTES", 2000)
+    monkeypatch.setattr(_xml_pieces, "_LONG_BLOCK_BYTES", 2000)
+    tracemalloc.start()
+    with pytest.warns(ChuvietWarning, match="holds no text"):
+        edited(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 9 * len(rich)

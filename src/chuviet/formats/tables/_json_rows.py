@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from chuviet.errors import InputError
-from chuviet.formats.tables._table import Batch, Columns, find_column, folded, missing_column
+from chuviet.formats.tables._table import Batch, Columns, find_column, fits, folded, missing_column
 
 KEY_WITHIN_BYTES = 16 << 20
 _SPACE = r"[ \t\r]*"
@@ -17,7 +17,7 @@ _COMMA = re.compile(f"{_SPACE},{_SPACE}")
 _CLOSING = re.compile(rf"{_SPACE}\}}{_SPACE}")
 _decode = json.JSONDecoder(parse_int=float).raw_decode  # int() refuses very long numbers
 _encode = json.JSONEncoder(ensure_ascii=False).encode
-_fold = lru_cache(4096)(folded)
+_fold, _fits = lru_cache(4096)(folded), lru_cache(4096)(fits)
 
 
 class _Member(NamedTuple):
@@ -36,7 +36,8 @@ _Row = tuple[str, tuple[_Member, _Member] | None]
 
 def json_batches(blocks: Iterator[bytes], columns: Columns, name: str) -> Iterator[Batch]:
     """`blocks` hold whole lines. Nothing is given out until a row has had the key."""
-    wanted, number, size, found = folded(columns.source), 1, 0, False
+    asked, number, size, found = folded(columns.source), 1, 0, False
+    wanted = asked
     taken = None if columns.into is None else folded(columns.into)
     held: list[Batch] = []
     seen: dict[str, None] = {}
@@ -46,7 +47,13 @@ def json_batches(blocks: Iterator[bytes], columns: Columns, name: str) -> Iterat
             place = f"{name}, line {number + offset}"
             members = _members(line, place)
             keys = [_fold(member.key) for member in members]
-            if wanted in keys:
+            if not found and any(key and _fits(key, asked) for key in keys):
+                wanted = keys[find_column([member.key for member in members], columns, place)]
+            elif wanted != asked and asked in keys:
+                raise InputError(
+                    f"{place}: {columns.source!r} could also be the key {wanted!r} above; rename one"
+                )
+            if wanted and wanted in keys:
                 index, found = keys.index(wanted), True
                 if keys.count(wanted) > 1 or taken in keys:
                     index = find_column([member.key for member in members], columns, place)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from chuviet._native import strip
 from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 
-HEADER_ROWS = 100
 _LISTED_NAMES, _LISTED_LENGTH = 100, 60
-_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
+_TONE_AND_REST = re.compile(r"([\u0300\u0301\u0303\u0309\u0323])([\w\u0302\u0306\u031b]++)")
 
 
 class Columns(NamedTuple):
@@ -44,14 +44,37 @@ def folded(name: str) -> str:
     return normal_form("NFC", " ".join(re.sub("[\ufeff\u200b]", "", name).split()).casefold())
 
 
+def fits(name: str, wanted: str) -> bool:
+    """Whether two `folded` names differ only in where a tone is written, or in that one has no marks."""
+    if name.isascii() or wanted.isascii():
+        return _bare(name) == _bare(wanted)
+    return _tones_last(name) == _tones_last(wanted)
+
+
+def _bare(name: str) -> bytes:
+    return strip(name.encode(errors="replace"))
+
+
+def _tones_last(name: str) -> str:
+    return _TONE_AND_REST.sub(r"\2\1", normal_form("NFD", name))
+
+
+def fitting(names: Sequence[str], wanted: str) -> list[int]:
+    """The places of the names that are `wanted`, or else of those that fit it."""
+    key, keys = folded(wanted), list(map(folded, names))
+    same = [index for index, name in enumerate(keys) if key and name == key]
+    return same or [index for index, name in enumerate(keys) if name and fits(name, key)]
+
+
 def find_name(names: Sequence[str], wanted: str, place: str) -> int | None:
-    """Where `wanted` is. Of several that differ only as `folded` allows, it must be spelled like one."""
-    key = folded(wanted)
-    found = [index for index, name in enumerate(names) if folded(name) == key]
+    """Where `wanted` is. Of several that fit it, it must be spelled like one."""
+    found = fitting(names, wanted)
     exact = [index for index in found if names[index] == wanted]
     if len(found) > 1 and len(exact) != 1:
         which = ", ".join(f"{names[index]!r} (column {index + 1})" for index in found[:_LISTED_NAMES])
-        raise InputError(f"{place}: {wanted!r} could be {which}; rename all but one")
+        raise InputError(
+            f"{place}: {wanted!r} could be {which}; spell it as one of them is, or rename the others"
+        )
     return next(iter(exact or found), None)
 
 
@@ -77,33 +100,3 @@ def listed(names: Iterable[str]) -> str:
     shown = [repr(name.strip()[:_LISTED_LENGTH]) for name in names if name.strip()]
     more = len(shown) - _LISTED_NAMES
     return ", ".join(shown[:_LISTED_NAMES]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def find_header(rows: Sequence[Sequence[str]], name: str) -> int | None:
-    """Which of a table's first rows is the header with `name`. A title or a value may hold that word too."""
-    key, widths = folded(name), [width(row) for row in rows]
-
-    def holds_values(index: int) -> bool:
-        return index > 0 and widths[index - 1] >= widths[index] and any(map(_NUMBER.fullmatch, rows[index]))
-
-    found = [index for index, row in enumerate(rows) if key and key in map(folded, row)]
-    found = [index for index in found if _NUMBER.fullmatch(name) or not holds_values(index)]
-    usual = _median(widths)
-    return min(found, key=lambda index: widths[index] < usual, default=None)
-
-
-def likely_header(rows: Sequence[Sequence[str]]) -> Sequence[str]:
-    """Without a name to go by: the first row that is about as full as most."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = max(1, _median(filled) * 2 / 3)
-    return next((row for row, count in zip(rows, filled, strict=True) if count >= usual), ())
-
-
-def width(row: Sequence[str]) -> int:
-    """Up to the last cell that holds something."""
-    return next((index for index in range(len(row), 0, -1) if row[index - 1].strip()), 0)
-
-
-def _median(counts: Iterable[int]) -> int:
-    ordered = sorted(filter(None, counts))
-    return ordered[len(ordered) // 2] if ordered else 0

@@ -5,274 +5,225 @@ results of formulas.
 """
 
 import io
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from chuviet.errors import ChuvietWarning, InputError
-from chuviet.formats.tables._table import (
-    HEADER_ROWS,
-    Batch,
-    Columns,
-    find_column,
-    find_header,
-    folded,
-    likely_header,
-    listed,
-    missing_column,
-)
+from chuviet.formats.tables._header import SecondHeaderWatch
+from chuviet.formats.tables._table import Batch, Columns
 from chuviet.formats.tables._xlsx_cells import (
     MAX_CELL_LENGTH,
-    MAX_COLUMNS,
     Area,
     Text,
     cell_text,
     cells_of,
-    coded,
     plain,
     reference,
+    row_number,
+    shown_row,
     text_cell,
     whole_number,
 )
-from chuviet.formats.tables._xlsx_package import Package, Sheet, open_package
+from chuviet.formats.tables._xlsx_dependents import SoughtTexts
+from chuviet.formats.tables._xlsx_header import SheetHeader, choose_header
+from chuviet.formats.tables._xlsx_new_column import NewColumn
+from chuviet.formats.tables._xlsx_package import Package, open_package
 from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
 
-
-class _Header(NamedTuple):
-    sheet: Sheet
-    row: int
-    names: list[str]
+# The schema puts calcPr after these, and before all else.
+_BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
 
 
 class _Cell(NamedTuple):
-    row: Element
-    number: int
-    cells: dict[int, Element]
+    """Where a result goes. It holds no elements, which take twenty times the room of their XML."""
+
+    row: int
     text: Text
+    attributes: dict[str, str]
+    start: int
+    end: int
+    row_change: Splice | None = None
 
 
 def rewritten_workbook(
-    source: Path,
-    columns: Columns,
-    sheet: str | None,
-    edit: Callable[[Iterable[Batch]], Iterable[bytes]],
+    source: Path, columns: Columns, sheet: str | None, edit: Callable[[Iterable[Batch]], Iterable[bytes]]
 ) -> Iterator[bytes]:
-    """`edit` turns the sheet's batches into its new bytes."""
+    """An empty piece once it is open, and then the new bytes. `edit` gives the sheet's, from its batches."""
     with open_package(source) as package, TemporaryFile() as rewritten:
         yield b""
         shared = package.shared_strings()
-        header = _choose_header(package, shared, columns, sheet)
-        editor = _SheetEditor(package, shared, header, columns)
+        header = choose_header(package, shared, columns, sheet)
+        editor = _SheetEditor(package, shared, header, columns.into)
         rewritten.writelines(edit(editor.batches()))
         changed = {part: io.BytesIO(data) for part, data in editor.other_parts()}
         yield from package.copied({**changed, header.sheet.part: rewritten})
 
 
-def _choose_header(package: Package, shared: Sequence[Text], columns: Columns, name: str | None) -> _Header:
-    sheets = sorted(package.sheets(), key=lambda sheet: sheet.hidden)
-    chosen = [sheet for sheet in sheets if name is None or folded(sheet.name) == folded(name)]
-    if not chosen:
-        names = listed(sheet.name for sheet in sheets) or "only charts"
-        raise InputError(f"{package.name}: no sheet is named {name or ''!r}; the sheets are {names}")
-    found: list[_Header] = []
-    seen: list[str] = []
-    for sheet in [sheet for sheet in chosen if sheet.name == name] or chosen:
-        rows = dict(islice(_filled_rows(package, sheet, shared), HEADER_ROWS))
-        table = list(rows.values())
-        if (index := find_header(table, columns.source)) is not None:
-            found.append(_Header(sheet, list(rows)[index], table[index]))
-        seen += likely_header(table)
-    if not found:
-        place = package.name if len(chosen) > 1 else _place(package, chosen[0])
-        raise missing_column(dict.fromkeys(seen), columns, place)
-    if others := listed(header.sheet.name for header in found[1:] if not header.sheet.hidden):
-        message = f"{_place(package, found[0].sheet)} is the one changed; --sheet can choose {others}"
-        warnings.warn(message, ChuvietWarning, stacklevel=1)
-    return found[0]
-
-
-def _filled_rows(package: Package, sheet: Sheet, shared: Sequence[Text]) -> Iterator[tuple[int, list[str]]]:
-    number = 0
-    for row in package.elements(sheet.part, "row"):
-        number = _row_number(row, number)
-        values = {column: _shown(cell, shared) for column, cell in cells_of(row).items() if cell.children}
-        if any(map(str.strip, values.values())):
-            yield number, [values.get(column, "") for column in range(1, max(values) + 1)]
-
-
-def _shown(cell: Element, shared: Sequence[Text]) -> str:
-    text, value = cell_text(cell, shared), cell.child("v")
-    return value.text if text is None and value else plain(text)
-
-
-def _row_number(row: Element, previous: int) -> int:
-    return whole_number(row.attributes["r"]) if "r" in row.attributes else previous + 1
-
-
-def _place(package: Package, sheet: Sheet) -> str:
-    return f"{package.name}, sheet {sheet.name!r}"
-
-
 class _SheetEditor:
-    def __init__(self, package: Package, shared: Sequence[Text], header: _Header, columns: Columns) -> None:
-        self._package, self._shared, self._header, self._into = package, shared, header, columns.into
-        self._place = _place(package, header.sheet)
-        self._source = 1 + find_column(header.names, columns, f"{self._place}, row {header.row}")
-        self._tables = {
-            part: Area.of(table)
-            for part in package.related(header.sheet.part, "table").values()
-            for table in package.elements(part, "table")
-        }
-        self._target = self._source if self._into is None else self._free_column()
+    def __init__(
+        self, package: Package, shared: Sequence[Text], header: SheetHeader, into: str | None
+    ) -> None:
+        self._package, self._shared, self._header = package, shared, header
+        self._place, self._source = package.place(header.sheet), header.column
+        self._tables = package.tables(header.sheet)
+        self._watch = SecondHeaderWatch(
+            header.names, header.column - 1, "move it to another sheet, or format the first as a table"
+        )
+        self._last_row = self._defined_end()
+        self._new = (
+            None if into is None else NewColumn(package, header.sheet, header.row, header.column, into)
+        )
+        rows = range(header.row, self._last_row + 1 if self._last_row else sys.maxsize)
+        self._sought = None if self._new else SoughtTexts(package, shared, header.sheet, header.column, rows)
+        self._calculation = next(package.elements(package.workbook, "calcPr"), None)
+        self._header_style = ""
         self._changed = False
 
     def batches(self) -> Iterator[Batch]:
-        in_place = self._into is None
-        wanted = ["row"] if in_place else ["row", "dimension", "cols", "autoFilter"]
-        # Excel refuses a file in which a table's header differs from the names in the table's own part.
-        headers = self._table_headers() if in_place else set()
+        new, header = self._new, self._header
         number = computed_until = formulas = 0
-        for piece in self._package.pieces(self._header.sheet.part, wanted):
+        for piece in self._package.pieces(header.sheet.part, ["row", *(new.SHEET_ELEMENTS if new else ())]):
             found: list[_Cell] = []
             splices: list[Splice] = []
             for element in piece.elements:
-                if element.name != "row":
-                    splices += self._widened(piece, element)
+                if new and element.name != "row":
+                    splices += new.in_sheet(piece, element)
                     continue
-                number = _row_number(element, number)
-                cells = cells_of(element)
+                previous, number, cells = number, row_number(element, number), cells_of(element)
                 computed_until = max(computed_until, self._array_end(cells))
-                if number < self._header.row or number in headers or self._source not in cells:
+                if not header.row <= number <= (self._last_row or number):
                     continue
-                text = cell_text(cells[self._source], self._shared)
-                if number == self._header.row:
-                    if self._into is not None:
-                        splices += self._written(piece, _Cell(element, number, cells, ""), self._into)
-                elif in_place and (number <= computed_until or cells[self._source].child("f")):
-                    formulas += 1
-                elif text:
-                    found.append(_Cell(element, number, cells, text))
-            yield Batch([plain(cell.text) for cell in found], partial(self._write, piece, found, splices))
+                cell = cells.get(self._source)
+                text = cell_text(cell, self._shared) if cell else None
+                if cell and number == header.row:
+                    self._header_style = cell.attributes.get("s", "0")
+                    if new:
+                        splices += self._written(
+                            piece, self._target(piece, element, number, cells, ""), new.name
+                        )
+                    continue
+                if not self._last_row:
+                    self._look_for_header(number, cells, plain(text), after_gap=number > previous + 1)
+                if cell and (number <= computed_until or cell.child("f")):
+                    if not new:
+                        formulas += 1
+                        continue
+                    self._require_result(cell, number)
+                if text:
+                    found.append(self._target(piece, element, number, cells, text))
+            write = partial(self._write, piece._replace(elements=[]), found, splices)
+            yield Batch([plain(cell.text) for cell in found], write)
         if formulas:
             message = f"{self._place}: formulas stay as they are ({formulas:,}); --into reads their results"
             warnings.warn(message, ChuvietWarning, stacklevel=1)
 
     def other_parts(self) -> Iterator[tuple[str, bytes]]:
         """What has to follow the sheet, once its batches are written."""
-        package = self._package
-        if self._into is not None:
-            for part, area in self._tables.items():
-                if self._adjoins(area):
-                    yield part, self._rewritten(part, "table", self._extended_table)
-        elif self._changed:
-            # Formulas may read the changed cells, and Excel trusts the results that it saved.
-            yield package.workbook, self._rewritten(package.workbook, "calcPr", _recalculated)
+        for part, table in self._tables.items():
+            if self._new and self._new.adjoins(Area.of(table)):
+                yield part, self._rewritten(part, "table", self._new.in_table)
+        if self._new or self._changed:
+            yield (
+                self._package.workbook,
+                self._rewritten(self._package.workbook, "workbook", self._in_workbook),
+            )
+
+    def _defined_end(self) -> int | None:
+        """The last row above the totals, if the header is that of a range formatted as a table."""
+        row, tables = (
+            self._header.row,
+            [(Area.of(table), table.attributes) for table in self._tables.values()],
+        )
+        for area, facts in sorted(tables, key=lambda table: table[0].top):
+            if area.left <= self._source <= area.right and area.bottom >= row:
+                if area.top > row + (facts.get("headerRowCount") == "0"):
+                    raise self._watch.refusal(f"{self._place}, row {area.top}")
+                return area.bottom - whole_number(facts.get("totalsRowCount", "0"))
+        return None
+
+    def _look_for_header(self, number: int, cells: dict[int, Element], text: str, *, after_gap: bool) -> None:
+        watch = self._watch
+        if after_gap:
+            watch.see([], "")
+        if watch.alert or not text.strip() or text in watch.spellings:
+            styles = {cell.attributes.get("s", "0") for cell in cells.values() if cell.children}
+            like_header = styles == {self._header_style} != {"0"}
+            watch.see(shown_row(cells, self._shared), f"{self._place}, row {number}", stands_out=like_header)
+
+    def _require_result(self, cell: Element, number: int) -> None:
+        value = cell.child("v")
+        if value and (value.text or cell.attributes.get("t") == "str"):
+            # A program that cannot calculate saves a 0, and asks for a calculation on opening.
+            asked = self._calculation and self._calculation.attributes.get("fullCalcOnLoad") in ("1", "true")
+            if not (asked and value.text == "0" and cell.attributes.get("t", "n") == "n"):
+                return
+        if not cell.child("is"):
+            raise InputError(
+                f"{self._place}, {reference(self._source, number)}: the formula has no saved result; "
+                "open the workbook in a spreadsheet and save it, so that it is calculated"
+            )
+
+    def _target(
+        self, piece: Piece, row: Element, number: int, cells: dict[int, Element], text: Text
+    ) -> _Cell:
+        column = self._new.number if self._new else self._source
+        if old := cells.get(column):
+            return _Cell(number, text, old.attributes, old.start, piece.end(old))
+        attributes = {"r": reference(column, number), "s": cells[self._source].attributes.get("s", "0")}
+        end = piece.end(cells[max(other for other in cells if other < column)])
+        spans = (
+            piece.set_attributes(row, spans=f"1:{max(column, *cells)}") if "spans" in row.attributes else None
+        )
+        return _Cell(number, text, attributes, end, end, spans)
 
     def _write(self, piece: Piece, cells: list[_Cell], splices: list[Splice], results: list[str]) -> bytes:
         for cell, result in zip(cells, results, strict=True):
-            if result != plain(cell.text) if self._into is None else result:
+            old = plain(cell.text)
+            if result if self._new else result != old:
+                if self._sought and (seeker := self._sought.broken_by(old, result)):
+                    raise InputError(
+                        f"{self._place}, {reference(self._source, cell.row)}: {seeker} matches this cell's "
+                        "text, and would not once it changed; put the results in a new column with --into"
+                    )
                 splices += self._written(piece, cell, result)
                 self._changed = True
         return piece.spliced(splices)
 
     def _written(self, piece: Piece, cell: _Cell, text: str) -> Iterator[Splice]:
-        place = reference(self._target, cell.number)
         if len(text.encode("utf-16-le", "surrogatepass")) > 2 * MAX_CELL_LENGTH:
-            raise InputError(f"{self._place}, {place}: the result is longer than a cell's 32,767 characters")
-        if old := cell.cells.get(self._target):
-            yield piece.replace(old, text_cell(piece, old.attributes, text, cell.text))
-            return
-        attributes = {"r": place, "s": cell.cells[self._source].attributes.get("s", "0")}
-        before = cell.cells[max(column for column in cell.cells if column < self._target)]
-        yield piece.insert_after(before, text_cell(piece, attributes, text, cell.text))
-        if "spans" in cell.row.attributes:
-            yield piece.set_attributes(cell.row, spans=f"1:{max(self._target, *cell.cells)}")
+            place = f"{self._place}, {reference(self._source, cell.row)}"
+            raise InputError(f"{place}: the result is longer than a cell's 32,767 characters")
+        yield Splice(cell.start, cell.end, text_cell(piece, cell.attributes, text, cell.text))
+        if cell.row_change:
+            yield cell.row_change
 
     def _array_end(self, cells: dict[int, Element]) -> int:
         """The last row that a formula in this row fills our column down to. Those cells show no formula."""
         areas = [
             Area.of(formula)
             for cell in cells.values()
-            if len(cell.children) > 1 and (formula := cell.child("f"))
+            if cell.children and (formula := cell.children[0]).name == "f"
             if formula.attributes.get("t") in ("array", "dataTable")
         ]
         return max([area.bottom for area in areas if area.left <= self._source <= area.right], default=0)
 
-    def _table_headers(self) -> set[int]:
-        return {
-            area.top
-            for part, area in self._tables.items()
-            if area.left <= self._source <= area.right
-            if next(self._package.elements(part, "table")).attributes.get("headerRowCount") != "0"
-        }
-
-    def _free_column(self) -> int:
-        """The first that is to the right of everything, from the header down."""
-        areas, last, number = list(self._tables.values()), 0, 0
-        for piece in self._package.pieces(self._header.sheet.part, ["row", "mergeCell"]):
-            for element in piece.elements:
-                if element.name == "mergeCell":
-                    areas.append(Area.of(element))
-                elif (number := _row_number(element, number)) >= self._header.row:
-                    last = max(
-                        [last, *(column for column, cell in cells_of(element).items() if cell.children)]
-                    )
-        last = max([last, *(area.right for area in areas if area.bottom >= self._header.row)])
-        if last >= MAX_COLUMNS:
-            raise InputError(f"{self._place}: its last column is in use, so --into has no room")
-        return last + 1
-
-    def _adjoins(self, area: Area) -> bool:
-        """Sorting such an area would part its rows from the new cells, unless it takes them in."""
-        return area.top == self._header.row and area.left <= self._source and area.right + 1 == self._target
-
-    def _widened(self, piece: Piece, element: Element) -> Iterator[Splice]:
-        if element.name == "cols":
-            yield from self._width(piece, element.children)
-        elif element.name == "dimension" or self._adjoins(Area.of(element)):
-            yield piece.set_attributes(element, ref=Area.of(element).reaching(self._target))
-
-    def _width(self, piece: Piece, columns: list[Element]) -> Iterator[Splice]:
-        """The new column is as wide as its source, unless it has settings of its own."""
-
-        def within(column: Element, number: int) -> bool:
-            first, last = (whole_number(column.attributes.get(key, "0")) for key in ("min", "max"))
-            return first <= number <= last
-
-        source = next((column for column in columns if within(column, self._source)), None)
-        if source and "width" in source.attributes and not any(within(c, self._target) for c in columns):
-            before = [c for c in columns if whole_number(c.attributes.get("min", "0")) < self._target][-1]
-            place, width = str(self._target), source.attributes["width"]
-            settings = {"min": place, "max": place, "width": width, "customWidth": "1"}
-            yield piece.insert_after(before, piece.tag("col", settings))
-
-    def _extended_table(self, piece: Piece, table: Element) -> Iterator[Splice]:
-        columns = table.child("tableColumns")
-        # The columns of a table that a query fills are the query's.
-        if (
-            not (columns and columns.children)
-            or table.attributes.get("tableType", "worksheet") != "worksheet"
-        ):
-            return
-        for element in filter(None, (table, table.child("autoFilter"))):
-            yield piece.set_attributes(element, ref=Area.of(element).reaching(self._target))
-        number = 1 + max(whole_number(column.attributes.get("id", "0")) for column in columns.children)
-        name = coded(self._into or "").replace("\n", "_x000a_")
-        yield piece.set_attributes(columns, count=str(len(columns.children) + 1))
-        yield piece.insert_after(
-            columns.children[-1], piece.tag("tableColumn", {"id": str(number), "name": name})
-        )
+    def _in_workbook(self, piece: Piece, workbook: Element) -> Iterator[Splice]:
+        # Formulas may read the changed cells, and Excel trusts the results that it saved.
+        if settings := workbook.child("calcPr"):
+            yield piece.set_attributes(settings, fullCalcOnLoad="1")
+        elif before := [child for child in workbook.children if child.name in _BEFORE_CALCULATION]:
+            yield piece.insert_after(before[-1], piece.tag("calcPr", {"fullCalcOnLoad": "1"}))
+        if self._new:
+            for name in workbook.descendants("definedName"):
+                yield from self._new.in_defined_name(piece, name)
 
     def _rewritten(self, part: str, name: str, change: Callable[[Piece, Element], Iterable[Splice]]) -> bytes:
         return b"".join(
             piece.spliced(splice for element in piece.elements for splice in change(piece, element))
             for piece in self._package.pieces(part, [name])
         )
-
-
-def _recalculated(piece: Piece, settings: Element) -> Iterator[Splice]:
-    yield piece.set_attributes(settings, fullCalcOnLoad="1")

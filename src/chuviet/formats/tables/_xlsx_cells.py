@@ -1,17 +1,16 @@
 """A worksheet's cells: where they are, what text they hold, and how text is written into them."""
 
 import re
-import unicodedata
-import warnings
+import sys
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
 
-from chuviet.errors import ChuvietWarning
-from chuviet.formats.tables._xml_pieces import Element, Piece, escaped
+from chuviet.formats.tables._formulas import column_number
+from chuviet.formats.tables._xlsx_fonts import moved_places
+from chuviet.formats.tables._xml_pieces import Element, Piece, escaped, written_attributes
 
-MAX_COLUMNS = 16384
 MAX_CELL_LENGTH = 32767
 _REFERENCE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
 # What XML cannot hold is written like _x0001_.
@@ -24,7 +23,8 @@ class Run(NamedTuple):
     """Part of a cell's text that has a font of its own."""
 
     text: str
-    font: Element | None
+    font: str | None
+    """Its settings as XML, with a NUL for the prefix of each name."""
 
 
 Text: TypeAlias = str | list[Run]
@@ -40,7 +40,11 @@ class Area(NamedTuple):
 
     @classmethod
     def of(cls, element: Element) -> "Area":
-        corners = _REFERENCE.findall(element.attributes.get("ref", "")) or [("A", "0")]
+        return cls.written(element.attributes.get("ref", ""))
+
+    @classmethod
+    def written(cls, cells: str) -> "Area":
+        corners = _REFERENCE.findall(cells) or [("A", "0")]
         (left, top), (right, bottom) = corners[0], corners[-1]
         return cls(_column_number(left), int(top), _column_number(right), int(bottom))
 
@@ -52,25 +56,29 @@ class DamagedError(Exception):
     """Well-formed XML that no spreadsheet writes."""
 
 
-def reference(column: int, row: int) -> str:
+def reference(column: int, row: int, anchor: str = "") -> str:
     letters = ""
     while column:
         column, letter = divmod(column - 1, 26)
         letters = chr(ord("A") + letter) + letters
-    return f"{letters}{row}"
+    return f"{anchor}{letters}{anchor}{row}"
 
 
 @cache
 def _column_number(letters: str) -> int:
     if not re.fullmatch("[A-Za-z]{1,3}", letters):
         raise DamagedError(f"{letters[:20]!r} is not a column")
-    return sum(26**power * (ord(letter) - ord("A") + 1) for power, letter in enumerate(letters.upper()[::-1]))
+    return column_number(letters)
 
 
 def whole_number(text: str) -> int:
     if not (text.strip().isdecimal() and len(text) < 20):
         raise DamagedError(f"{text[:20]!r} is not a whole number")
     return int(text)
+
+
+def row_number(row: Element, previous: int) -> int:
+    return whole_number(row.attributes["r"]) if "r" in row.attributes else previous + 1
 
 
 def cells_of(row: Element) -> dict[int, Element]:
@@ -99,12 +107,32 @@ def cell_text(cell: Element, shared: Sequence[Text]) -> Text | None:
     return shared[index]
 
 
+def shown_row(cells: dict[int, Element], shared: Sequence[Text]) -> list[str]:
+    """Each cell's text or number, up to the last that has one."""
+    shown = {}
+    for column, cell in cells.items():
+        if cell.children:
+            text, value = cell_text(cell, shared), cell.child("v")
+            shown[column] = value.text if text is None and value else plain(text)
+    return [shown.get(column, "") for column in range(1, max(shown, default=0) + 1)]
+
+
 def string_text(string: Element) -> Text:
     runs = []
     for child in string.children:
         if text := child if child.name == "t" else child.name == "r" and child.child("t"):
-            runs.append(Run(_decoded(text.text), child.child("rPr")))
-    return runs if any(run.font for run in runs) else plain(runs)
+            runs.append(Run(_decoded(text.text), _font(child.child("rPr"))))
+    return runs if any(run.font is not None for run in runs) else plain(runs)
+
+
+def _font(element: Element | None) -> str | None:
+    """One string for all runs with that font, where each run's elements would take a kilobyte."""
+    if element is None:
+        return None
+    settings = (child for child in element.children if child.name and ":" not in child.name)
+    return sys.intern(
+        "".join([f"<\0{each.name}{written_attributes(each.attributes)}/>" for each in settings])
+    )
 
 
 def plain(text: Text | None) -> str:
@@ -117,9 +145,8 @@ def text_cell(piece: Piece, attributes: dict[str, str], text: str, model: Text) 
     def content(part: str) -> str:
         return piece.tag("t", {"xml:space": "preserve"}, escaped(coded(part)))
 
-    def font(element: Element | None) -> str:
-        settings = (piece.tag(child.name, child.attributes) for child in element.children) if element else ()
-        return piece.tag("rPr", {}, "".join(settings)) if element else ""
+    def font(settings: str | None) -> str:
+        return "" if settings is None else piece.tag("rPr", {}, settings.replace("\0", piece.prefix))
 
     if isinstance(model, str):
         string = content(text)
@@ -129,24 +156,10 @@ def text_cell(piece: Piece, attributes: dict[str, str], text: str, model: Text) 
 
 
 def _runs(text: str, model: list[Run]) -> list[Run]:
-    """Marks come and go, in any Unicode form, but the letters stay. So each keeps its font."""
-    starts = _letter_starts(text)
-    bounds = [0, *accumulate(len(_letter_starts(run.text)) for run in model)]
-    if bounds[-1] != len(starts):
-        if len(model) > 1:
-            warnings.warn(
-                "a cell with several fonts keeps only the first where its result has other letters",
-                ChuvietWarning,
-                stacklevel=1,
-            )
-        return [Run(text, model[0].font)]
-    starts.append(len(text))
-    cuts = [0, *(starts[bound] for bound in bounds[1:])]
-    return [Run(text[start:end], run.font) for (start, end), run in zip(pairwise(cuts), model, strict=True)]
-
-
-def _letter_starts(text: str) -> list[int]:
-    return [index for index, character in enumerate(text) if not unicodedata.combining(character)]
+    starts = list(accumulate(len(run.text) for run in model[:-1]))
+    cuts = [0, *moved_places(starts, plain(model), text), len(text)]
+    runs = [Run(text[start:end], run.font) for (start, end), run in zip(pairwise(cuts), model, strict=True)]
+    return [run for run in runs if run.text] or runs[:1]
 
 
 def coded(text: str) -> str:

@@ -1,6 +1,7 @@
 """A workbook as the zip archive that it is: finding its parts, and copying it with some of them changed."""
 
 import posixpath
+import re
 import shutil
 import sys
 import zipfile
@@ -15,7 +16,7 @@ from urllib.parse import unquote
 
 from chuviet._files import STDIN, name_of
 from chuviet.errors import InputError
-from chuviet.formats.tables._xlsx_cells import DamagedError, Text, string_text
+from chuviet.formats.tables._xlsx_cells import Area, DamagedError, Text, cells_of, row_number, string_text
 from chuviet.formats.tables._xml_pieces import Element, Piece, read_pieces
 
 MAX_UNPACKED_BYTES = 4 << 30
@@ -54,6 +55,39 @@ class Package:
 
     def elements(self, part: str, name: str) -> Iterator[Element]:
         return (element for piece in self.pieces(part, [name]) for element in piece.elements)
+
+    def tags_among(self, part: str, names: Collection[str]) -> set[str]:
+        """Which of `names` a part may have. This is many times quicker than parsing it."""
+        patterns = {
+            name: re.compile(rb"%s(?<=[<:]%s)[\s>]" % (name.encode(), name.encode())) for name in names
+        }
+        found, tail = set[str](), b""
+        with self._archive.open(self._entry(part)) as file:
+            while len(found) < len(names) and (block := file.read(_BLOCK_BYTES)):
+                block, tail = tail + block, (tail + block)[-100:]
+                found |= {
+                    name for name, pattern in patterns.items() if name not in found and pattern.search(block)
+                }
+        return found
+
+    def place(self, sheet: Sheet) -> str:
+        return f"{self.name}, sheet {sheet.name!r}"
+
+    def rows(self, sheet: Sheet) -> Iterator[tuple[int, dict[int, Element]]]:
+        """Each row's number, and its cells by column."""
+        number = 0
+        for row in self.elements(sheet.part, "row"):
+            number = row_number(row, number)
+            yield number, cells_of(row)
+
+    def merged_areas(self, sheet: Sheet) -> Iterator[Area]:
+        if self.tags_among(sheet.part, ["mergeCell"]):
+            yield from map(Area.of, self.elements(sheet.part, "mergeCell"))
+
+    def tables(self, sheet: Sheet) -> dict[str, Element]:
+        """The ranges that are formatted as tables, by their parts."""
+        parts = self.related(sheet.part, "table").values()
+        return {part: table for part in parts for table in self.elements(part, "table")}
 
     def related(self, part: str, kind: str) -> dict[str, str]:
         """The parts of one kind that `part` links to, by the link's id."""

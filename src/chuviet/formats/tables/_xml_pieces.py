@@ -8,7 +8,8 @@ from xml.parsers import expat
 from chuviet.errors import InputError
 
 MAX_ELEMENT_BYTES = 16 << 20
-_BLOCK_BYTES = 1 << 17
+MAX_ELEMENT_PARTS = 8 << 14  # eight for each of a row's 16,384 cells
+_BLOCK_BYTES, _LONG_BLOCK_BYTES = 1 << 17, 1 << 20
 _START_TAG = re.compile(rb"""<(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _ATTRIBUTE_ESCAPES = _ESCAPES | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
@@ -29,6 +30,15 @@ class Element:
                 return child
         return None
 
+    def descendants(self, *names: str) -> Iterator["Element"]:
+        """Those with one of `names` after any prefix, in the document's order."""
+        waiting = self.children[::-1]
+        while waiting:
+            element = waiting.pop()
+            if element.name.rpartition(":")[2] in names:
+                yield element
+            waiting += reversed(element.children)
+
 
 class Splice(NamedTuple):
     start: int
@@ -45,18 +55,21 @@ class Piece(NamedTuple):
     elements: list[Element]
 
     def tag(self, name: str, attributes: Mapping[str, str], content: str = "") -> str:
-        return f"<{self.prefix}{name}{_written(attributes)}>{content}</{self.prefix}{name}>"
+        return f"<{self.prefix}{name}{written_attributes(attributes)}>{content}</{self.prefix}{name}>"
 
     def replace(self, element: Element, xml: str) -> Splice:
-        return Splice(element.start, self._end(element), xml)
+        return Splice(element.start, self.end(element), xml)
 
     def insert_after(self, element: Element, xml: str) -> Splice:
-        end = self._end(element)
+        end = self.end(element)
         return Splice(end, end, xml)
 
     def set_attributes(self, element: Element, **changes: str) -> Splice:
         tag = self._start_tag(element)
-        attributes, ending = _written(element.attributes | changes), "/>" if tag.endswith(b"/>") else ">"
+        attributes, ending = (
+            written_attributes(element.attributes | changes),
+            "/>" if tag.endswith(b"/>") else ">",
+        )
         return Splice(
             element.start, element.start + len(tag), f"<{self.prefix}{element.name}{attributes}{ending}"
         )
@@ -74,7 +87,7 @@ class Piece(NamedTuple):
         assert match
         return match[0]
 
-    def _end(self, element: Element) -> int:
+    def end(self, element: Element) -> int:
         tag = self._start_tag(element)
         if tag.endswith(b"/>"):
             return element.start + len(tag)
@@ -85,7 +98,7 @@ def escaped(text: str) -> str:
     return text.translate(_ESCAPES) if "&" in text or "<" in text or ">" in text or "\r" in text else text
 
 
-def _written(attributes: Mapping[str, str]) -> str:
+def written_attributes(attributes: Mapping[str, str]) -> str:
     return "".join([f' {name}="{value.translate(_ATTRIBUTE_ESCAPES)}"' for name, value in attributes.items()])
 
 
@@ -96,20 +109,25 @@ def read_pieces(file: IO[bytes], wanted: Collection[str], place: str) -> Iterato
     unfinished: list[Element] = []
     finished: list[Element] = []
     cut = 0  # no wanted element spans this place
+    parts = 0
 
     def start(name: str, attributes: dict[str, str]) -> None:
-        nonlocal prefix, cut
+        nonlocal prefix, cut, parts
         if prefix is None:
             prefix = name[: name.find(":") + 1]
         position = parser.CurrentByteIndex
-        element = Element(name[len(prefix) :] if name.startswith(prefix) else "", attributes, position)
+        name = name.removeprefix(prefix) if ":" in name or not prefix else ""
         if unfinished:
+            parts += 1
+            if parts > MAX_ELEMENT_PARTS:
+                raise InputError(f"{place}: a row or another element has over the limit of 131,072 parts")
+            element = Element(name, attributes, position)
             unfinished[-1].children.append(element)
             unfinished.append(element)
         else:
-            cut = position
-            if element.name in wanted:
-                unfinished.append(element)
+            cut, parts = position, 0
+            if name in wanted:
+                unfinished.append(Element(name, attributes, position))
 
     def end(name: str) -> None:
         if unfinished:
@@ -131,10 +149,12 @@ def read_pieces(file: IO[bytes], wanted: Collection[str], place: str) -> Iterato
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.buffer_text = characters, True
+    parser.buffer_size = _LONG_BLOCK_BYTES  # so that a long text comes in few parts
     parser.StartDoctypeDeclHandler, parser.XmlDeclHandler = refuse_doctype, check_encoding
     held, offset = b"", 0
     while True:
-        block = file.read(_BLOCK_BYTES)
+        # What is held is copied for each block, and expat may read it again.
+        block = file.read(max(_BLOCK_BYTES, min(len(held), _LONG_BLOCK_BYTES)))
         if not offset and b"\0" in block[:4]:
             raise _not_utf8(place)
         try:
