@@ -141,7 +141,7 @@ def test_a_very_long_line_is_restored_to_its_end(restorer):
 def test_a_stream_is_lazy_and_a_list_keeps_its_items(fast):
     assert next(chuviet.restore(itertools.repeat("xin chao"), fast=fast, threads=1)) == "xin chào"
     assert chuviet.restore(["xin\nchao ban", "", "cam on\n"], fast=fast) == ["xin\nchào bạn", "", "cảm ơn\n"]
-    for wrong in (b"xin chao", ["xin chao", None]):
+    for wrong in (b"xin chao", ["xin chao", 7]):
         with pytest.raises(TypeError, match="expected str"):
             chuviet.restore(wrong, fast=fast)
 

@@ -151,5 +151,12 @@ def text_command(command: Callable[..., None]) -> Callable[..., None]:
     return with_job
 
 
+def listed_phrases(files: list[Path] | None) -> list[str]:
+    """Those of every file, as --phrases and --words repeat."""
+    from chuviet.tasks._phrases import read_phrases
+
+    return [phrase for file in files or () for phrase in read_phrases(file)]
+
+
 def _typed(argument: str | list[str] | None) -> str | None:
     return text_argument(argument).decode() if isinstance(argument, str) else None

@@ -59,6 +59,13 @@ def train(
     as_written: Annotated[
         bool, typer.Option("--as-written", help="Do not learn to read text without marks or capitals.")
     ] = False,
+    drop_entities: Annotated[
+        bool,
+        typer.Option(
+            "--drop-entities",
+            help="Leave out entities that cannot be learned, such as a span's second label.",
+        ),
+    ] = False,
     epochs: Annotated[int | None, typer.Option(help="By default 15, and more for little data.")] = None,
     seed: Annotated[int, typer.Option(help="Of the random numbers.")] = 0,
     encoding: Encoding = "utf-8",
@@ -77,8 +84,8 @@ def train(
 
     result = train_tagger(
         data, check_output(output, compact=False), dev=dev, design=design, characters=characters,
-        segment=segment, vectors=vectors, as_written=as_written, epochs=epochs, seed=seed,
-        encoding=encoding, threads=threads, progress=True, on_epoch=report,
+        segment=segment, vectors=vectors, as_written=as_written, drop_entities=drop_entities,
+        epochs=epochs, seed=seed, encoding=encoding, threads=threads, progress=True, on_epoch=report,
     )  # fmt: skip
     labels = printable(", ".join(result.labels))
     typer.echo(f"{output}: epoch {result.epoch}, from {result.sentences:,} sentences with {labels}", err=True)

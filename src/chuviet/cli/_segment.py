@@ -7,7 +7,7 @@ import typer
 
 from chuviet._files import protect_inputs
 from chuviet.cli._common import Encoding, Json, Threads, text_argument, to_json
-from chuviet.cli._job import Job, text_command
+from chuviet.cli._job import Job, listed_phrases, text_command
 from chuviet.cli._transform import by_lines
 from chuviet.errors import InputError
 from chuviet.tasks._answers import segment_answer
@@ -19,7 +19,7 @@ Joiner = Annotated[str, typer.Option(help="What stands between the syllables of 
 Separate = Annotated[
     bool, typer.Option("--separate", help="Also put a space between words and signs that touch.")
 ]
-Words = Annotated[Path | None, typer.Option(help="A UTF-8 file of words to keep whole, one a line.")]
+Words = Annotated[list[Path] | None, typer.Option(help="A UTF-8 file of words to keep whole, one a line.")]
 
 
 @text_command
@@ -38,10 +38,10 @@ def segment(
       chuviet segment "ngư dân tỉnh Bình Định"
       chuviet segment --json -i news.txt -o words.jsonl
     """
-    protect_inputs(job.output, [model, words])
+    protect_inputs(job.output, [model, *(words or ())])
     if json and (separate or joiner != "_"):
         raise InputError("--json gives each word's offsets, so --joiner and --separate have no use")
-    segmenter, joiner = Segmenter(model, words=words or ()), text_argument(joiner).decode()
+    segmenter, joiner = Segmenter(model, words=listed_phrases(words)), text_argument(joiner).decode()
     segmenter.join("", joiner)  # checks it before any input is read
 
     def join(block: bytes) -> bytes:
@@ -103,7 +103,7 @@ def evaluate(
     Example:
       chuviet eval segment gold.txt --strip --case lower
     """
-    from chuviet.formats._segmented import line_of, read_segmented
+    from chuviet.formats._segmented import check_joined, line_of, read_segmented
     from chuviet.tasks._segmentation_metric import evaluate_segmentation
 
     if segmented and (model or words or separate):
@@ -115,18 +115,19 @@ def evaluate(
         return word.upper() if case == "upper" else word.lower() if case else word
 
     sentences = [list(map(retyped, sentence)) for sentence in read_segmented(gold, joiner, encoding)]
-    if sentences and not any(" " in word for sentence in sentences for word in sentence):
-        raise InputError(
-            f"{gold} has no word whose syllables are joined by {joiner}; name its sign with --joiner"
-        )
+    gold_lines = [line_of(sentence, joiner) for sentence in sentences]
+    if sentences:
+        check_joined(gold_lines, joiner, gold)
     found: list[str]
     if segmented:
         found = [line_of(sentence, joiner) for sentence in read_segmented(segmented, joiner, encoding)]
     else:
         texts = list(map(" ".join, sentences))
-        found = Segmenter(model, words=words or ()).join(texts, joiner, separate=separate, threads=threads)
+        found = Segmenter(model, words=listed_phrases(words)).join(
+            texts, joiner, separate=separate, threads=threads
+        )
     try:
-        score = evaluate_segmentation([line_of(each, joiner) for each in sentences], found, joiner=joiner)
+        score = evaluate_segmentation(gold_lines, found, joiner=joiner)
     except InputError as error:
         raise InputError(f"{gold}{f' against {segmented}' if segmented else ''}: {error}") from None
     report = {

@@ -9,13 +9,12 @@ import typer
 from chuviet import _native, text
 from chuviet._files import protect_inputs
 from chuviet.cli._common import Json, to_json
-from chuviet.cli._job import Job, text_command
+from chuviet.cli._job import Job, listed_phrases, text_command
 from chuviet.cli._transform import by_line
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search
 from chuviet.tasks._answers import restore_answer
 from chuviet.tasks._edits import Edit, apply_edits
-from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks._restoration import Keys, Restorer
 
 Model = Annotated[
@@ -27,10 +26,6 @@ SearchOption = Annotated[Search, typer.Option(help="viterbi is exact, and slower
 Beam = Annotated[int | None, typer.Option(help="Keep exactly this many states at each syllable.")]
 # Scripts may pass the same options to every text command.
 _UnusedModel = Annotated[Path | None, typer.Option("--model", hidden=True)]
-
-
-def listed_phrases(files: list[Path] | None) -> list[str]:
-    return [phrase for file in files or () for phrase in read_phrases(file)]
 
 
 @text_command
