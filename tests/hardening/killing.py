@@ -40,13 +40,14 @@ def run_until_killed(arguments, folder, doomed, cap, spared=0):
 def _run(arguments, folder, doomed, cap, spared):
     from chuviet.cli import main
 
+    opened = set()
+
     def on_event(event, details):
-        nonlocal spared
         if event != "open" or isinstance(details[0], int) or not details[2] & (os.O_WRONLY | os.O_RDWR):
             return
         if Path(os.fsdecode(details[0])).resolve().parent == doomed:
-            spared -= 1
-            if spared < 0:
+            opened.add(os.fsdecode(details[0]))
+            if len(opened) > spared:
                 resource.setrlimit(resource.RLIMIT_FSIZE, (cap, cap))
 
     os.chdir(folder)
