@@ -95,7 +95,7 @@ def _recorded(line: CountLine, file: Path) -> set[Preparation]:
     try:
         return {Preparation.stored(line.preparation)} if line.preparation else set()
     except (TypeError, ValueError):
-        raise InputError(f'{file}: its "preparation" cannot be read; remove that key') from None
+        raise InputError(f'{file}: its "preparation" cannot be read; count the text again') from None
 
 
 class _Batch:
