@@ -15,8 +15,7 @@ from statistics import fmean
 from benchmarks.measure import print_table, unpack
 from chuviet import LanguageModel, RestorationScore, Restorer, evaluate_restoration, normalize, strip
 from chuviet._files import read_lines
-from recipes.corpus import domain_files
-from recipes.generated import write_generated
+from recipes.corpus import domain_files, generated_text
 
 TEST_FILES = ("behitek-news", "news", "wiki", "legal", "vtb", "literature", "reviews", "talk", "everyday")
 RESTORERS = {"Default": Restorer(), "`--fast`": Restorer(fast=True)}
@@ -48,10 +47,8 @@ def test_sets(shared: Path, work: Path) -> None:
 def real_input(shared: Path, work: Path) -> None:
     import treebank
 
-    write_generated(shared / "data", work / "generated")
-    texts = {
-        f"Held-out {file.stem}": lines_of(file) for file in sorted((work / "generated" / "test").iterdir())
-    }
+    held_out = generated_text(shared / "data", work) / "test"
+    texts = {f"Held-out {file.stem}": lines_of(file) for file in sorted(held_out.iterdir())}
     texts["Product titles (dev)"] = lines_of(domain_files(shared / "data", "dev")["products"])
     texts["News"] = lines_of(shared / "eval" / "restore" / "news.txt")
     rows = []

@@ -1,25 +1,26 @@
-"""Generate addresses, personal names and transfer notes, which the corpus has too few of.
-
-    python -m recipes.generated DATA OUTPUT
+"""Addresses, personal names, bank notes and orders, which the corpus has too few of.
 
 A line's split is a hash of the parts that it combines, not of its wording. So dev and test hold new
 combinations of known parts, in the same templates as training: they flatter real input a little.
 """
 
-import argparse
 import hashlib
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from recipes.generated_addresses import Addresses
+from recipes.generated_banks import bank_line, order_line
 from recipes.generated_names import Names
 from recipes.generated_transfers import transfer_note
 
 SPLITS = ("train", "dev", "test")
-LINES = {"addresses": 150_000, "names": 80_000, "transfers": 40_000}
+LINES = {
+    "addresses": 200_000, "units": 150_000, "names": 300_000, "name_parts": 60_000, "transfers": 60_000,
+    "banks": 100_000, "orders": 40_000,
+}  # fmt: skip
 HELD_OUT_PERCENT = 2
 SEED = 0
 
@@ -33,13 +34,17 @@ def split_of(combination: str) -> str:
     return {0: "dev", 1: "test"}.get(bucket, "train")
 
 
-def write_generated(data: Path, output: Path, *, scale: float = 1.0) -> None:
-    """Write OUTPUT/{train,dev,test}/{addresses,names,transfers}.txt as accented text."""
-    names = Names(data / "name_components.tsv")
+def write_generated(data: Path, output: Path, mined_names: Sequence[str] = (), *, scale: float = 1.0) -> None:
+    """Write OUTPUT/{train,dev,test}/KIND.txt as accented text, for each kind of LINES."""
+    names, addresses = Names(data / "name_components.tsv", mined_names), Addresses(data / "places")
     generators: dict[str, Generator] = {
-        "addresses": Addresses(data / "places").line,
+        "addresses": addresses.line,
+        "units": addresses.units_line,
         "names": names.line,
+        "name_parts": names.part,
         "transfers": partial(transfer_note, names),
+        "banks": partial(bank_line, names),
+        "orders": partial(order_line, names, addresses),
     }
     for split in SPLITS:
         (output / split).mkdir(parents=True, exist_ok=True)
@@ -53,16 +58,3 @@ def write_generated(data: Path, output: Path, *, scale: float = 1.0) -> None:
             for _ in range(round(LINES[kind] * scale)):
                 combination, line = generate(rng)
                 print(line, file=files[split_of(combination)])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Generate addresses, names and transfer notes.")
-    parser.add_argument("data", type=Path, help="the folder that holds places/ and name_components.tsv")
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of lines")
-    options = parser.parse_args()
-    write_generated(options.data, options.output, scale=options.scale)
-
-
-if __name__ == "__main__":
-    main()

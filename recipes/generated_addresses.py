@@ -11,6 +11,7 @@ from chuviet.text import strip
 
 ABBREVIATIONS = {
     "Thành phố": ("TP.", "TP. ", "TP ", "Tp. "),
+    "Tỉnh": ("T. ", "tỉnh ", "", ""),
     "Quận": ("Q.", "Q. ", "Q "),
     "Phường": ("P.", "P. ", "P "),
     "Huyện": ("H.", "H. "),
@@ -18,8 +19,13 @@ ABBREVIATIONS = {
     "Thị trấn": ("TT.", "TT. ", "TT "),
     "Xã": ("X. ", "xã "),
 }
+STYLES = ("full", "lower", "short", "plain", "mixed")
 HAMLETS = ("Thôn", "Ấp", "Xóm", "Tổ", "Khu phố", "Tổ dân phố", "Khóm", "Đội", "KP")
 LEAD_INS = ("Địa chỉ:", "ĐC:", "Giao hàng đến", "Nơi ở hiện tại:", "Thường trú tại", "Trụ sở:")
+BUILDINGS = (
+    "Chung cư", "Tòa nhà", "Khu đô thị", "Khu dân cư", "KDC", "KCN", "Khu công nghiệp", "Cư xá", "Dự án",
+    "Khu tập thể", "Chợ", "Gần chợ", "Ngã tư", "Ngã ba", "Đối diện trường", "Cạnh nhà thờ", "Chân cầu",
+)  # fmt: skip
 # Street names that already say what kind of road they are.
 ROAD_WORDS = ("đường", "phố", "quốc lộ", "tỉnh lộ", "hương lộ", "đại lộ")
 
@@ -56,6 +62,10 @@ def _spell(unit: Unit, style: str, rng: random.Random) -> str:
     kind, name = unit
     if name == "Hồ Chí Minh" and style != "full" and rng.random() < 0.6:
         return rng.choice(("TP.HCM", "TP HCM", "TPHCM", "HCM"))
+    if style == "mixed":
+        style = rng.choice(STYLES[:-1])
+    if style == "short" and name.isdigit() and rng.random() < 0.4:
+        return kind[0] + name
     if style == "short" and kind in ABBREVIATIONS:
         return rng.choice(ABBREVIATIONS[kind]) + name
     if style in ("short", "plain") and not name.isdigit():
@@ -63,16 +73,24 @@ def _spell(unit: Unit, style: str, rng: random.Random) -> str:
     return f"{kind.lower() if style == 'lower' else kind} {name}"
 
 
+def _written(units: tuple[Unit, ...], rng: random.Random) -> tuple[str, list[str]]:
+    """A separator, and the units in one writer's style."""
+    style = rng.choice(STYLES)
+    return rng.choices((", ", " - ", " "), (70, 12, 18))[0], [_spell(unit, style, rng) for unit in units]
+
+
 def _house_and_street(street: str, rng: random.Random) -> tuple[str, str]:
     number, lane = rng.randint(1, 300), rng.randint(1, 200)
     house = rng.choices(
         (f"{number}", f"Số {number}", f"{number}/{lane}", f"{number}A", f"Số nhà {number},",
-         f"Số {number} ngõ {lane}", f"Hẻm {lane}", f"Tầng {number % 20 + 1}, {lane}", f"Lô {number},"),
-        (40, 20, 12, 6, 5, 7, 4, 3, 3),
+         f"Số {number} ngõ {lane}", f"Hẻm {lane}", f"Tầng {number % 20 + 1}, {lane}", f"Lô {number},",
+         f"{number}-{number + 2}", f"Kiệt {lane}", f"Ngách {lane}/{number}",
+         f"Lầu {number % 9 + 1}, {lane}", ""),
+        (40, 20, 12, 6, 5, 7, 4, 3, 3, 2, 1, 1, 1, 20),
     )[0]  # fmt: skip
     named = street.lower().startswith(ROAD_WORDS)
     if not named and (street[0].isdigit() or street.startswith("Số ") or rng.random() < 0.3):
-        street = f"{rng.choice(('đường', 'Đường'))} {street}"
+        street = f"{rng.choice(('đường', 'Đường', 'Đường', 'phố'))} {street}"
     return house, street
 
 
@@ -99,6 +117,14 @@ class Addresses:
     def line(self, rng: random.Random) -> tuple[str, str]:
         return self.draw(rng)[:2]
 
+    def units_line(self, rng: random.Random) -> tuple[str, str]:
+        """A ward with its parents, or some of them, and no house."""
+        units = rng.choice(self.wards).units
+        kept = rng.choices((units, units[:2], units[1:], units[:1], units[::2]), (70, 10, 7, 5, 8))[0]
+        separator, written = _written(kept, rng)
+        line = separator.join(written)
+        return line, line
+
     def draw(self, rng: random.Random) -> Address:
         house = ""
         units, streets = rng.choice(self._urban if self._urban and rng.random() < 0.35 else self.wards)
@@ -115,10 +141,14 @@ class Addresses:
             first = f"{rng.choice(HAMLETS[:3])} {place}"
         if len(units) == 3 and rng.random() < 0.1:
             units = units[:2]
-        style = rng.choices(("full", "lower", "short", "plain"), (25, 25, 25, 25))[0]
-        separator = rng.choices((", ", " - ", " "), (75, 10, 15))[0]
-        places = [first, *(_spell(unit, style, rng) for unit in units)]
+        separator, written = _written(units, rng)
+        places = [first, *written]
         address = f"{house} {separator.join(places)}".lstrip()
+        if rng.random() < 0.06:
+            address = f"{rng.choice(BUILDINGS)} {rng.choice(self.wards).units[0].name}{separator}{address}"
+        if rng.random() < 0.04:
+            places.append("Việt Nam")
+            address += f"{separator}Việt Nam"
         if rng.random() < 0.08:
             address = f"{rng.choice(LEAD_INS)} {address}"
         return Address(f"{_loose(place)} {_loose(units[0].name)}", address, places)

@@ -1,8 +1,9 @@
-"""Personal names, drawn from counts of family, middle and given syllables."""
+"""Personal names, from counts of family, middle and given syllables and from names that a corpus holds."""
 
 import csv
 import random
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -13,6 +14,10 @@ from chuviet.text import strip, syllable
 FLATTENING = 0.85
 # A bare spelling this much rarer than an accented one is a member who typed without marks.
 SLIP_RATIO = 10
+# Of the names, those whose middle and given syllables stood together in a mined one.
+MINED_SHARE = 0.75
+# A first syllable of fewer mined names is a title or the tagger's mistake, unless the table has it.
+LEAST_FAMILY = 25
 LEAD_INS = (
     "Ông", "Bà", "Anh", "Chị", "Cô", "Chú", "Em", "Họ và tên:", "Họ tên:", "Người nhận:", "Người gửi:",
     "Khách hàng", "Chủ tài khoản:", "Kính gửi", "Tôi tên là", "Liên hệ:", "BS.", "ThS.", "TS.",
@@ -32,13 +37,16 @@ def _without_slips(counts: Counter[str]) -> dict[str, int]:
 
 
 class Names:
-    def __init__(self, components: Path) -> None:
+    def __init__(self, components: Path, mined: Sequence[str] = ()) -> None:
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         with components.open(encoding="utf-8", newline="") as stream:
             for row in csv.DictReader(stream, delimiter="\t"):
                 # One tone placement, so that a name cannot reach two splits under two spellings.
                 name = _native.model_text(row["name"].encode(), True).decode().strip()
                 counts[row["role"]][name] += int(row["count"])
+        families = Counter(name.split()[0] for name in mined)
+        known = {name for name, count in families.items() if count >= LEAST_FAMILY} | set(counts["family"])
+        self._mined = [parts for parts in map(str.split, mined) if parts[0] in known]
         self._roles = {}
         for role, names in counts.items():
             kept = _without_slips(names)
@@ -49,6 +57,9 @@ class Names:
         return rng.choices(names, cum_weights=weights)[0]
 
     def full_name(self, rng: random.Random) -> str:
+        if self._mined and rng.random() < MINED_SHARE:
+            family, *rest = rng.choice(self._mined)
+            return " ".join([family if rng.random() < 0.5 else self._draw("family", rng), *rest])
         middle_count = rng.choices((0, 1, 2), (4, 71, 25))[0]
         middles = list(dict.fromkeys(self._draw("middle", rng) for _ in range(middle_count)))
         if middle_count == 2 and "Thị" not in middles and rng.random() < 0.4:
@@ -60,3 +71,11 @@ class Names:
         """The name, and a line that holds it."""
         name = self.full_name(rng)
         return name, f"{rng.choice(LEAD_INS)} {name}" if rng.random() < 0.3 else name
+
+    def part(self, rng: random.Random) -> tuple[str, str]:
+        """The name, and what one column of a customer list holds of it."""
+        name = self.full_name(rng)
+        parts = name.split()
+        called = [rng.choice(LEAD_INS[:7]), parts[-1]]
+        kept = rng.choices((parts[:1], parts[-1:], parts[-2:], parts[:-1], called), (25, 15, 30, 15, 15))[0]
+        return name, " ".join(kept)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from recipes.generated import SPLITS, split_of, write_generated
+from recipes.generated import LINES, SPLITS, split_of, write_generated
 from recipes.generated_addresses import Addresses
 from recipes.generated_names import Names
 
@@ -45,6 +45,15 @@ def test_names_drop_bare_slips_and_place_tones(data: Path) -> None:
     assert {names.full_name(rng).split()[0] for _ in range(200)} == {"Nguyễn", "Trần", "Huỳnh"}
 
 
+def test_mined_names_keep_their_middle_and_given_syllables_together(data: Path) -> None:
+    names, rng = Names(data / "name_components.tsv", ["Trần Thị Quyên", "Anh Văn Khoẻ"]), random.Random(0)
+    drawn = {names.full_name(rng) for _ in range(200)}
+    assert {name for name in drawn if "Quyên" in name} == {
+        f"{family} Thị Quyên" for family in ("Nguyễn", "Trần", "Huỳnh")
+    }
+    assert not any("Văn" in name for name in drawn)  # Anh is no family name
+
+
 def test_streets_stay_in_their_district_across_the_merger(data: Path) -> None:
     addresses, rng = Addresses(data / "places"), random.Random(0)
     lines = [addresses.line(rng)[1] for _ in range(500)]
@@ -67,5 +76,5 @@ def test_a_seed_gives_the_same_text(data: Path) -> None:
     for folder in (data / "first", data / "second"):
         write_generated(data, folder, scale=0.002)
         texts.append([file.read_bytes() for file in sorted(folder.glob("*/*.txt"))])
-    assert len(texts[0]) == 9
+    assert len(texts[0]) == len(SPLITS) * len(LINES)
     assert texts[0] == texts[1]
