@@ -4,14 +4,36 @@ python -m recipes.restorer DATA WORK [--open-only] [-o FILE]
 """
 
 import argparse
+from itertools import cycle
 from pathlib import Path
 
 from chuviet._parallel import thread_count
 from chuviet.tasks._restorer_model import BUNDLED_NGRAMS
 from chuviet.training.restorer_ngrams import train_ngrams
-from recipes.corpus import prepared_text
+from recipes.corpus import INFORMAL, among, prepared_text
 
-SIZE = 31_900_000
+SIZE = 37_000_000
+LISTS = ("addresses", "banks", "name", "orders", "places", "transfers", "units")
+PROSE = ("blogs", "fiction", "legal", "literature", "news", "products", "prose", "wiki")
+# The models that are mixed. Prefixes of domains, as in recipes/corpus.py.
+GROUPS = ((*INFORMAL, *PROSE), (*INFORMAL, "chat"), ("news",), ("literature", "fiction"), LISTS)
+# Each kind of text's share of the dev text that the mixture is tuned on.
+OBJECTIVE = {INFORMAL: 0.5, PROSE: 0.35, ("news",): 0.1, LISTS: 0.05}
+DEV_BYTES = 4_000_000
+
+
+def weighted_dev(files: dict[str, Path]) -> bytes:
+    lines = []
+    for prefixes, share in OBJECTIVE.items():
+        domains = among(files, prefixes)
+        for file in domains.values():
+            missing = share * DEV_BYTES / len(domains)
+            for line in cycle(file.read_bytes().splitlines(keepends=True)):
+                if missing <= 0:
+                    break
+                lines.append(line)
+                missing -= len(line)
+    return b"".join(lines)
 
 
 def main() -> None:
@@ -23,12 +45,18 @@ def main() -> None:
     parser.add_argument("--output", "-o", type=Path, default=BUNDLED_NGRAMS)
     options = parser.parse_args()
 
-    files = prepared_text(options.data, "train", options.work, open_only=options.open_only)
-    domains = [name for name in files if name not in options.without]
-    ngrams = train_ngrams([files[name] for name in domains], SIZE, thread_count(None))
-    ngrams.model.manifest["sources"] = domains  # names, not this machine's paths
+    train, dev = (
+        prepared_text(options.data, split, options.work, open_only=options.open_only)
+        for split in ("train", "dev")
+    )
+    # Pieces repeat the other domains' text, which would spoil the discounts.
+    files = {name: file for name, file in train.items() if name not in (*options.without, "pieces")}
+    groups = [group for prefixes in GROUPS if (group := list(among(files, prefixes).values()))]
+    ngrams = train_ngrams(list(files.values()), SIZE, thread_count(None), groups, weighted_dev(dev))
+    ngrams.model.manifest["sources"] = list(files)  # names, not this machine's paths
     model = ngrams.save(options.output)
     print(f"{options.output}: {len(model.container.bytes):,} bytes, n-grams {model.native.sizes()}")
+    print("weights:", *(f"{weight:.3f}" for weight in model.manifest["parameters"]["weights"]))
 
 
 if __name__ == "__main__":

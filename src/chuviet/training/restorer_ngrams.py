@@ -33,10 +33,17 @@ class Ngrams(NamedTuple):
         )
 
 
-def train_ngrams(files: list[Path], size: int, threads: int) -> Ngrams:
-    """From files of keys to a model of at most `size` bytes."""
+def train_ngrams(
+    files: list[Path], size: int, threads: int, groups: Sequence[list[Path]] = (), dev: bytes = b""
+) -> Ngrams:
+    """From files of keys to a model of at most `size` bytes.
+
+    With `groups` of the files, it mixes a model of each, with the weights that make `dev` likeliest.
+    """
     cased = NgramCounts(files, 2, threads=threads)
-    full = _estimate(files, threads, choose_vocabulary(cased, VOCABULARY))
+    vocabulary = choose_vocabulary(cased, VOCABULARY)
+    parts = [_estimate(group, threads, vocabulary) for group in groups or [files]]
+    full = mix(parts, tune_weights(parts, [dev]), threads) if groups else parts[0]
     facts = {
         CASE_SHARES: case_shares(cased, full.words),
         ENGLISH: english_table(english_runs(files, full.words), full.words),
