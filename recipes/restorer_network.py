@@ -1,60 +1,85 @@
-"""Train the hybrid restorer's network. Run it again to resume.
+"""Train the restorer's network. Run it again to resume.
 
-    python -m recipes.restorer_network DATA WORK [--minutes N] [--open-only] [-o FILE]
+    python -m recipes.restorer_network DATA WORK [--start NETWORK] [--open-only] [-o FILE]
 
-To compare architectures, give each a folder of its own and a short run:
-
-    python -m recipes.restorer_network DATA WORK --minutes 2 --blocks conv:1 conv:2 conv:4 conv:1 -o trial.lm
+The rates hold until the network has seen --tokens in all, and then fall to 0 in --minutes. So `--tokens 0`
+finishes a checkpoint as it stands, and a larger number carries a finished one on. Without a checkpoint,
+`--start` carries on from a network that this recipe wrote, such as the bundled one.
 """
 
 import argparse
-import math
+from dataclasses import asdict, replace
 from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
 
 from chuviet._files import atomic_file
-from chuviet.store._container import ContainerWriter
+from chuviet.store._container import Container, ContainerWriter
+from chuviet.tasks._network_weights import NetworkWeights
 from chuviet.tasks._restorer_model import BUNDLED_NETWORK
 from chuviet.training.restorer_corpus import Corpus
-from chuviet.training.restorer_export import export
+from chuviet.training.restorer_export import load_exported
 from chuviet.training.restorer_model import Architecture
 from chuviet.training.restorer_training import Progress, Settings, Trainer
 from recipes.corpus import prepared_text
 
-# N-grams are weakest on the small, informal domains, and nearly perfect on law.
-WEIGHTS = {
-    "blogs": 1.1,
-    "forums": 3.0,
-    "legal": 0.5,
-    "literature": 3.5,
-    "news_baomoi": 1.0,
-    "news_dantri": 1.5,
-    "news_vietnews": 0.7,
-    "news_vnexpress": 1.3,
-    "products": 1.0,
-    "reviews": 1.8,
-    "talk": 2.0,
-    "wiki": 0.8,
-    "addresses": 0.8,
-    "names": 1.5,
-    "transfers": 0.7,
+TABLES = Architecture(pair_width=64, words=11_000, pairs=200_000)
+SIZES = {
+    "small": replace(TABLES, pair_width=48),
+    "medium": replace(TABLES, width=192, blocks=("conv:1", "lstm:160", "conv:2", "mlp:288")),
+    "large": replace(
+        TABLES, width=256, blocks=("conv:1", "mlp:384", "lstm:192", "conv:1", "mlp:384", "conv:2", "mlp:384")
+    ),
 }
+# How often a pass sees each domain: most where dev errors are commonest, but a small domain not so often
+# that it is learned by heart.
+WEIGHTS = {
+    "blogs": 1.1, "fiction": 0.7, "forums": 2.5, "legal": 0.4, "literature": 2.5, "news_baomoi": 1.0,
+    "news_dantri": 1.5, "news_vietnews": 0.8, "news_vnexpress": 1.5, "places": 4.0, "products": 1.0,
+    "prose": 1.0, "reviews": 1.7, "reviews_jobs": 2.0, "social": 3.0, "speech": 1.6, "talk": 1.8, "wiki": 0.7,
+    "chat": 1.0, "pieces": 0.6, "addresses": 0.6, "units": 0.6, "names": 1.5, "name_parts": 1.5,
+    "transfers": 0.6, "banks": 0.5, "orders": 0.5,
+}  # fmt: skip
+TOKENS = 750e6  # over 20 CPU hours of the large network
+RECORD_TURNS, RECORD_TOKENS = 10, 10_000
+SQUARES = "training.squares."
 
 
-def show(progress: Progress) -> None:
-    speed = progress.tokens / progress.cpu_seconds
-    print(
-        f"{progress.done:6.1%}  {progress.tokens:,} tokens  loss {progress.loss:.4f}  {speed:,.0f}/CPU s",
-        flush=True,
-    )
+def started_from(network: Container, train: Corpus, settings: Settings, checkpoint: Path) -> Trainer:
+    made = network.manifest.get("architecture", {})
+    if made | {"blocks": tuple(made.get("blocks", ()))} != asdict(settings.architecture):
+        raise SystemExit(f"{network.name} is not a network of this size")
+    weights = NetworkWeights.from_buffers(network.arrays)
+    trainer = Trainer(train, settings, checkpoint, weights.vocabulary)
+    load_exported(trainer.model, weights)
+    for name, squares in trainer.optimiser.row_squares.items():
+        squares.copy_(torch.tensor(np.frombuffer(network.arrays[SQUARES + name], "<f4")))
+    trainer.progress = Progress(**network.manifest["progress"] | {"done": 0.0, "warm_steps": 0})
+    return trainer
+
+
+def write_network(trainer: Trainer, settings: Settings, sources: list[str], output: Path) -> None:
+    arrays = trainer.exported().to_buffers()
+    for name, squares in trainer.optimiser.row_squares.items():
+        arrays[SQUARES + name] = squares.cpu().numpy().astype("<f4").tobytes()
+    facts = {"sources": sources, **asdict(settings), "progress": asdict(trainer.progress)}
+    with atomic_file(output) as file:
+        writer = ContainerWriter(file)
+        for name, data in arrays.items():
+            writer.add(name, data)
+        writer.finish({"kind": "a restorer's network", **facts})
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train the hybrid restorer's network.")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds corpus/ and places/")
     parser.add_argument("work", type=Path, help="a folder for the prepared text and checkpoints")
-    parser.add_argument("--minutes", type=float, default=math.inf, help="finish the schedule in this time")
-    parser.add_argument("--passes", type=float, default=Settings.passes, help="or after this many passes")
-    parser.add_argument("--blocks", nargs="+", default=Architecture.blocks, help="the encoder's layers")
+    parser.add_argument("--tokens", type=float, default=TOKENS, help="hold the rates until this many in all")
+    parser.add_argument("--minutes", type=float, default=60, help="then anneal for this long")
+    parser.add_argument("--size", choices=SIZES, default="large")
+    parser.add_argument("--start", type=Path, metavar="NETWORK", help="if there is no checkpoint")
     parser.add_argument("--open-only", action="store_true", help="use the openly licensed files alone")
     parser.add_argument("--output", "-o", type=Path, default=BUNDLED_NETWORK)
     options = parser.parse_args()
@@ -63,21 +88,23 @@ def main() -> None:
         Corpus.read(prepared_text(options.data, split, options.work, open_only=options.open_only))
         for split in ("train", "dev")
     )
-    settings = Settings(
-        seconds=60 * options.minutes,
-        passes=options.passes,
-        architecture=Architecture(blocks=tuple(options.blocks)),
-        weights=WEIGHTS,
-    )
-    trainer = Trainer(train, dev, settings, options.work / f"{'open-' * options.open_only}network")
-    report = trainer.run(show)
-    with atomic_file(options.output) as file:
-        writer = ContainerWriter(file)
-        for name, data in export(trainer.model).to_buffers().items():
-            writer.add(name, data)
-        writer.finish({"kind": "a restorer's network", "sources": list(train.domains), **report})
-    for domain, accuracy in report["dev_accuracy"].items():
-        print(f"{domain:16}{accuracy:6.2f}")
+    settings = Settings(SIZES[options.size], weights=WEIGHTS, step_batches=4)
+    checkpoint = options.work / f"{'open-' * options.open_only}network-{options.size}.pt"
+    if options.start and not checkpoint.exists():
+        trainer = started_from(Container.open(options.start), train, settings, checkpoint)
+    else:
+        trainer = Trainer(train, settings, checkpoint)
+
+    def show(progress: Progress) -> None:
+        hours = progress.cpu_seconds / 3600
+        line = f"{progress.tokens:,} tokens, {hours:.2f} CPU hours, loss {progress.loss:.4f}"
+        if progress.turns % RECORD_TURNS == 0 or progress.done == 1:
+            line += f", dev accuracy {fmean(trainer.record(dev, RECORD_TOKENS).values()):.2f}"
+        print(line, flush=True)
+
+    trainer.hold(options.tokens, show)
+    trainer.finish(seconds=60 * options.minutes, on_turn=show)
+    write_network(trainer, settings, list(train.domains), options.output)
 
 
 if __name__ == "__main__":

@@ -39,6 +39,14 @@ def test_a_new_restorer_knows_its_text_alone(tmp_path, fast):
     assert list(tmp_path.iterdir()) == [model]
 
 
+def test_only_our_own_file_leaves_the_work_folder(tmp_path):
+    corpus = tmp_path / "own.lm.work" / "corpus.txt"
+    corpus.parent.mkdir()
+    corpus.write_text("\n".join(own_text(50)), "utf-8")
+    train_restorer(corpus, tmp_path / "own.lm", full=True)
+    assert list(corpus.parent.iterdir()) == [corpus]
+
+
 def test_ngrams_are_pruned_to_the_size_and_keep_what_decides(tmp_path):
     rng = random.Random(0)
     filler = [f"x{first}{second}" for first in "bcdfghjklm" for second in "bcdfghjklm"]

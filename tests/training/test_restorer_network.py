@@ -1,6 +1,5 @@
 """Train, export, load and score, on a language in which the first word decides the marks of the last."""
 
-import json
 import random
 import subprocess
 import sys
@@ -22,20 +21,19 @@ from chuviet.tasks._network_features import WINDOW, Tokens
 from chuviet.tasks._network_marks import CLASSES, COMPATIBLE, LOWER, UPPER, mark_class
 from chuviet.training.restorer_batches import Typist
 from chuviet.training.restorer_corpus import Corpus, build_vocabulary
-from chuviet.training.restorer_export import export
-from chuviet.training.restorer_model import Architecture
+from chuviet.training.restorer_export import load_exported
+from chuviet.training.restorer_model import Architecture, RestorerModel
 from chuviet.training.restorer_optimiser import Rates
 from chuviet.training.restorer_training import Progress, Settings, Trainer
 
 TOPICS = {"Mua": "bán", "Ghế": "bàn", "Tôi": "bạn"}
 FILLERS = ("và", "rồi", "thì", ",", "<num>")
 SETTINGS = Settings(
-    passes=8,
     architecture=Architecture(
-        blocks=("conv:2", "lstm:16", "mlp:8"), width=24, pair_width=8, words=50, pairs=50
+        blocks=("conv:2", "lstm:16", "mlp:8"), width=24, pair_width=8, form_width=16, words=50, pairs=50
     ),
     rates=Rates(matrices=0.02),
-    batch_tokens=128,
+    batch_tokens=64,
 )
 
 
@@ -54,20 +52,21 @@ def corpus(tmp_path_factory: pytest.TempPathFactory) -> Corpus:
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    return tmp_path_factory.mktemp("run")
+def checkpoint(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return tmp_path_factory.mktemp("run") / "checkpoint.pt"
 
 
 @pytest.fixture(scope="module")
-def trainer(corpus: Corpus, folder: Path) -> Trainer:
-    trainer = Trainer(corpus, corpus, SETTINGS, folder)
-    trainer.run()
+def trainer(corpus: Corpus, checkpoint: Path) -> Trainer:
+    trainer = Trainer(corpus, SETTINGS, checkpoint)
+    trainer.hold(4 * trainer.pass_tokens)
+    trainer.finish(tokens=6 * trainer.pass_tokens)
     return trainer
 
 
 @pytest.fixture(scope="module")
 def network(trainer: Trainer) -> Network:
-    return Network.from_buffers(export(trainer.model).to_buffers())
+    return Network.from_buffers(trainer.exported().to_buffers())
 
 
 def random_sentences(lengths: list[int]) -> list[list[str]]:
@@ -83,8 +82,16 @@ def test_context_beyond_an_ngram_decides(network: Network, first: str) -> None:
     assert scores[[5, 11]].argmax(axis=1).tolist() == [mark_class("bàn"), mark_class("bạn")]
 
 
-def test_the_report_gives_dev_accuracy(trainer: Trainer, folder: Path) -> None:
-    assert json.loads((folder / "history.jsonl").read_text())["dev_accuracy"]["toy"] > 99
+def test_dev_accuracy_is_recorded_against_tokens(trainer: Trainer, corpus: Corpus) -> None:
+    assert trainer.record(corpus)["toy"] > 99
+    assert trainer.progress.history[-1]["tokens"] == pytest.approx(10 * trainer.pass_tokens, rel=0.1)
+
+
+def test_an_exported_network_loads_for_more_training(trainer: Trainer) -> None:
+    model = RestorerModel(SETTINGS.architecture, trainer.model.vocabulary)
+    load_exported(model, trainer.exported())
+    for name, weight in trainer.model.state_dict().items():
+        torch.testing.assert_close(model.state_dict()[name], weight, atol=weight.abs().max() / 120, rtol=0)
 
 
 def test_rows_are_distributions_or_silent(network: Network) -> None:
@@ -136,36 +143,53 @@ def test_an_interrupted_run_resumes_exactly(corpus: Corpus, tmp_path: Path) -> N
     def interrupt(_: Progress) -> None:
         raise KeyboardInterrupt
 
-    settings = replace(SETTINGS, passes=2)
-    whole = Trainer(corpus, corpus, settings, tmp_path / "whole")
-    whole.run()
+    whole = Trainer(corpus, SETTINGS, tmp_path / "whole.pt")
+    tokens = 2 * whole.pass_tokens
+    whole.finish(tokens=tokens)
     with pytest.raises(KeyboardInterrupt):
-        Trainer(corpus, corpus, settings, tmp_path).run(interrupt)
-    resumed = Trainer(corpus, corpus, settings, tmp_path)
+        Trainer(corpus, SETTINGS, tmp_path / "parts.pt").finish(tokens=tokens, on_turn=interrupt)
+    resumed = Trainer(corpus, SETTINGS, tmp_path / "parts.pt")
     assert 0 < resumed.progress.done < 1
-    resumed.run()
+    resumed.finish(tokens=tokens)
     torch.testing.assert_close(resumed.model.state_dict(), whole.model.state_dict())
 
 
+def test_the_rates_hold_then_fall_and_a_finished_run_goes_on(corpus: Corpus, tmp_path: Path) -> None:
+    trainer, paces = Trainer(corpus, SETTINGS, tmp_path / "run.pt"), []
+    trainer.optimiser.step = paces.append
+    trainer.hold(4 * trainer.pass_tokens)
+    assert paces == sorted(paces)
+    assert paces[-10:] == [1] * 10
+    paces.clear()
+    trainer.finish(tokens=trainer.pass_tokens)
+    assert paces == sorted(paces, reverse=True)
+    assert paces[0] == 1 > 0.1 > paces[-1]
+    paces.clear()
+    trainer.hold(trainer.progress.tokens + 1)
+    assert paces[0] < 0.1
+    assert trainer.progress.done == 0
+
+
 def test_the_clock_ends_a_run(corpus: Corpus, tmp_path: Path) -> None:
-    assert (
-        Trainer(corpus, corpus, replace(SETTINGS, passes=1e9, seconds=0.1), tmp_path).run()["progress"][
-            "done"
-        ]
-        == 1
-    )
+    trainer = Trainer(corpus, SETTINGS, tmp_path / "run.pt")
+    trainer.finish(seconds=0.1)
+    assert trainer.progress.done == 1
 
 
-def test_a_checkpoint_of_another_architecture_is_refused(
-    corpus: Corpus, trainer: Trainer, folder: Path
-) -> None:
-    with pytest.raises(ChuvietError, match="another architecture"):
-        Trainer(corpus, corpus, Settings(), folder)
+@pytest.mark.usefixtures("trainer")
+def test_another_runs_checkpoint_is_refused_by_name(corpus: Corpus, checkpoint: Path, tmp_path: Path) -> None:
+    for text, settings, cause in (
+        (corpus, replace(SETTINGS, architecture=Architecture()), "architecture"),
+        (corpus, replace(SETTINGS, weights={"toy": 2}), "weights"),
+        (read(tmp_path, toy="Mua bán\n" * 5), SETTINGS, "text"),
+    ):
+        with pytest.raises(ChuvietError, match=f"checkpoint.pt is from a run with other {cause};"):
+            Trainer(text, settings, checkpoint)
 
 
 def test_a_diverging_loss_stops_and_saves_nothing(corpus: Corpus, tmp_path: Path) -> None:
     with pytest.raises(ChuvietError, match="diverged"):
-        Trainer(corpus, corpus, replace(SETTINGS, rates=Rates(matrices=1e30)), tmp_path).run()
+        Trainer(corpus, replace(SETTINGS, rates=Rates(matrices=1e30)), tmp_path / "run.pt").hold(10_000)
     assert not list(tmp_path.iterdir())
 
 

@@ -1,10 +1,10 @@
 """Making a restorer from a user's own accented text."""
 
 import math
-import shutil
 import tempfile
 import zlib
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from chuviet.training.restorer_text import find_slips, is_fully_accented, model_
 
 NGRAM_BYTES = 32_000_000
 DEFAULT_WEIGHT = 0.3
+PASSES, ANNEALED_SHARE = 3, 0.8
 # With fewer held-out sentences than this, a tuned weight would be noise.
 LEAST_DEV, MOST_DEV = 20, 5000
 
@@ -67,8 +68,7 @@ def train_restorer(
     check_destination(path, compact=True)
     text.protect(path)
     sentences, skipped = _accented_sentences(text)
-    train, dev = _held_apart(sentences)
-    start, work = _open_base(base), path.with_name(f"{path.name}.work")
+    start, checkpoint = _open_base(base), path.with_name(f"{path.name}.work") / "checkpoint.pt"
 
     with tempfile.TemporaryDirectory() as name:
         file = _write_lines(Path(name, "all.txt"), sentences)
@@ -78,17 +78,19 @@ def train_restorer(
                 # Few corpora quote enough English to learn it from.
                 ngrams = ngrams._replace(facts={**ngrams.facts, ENGLISH: start.english})
             else:
+                train, dev = _held_apart(sentences)
                 weight = weight or (likeliest_weight(start, train, dev, workers) if dev else DEFAULT_WEIGHT)
                 ngrams = adapt_ngrams(start, file, weight, workers)
         network = {}
         if not (fast or full) and start.network_arrays:
             network = shift_priors(start.network_arrays, sentences, weight)
         elif new_network:
-            files = _write_lines(Path(name, "train.txt"), train), _write_lines(Path(name, "dev.txt"), dev)
-            network = _train_network(*files, work, minutes or math.inf, progress)
+            network = _train_network(file, checkpoint, minutes or math.inf, progress)
     ngrams.save(path, network)
     if new_network:
-        shutil.rmtree(work)
+        checkpoint.unlink()
+        with suppress(OSError):  # the user keeps something there
+            checkpoint.parent.rmdir()
     return RestorerTraining(len(sentences), skipped, weight)
 
 
@@ -114,7 +116,7 @@ def _accented_sentences(text: Corpus) -> tuple[list[str], int]:
 
 
 def _held_apart(sentences: list[str]) -> tuple[list[str], list[str]]:
-    """About a tenth for dev, chosen by hash so that a resumed run holds out the same sentences."""
+    """About a tenth for dev, chosen by hash so that every run holds out the same sentences."""
     every = max(10, len(sentences) // MOST_DEV)
     train: list[str] = []
     dev: list[str] = []
@@ -129,20 +131,19 @@ def _write_lines(file: Path, lines: list[str]) -> Path:
     return file
 
 
-def _train_network(train: Path, dev: Path, work: Path, minutes: float, progress: bool) -> dict[str, bytes]:
+def _train_network(file: Path, checkpoint: Path, minutes: float, progress: bool) -> dict[str, bytes]:
     from chuviet.training import restorer_corpus
-    from chuviet.training.restorer_export import export
-    from chuviet.training.restorer_training import Settings, Trainer
+    from chuviet.training.restorer_training import Progress, Settings, Trainer
 
-    corpora = [restorer_corpus.Corpus.read({"text": file}) for file in (train, dev)]
-    trainer = Trainer(corpora[0], corpora[1], Settings(seconds=60 * minutes), work)
+    trainer = Trainer(restorer_corpus.Corpus.read({"text": file}), Settings(), checkpoint)
     with stage("Training the network", 1000, shown=progress) as advance:
         shown = 0
 
-        def show(done: float) -> None:
+        def show(state: Progress) -> None:
             nonlocal shown
-            advance(round(1000 * done) - shown)
-            shown = round(1000 * done)
+            advance(round(1000 * state.done) - shown)
+            shown = round(1000 * state.done)
 
-        trainer.run(lambda state: show(state.done))
-    return export(trainer.model).to_buffers()
+        tokens = PASSES * trainer.pass_tokens
+        trainer.finish(seconds=60 * minutes, tokens=tokens, annealed=ANNEALED_SHARE, on_turn=show)
+    return trainer.exported().to_buffers()

@@ -11,9 +11,12 @@ from chuviet.tasks._network_marks import CASELESS, CLASS_LAYOUT, LOWER, TITLE, U
 from chuviet.training.restorer_corpus import Corpus, sentence_spans
 
 # Shares of sentences.
-RECASED = {LOWER: 0.22, UPPER: 0.06, TITLE: 0.02}
+RECASED = {LOWER: 0.25, UPPER: 0.07, TITLE: 0.02}
+# Of those in lower case, the share whose first capital a phone's keyboard supplies.
+FIRST_CAPITAL = 0.25
 UNPUNCTUATED = 0.15
-PARTLY_MARKED = 0.08
+# Marks on words here and there, and on all that comes before or after some place.
+PARTLY_MARKED, SIDE_MARKED = 0.06, 0.03
 # Of the words that keep marks, the share that keeps only some: "viêt" or "viẹt" for "việt".
 HALF_MARKED = 0.25
 
@@ -93,10 +96,17 @@ class Typist:
         recased = rng.choice([*RECASED, -1], count, p=[*RECASED.values(), 1 - sum(RECASED.values())])[owners]
         cases = np.where((recased >= 0) & (cases != CASELESS), recased, cases)
 
+        lengths = np.bincount(owners, minlength=count)
+        places = spans(np.zeros_like(lengths), lengths)
+        opening = (places == 0) & (cases == LOWER) & (recased == LOWER)
+        cases[opening & (rng.random(count) < FIRST_CAPITAL)[owners]] = TITLE
+
         marked_share = rng.random(count) * (rng.random(count) < PARTLY_MARKED)
         marked = np.flatnonzero(rng.random(len(owners)) < marked_share[owners])
         parts = np.stack(np.unravel_index(targets[marked], CLASS_LAYOUT))
         parts[(rng.random(len(marked)) < HALF_MARKED) & (rng.random(parts.shape) < 0.5)] = 0
         marks = np.zeros_like(targets)
         marks[marked] = np.ravel_multi_index(tuple(parts), CLASS_LAYOUT)
-        return Sentences(Tokens(words, cases, marks), targets, np.bincount(owners, minlength=count))
+        side = (places < (rng.random(count) * lengths)[owners]) ^ (rng.random(count) < 0.5)[owners]
+        marks = np.where(side & (rng.random(count) < SIDE_MARKED)[owners], targets, marks)
+        return Sentences(Tokens(words, cases, marks), targets, lengths)

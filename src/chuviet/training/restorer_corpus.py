@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from chuviet.errors import ChuvietError
@@ -43,6 +44,13 @@ class Corpus:
                     blocks.append(np.fromiter(map(numbers.__getitem__, keys), np.int32, len(keys)))
             domains[name] = np.concatenate(blocks)
         return cls(list(numbers), domains)
+
+    def fingerprint(self) -> str:
+        digest = xxhash.xxh3_64(" ".join(self.keys).encode())
+        for name, text in self.domains.items():
+            digest.update(name.encode())
+            digest.update(text.data)
+        return digest.hexdigest()
 
     def weighted_size(self, weights: Mapping[str, float]) -> float:
         return sum(weights.get(name, 1.0) * len(text) for name, text in self.domains.items())

@@ -13,6 +13,9 @@ from chuviet.tasks._network_marks import CASES, CLASSES
 from chuviet.training.precision import has_bfloat16
 from chuviet.training.restorer_batches import Batch
 
+# Over many passes, a rare pair's row would learn its few sentences by heart. Sometimes it reads as unknown.
+PAIR_DROPOUT = 0.1
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -21,6 +24,7 @@ class Architecture:
     blocks: tuple[str, ...] = ("conv:1", "lstm:96", "mlp:192")
     width: int = 128
     pair_width: int = 48
+    form_width: int = 128
     words: int = 9_000
     pairs: int = 128_000
 
@@ -70,13 +74,14 @@ class Encoder(nn.Module):
             nn.Sequential(nn.LayerNorm(width), _block(name, width)) for name in architecture.blocks
         )
         self.norm = nn.LayerNorm(width)
+        self.out = nn.Linear(width, architecture.form_width)
 
     def forward(self, tokens: Tensor, pairs: Tensor) -> Tensor:
-        """[length, sentences, width] and [length + 1, sentences, pair_width] -> the shape of `tokens`."""
+        """[length, batch, width] and [length + 1, batch, pair_width] -> [length, batch, form_width]."""
         states = tokens + self.join(torch.cat([pairs[:-1], pairs[1:]], dim=2))
         for block in self.blocks:
             states = states + block(states)
-        result: Tensor = self.norm(states) * self.norm.normalized_shape[0] ** -0.5
+        result: Tensor = self.out(self.norm(states)) * self.out.out_features**-0.5
         return result
 
 
@@ -96,7 +101,7 @@ class RestorerModel(nn.Module):
                 "styles": _table(CLASSES * CASES, architecture.width, 0.05),
                 # A rare pair or form must start with no opinion: it may get few updates.
                 "pairs": _table(len(vocabulary.pairs) + 1, architecture.pair_width, 0.0),
-                "forms": _table(len(vocabulary.form_classes), architecture.width, 0.0),
+                "forms": _table(len(vocabulary.form_classes), architecture.form_width, 0.0),
             }
         )
         self.encoder = Encoder(architecture)
@@ -108,11 +113,15 @@ class RestorerModel(nn.Module):
         """The log probability of each candidate among those of its token."""
         words = self.tables["words"](self._tensor(tokens.words))
         styles = self.tables["styles"](self._tensor(tokens.styles))
-        pairs = self.tables["pairs"](self._tensor(self.vocabulary.pair_rows(tokens.words)))
+        pair_rows = self._tensor(self.vocabulary.pair_rows(tokens.words))
+        if self.training:
+            pair_rows = pair_rows * (torch.rand(pair_rows.shape, device=pair_rows.device) >= PAIR_DROPOUT)
+        pairs = self.tables["pairs"](pair_rows)
         with torch.autocast(words.device.type, torch.bfloat16, enabled=has_bfloat16(words.device)):
             states = self.encoder(words + styles, pairs).flatten(0, 1).float()
         owners = self._tensor(candidates.tokens)
-        forms = self.tables["forms"](self._tensor(candidates.forms))
+        # A batch uses the same few rows many times, so a dense gradient is the cheaper.
+        forms = self.tables["forms"].get_parameter("weight").index_select(0, self._tensor(candidates.forms))
         scores: Tensor = (states.index_select(0, owners) * forms).sum(dim=1)
         scores = scores + self._tensor(self.vocabulary.form_priors[candidates.forms])
         zeros = scores.new_zeros(len(states))

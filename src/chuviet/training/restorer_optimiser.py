@@ -52,7 +52,9 @@ class Optimiser:
         self._matrices = {name: weight for name, weight in dense.items() if weight.dim() == 2}
         self._adam = torch.optim.Adam([weight for weight in dense.values() if weight.dim() == 1], fused=True)
         self._moments = {name: torch.zeros_like(weight) for name, weight in self._matrices.items()}
-        self._moments |= {name: weight.new_zeros(len(weight)) for name, weight in self._tables.items()}
+        # All that a run needs beside the weights to go on at the same pace: how much each row has learned.
+        self.row_squares = {name: weight.new_zeros(len(weight)) for name, weight in self._tables.items()}
+        self._moments |= self.row_squares
 
     def state_dict(self) -> dict[str, Any]:
         return {"adam": self._adam.state_dict(), "moments": self._moments}
@@ -69,22 +71,29 @@ class Optimiser:
         self._adam.param_groups[0]["lr"] = pace * self._rates.vectors
         self._adam.step()
         for name, weight in self._matrices.items():
-            self._step_matrix(weight, self._moments[name], pace * self._rates.matrices)
+            # A convolution's values and gates are two matrices, which apart take under half the work.
+            parts = 2 if name.endswith("mix.weight") else 1
+            self._step_matrix(weight, self._moments[name], pace * self._rates.matrices, parts)
         for name, weight in self._tables.items():
             self._step_table(weight, self._moments[name], pace * getattr(self._rates, name))
         self._model.zero_grad()
 
-    def _step_matrix(self, weight: Tensor, momentum: Tensor, rate: float) -> None:
+    def _step_matrix(self, weight: Tensor, momentum: Tensor, rate: float, parts: int) -> None:
         assert weight.grad is not None
         momentum.lerp_(weight.grad, 1 - MOMENTUM)
-        update = orthogonalise(weight.grad.lerp(momentum, MOMENTUM))
+        update = torch.cat(
+            [orthogonalise(part) for part in weight.grad.lerp(momentum, MOMENTUM).chunk(parts)]
+        )
         # The factor gives the update the size that Adam's would have.
         weight.mul_(1 - rate * self._rates.decay).sub_(update, alpha=rate * 0.2 * max(weight.shape) ** 0.5)
 
     @staticmethod
     def _step_table(weight: Tensor, squares: Tensor, rate: float) -> None:
         assert weight.grad is not None
-        gradient = weight.grad.coalesce()
-        rows, values = gradient.indices()[0], gradient.values()
+        if weight.grad.is_sparse:
+            gradient = weight.grad.coalesce()
+            rows, values = gradient.indices()[0], gradient.values()
+        else:
+            rows, values = torch.arange(len(weight), device=weight.device), weight.grad
         squares.index_add_(0, rows, values.square().mean(dim=1))
         weight.index_add_(0, rows, values * (-rate * (squares[rows] + 1e-10).rsqrt())[:, None])
