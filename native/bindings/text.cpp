@@ -1,6 +1,7 @@
 // Marks, syllables, sentences, and the cells of CSV.
 #include "bindings/common.h"
 #include "text/csv_column.h"
+#include "text/respell.h"
 #include "text/sentences.h"
 
 namespace chuviet {
@@ -10,6 +11,14 @@ void bind_text(nb::module_& m) {
   m.def("respell", [](nb::bytes text, bool modern) {
     const auto placement = modern ? TonePlacement::modern : TonePlacement::traditional;
     return to_bytes(unlocked([&] { return respell(view(text), placement); }));
+  });
+  m.def("place_tone", [](nb::bytes text) {
+    Word word;
+    if (!word.parse(view(text))) return text;
+    word.place_tone(TonePlacement::traditional);
+    std::string placed;
+    word.append_to(placed);
+    return word.syllable() ? to_bytes(placed) : text;
   });
   m.def("model_text", [](nb::bytes text, bool keep_case) {
     return to_bytes(unlocked([&] { return model_text(view(text), keep_case); }));

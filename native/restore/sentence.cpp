@@ -86,6 +86,7 @@ void SentenceRestorer::read_words() {
       else if (!capital) reading.letter_case = kLowerAmongCapitals;
       else reading.letter_case = in_capitals(token) && token.word.size > 1 ? kAllCapitals : kCapitalised;
     }
+    marked_words_ += token.escaped;
     // After a quote, colon or dash, a capital may just start a sentence.
     after_word = token.kind < TokenKind::punctuation ? i || is_word(token) : text_[token.begin] == ',';
   }
@@ -201,7 +202,7 @@ void SentenceRestorer::weigh_changes() {
   size_t dropped = 0, kept = 0;
   for (size_t i = 0; i < readings_.size(); ++i) {
     if (marks_[best_.options[i]] && !readings_[i].listed) ++dropped;
-    else kept += readings_[i].typed.any();
+    else kept += readings_[i].typed.any() || tokens_[i].escaped;
   }
   if (!dropped) return;
   const double changed = best_.score + kFirstCost * double(dropped);

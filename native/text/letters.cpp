@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <vector>
 
 namespace chuviet {
 namespace {
@@ -92,6 +93,23 @@ bool mark_follows(std::string_view text, size_t at) {
 
 CharClass char_class(char32_t code) {
   return code < kTableEnd ? tables.classes[code] : search_class(code);
+}
+
+uint8_t byte_in(size_t page, char32_t code) {
+  static_assert(std::size(kCodePages) == kCodePageCount);
+  constexpr size_t kEnd = 0x2600;  // past the box-drawing characters
+  static const std::vector<uint8_t> bytes = [] {
+    std::vector<uint8_t> table(kCodePageCount * kEnd);
+    for (size_t byte = 0x80; byte < 0x100; ++byte) {
+      table[byte] = static_cast<uint8_t>(byte);
+      for (size_t each = 0; each < kCodePageCount; ++each) {
+        const size_t shown = kCodePages[each][byte - 0x80];
+        if (shown < kEnd) table[each * kEnd + shown] = static_cast<uint8_t>(byte);
+      }
+    }
+    return table;
+  }();
+  return code < kEnd ? bytes[page * kEnd + code] : 0;
 }
 
 Letter read_letter(std::string_view text, size_t& at) {

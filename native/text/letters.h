@@ -50,6 +50,10 @@ inline size_t count_chars(std::string_view text) {
 
 CharClass char_class(char32_t code);
 
+// The byte that a code page shows as this character, or 0. Page 0 is Windows-1252 and Latin-1.
+constexpr size_t kCodePageCount = 4;
+uint8_t byte_in(size_t page, char32_t code);
+
 // Reads one Vietnamese letter, composed or not. Where there is none, base is 0 and `at` stays.
 Letter read_letter(std::string_view text, size_t& at);
 

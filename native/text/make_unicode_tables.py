@@ -12,6 +12,8 @@ TONES = ["", "\u0300", "\u0301", "\u0309", "\u0303", "\u0323"]
 SHAPED_VOWELS = ["aeiouy", "aeo", "a", "ou"]
 CLASSES = {"L": "letter", "M": "mark", "N": "digit", "Z": "space", "P": "punctuation"}
 INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
+# What UTF-8 is commonly mistaken for. The first stands for Latin-1 too.
+CODE_PAGES = ["cp1252", "cp1258", "mac_roman", "cp437"]
 
 
 def character_class(code: int) -> str:
@@ -39,9 +41,15 @@ def letter_rows() -> list[str]:
     ]
 
 
+def code_page_rows() -> list[str]:
+    upper_halves = (bytes(range(0x80, 0x100)).decode(page, "replace") for page in CODE_PAGES)
+    return [f"{{{','.join(str(ord(character)) for character in half)}}}" for half in upper_halves]
+
+
 if __name__ == "__main__":
     Path(sys.argv[1]).write_text(
         f"constexpr ClassRun kClassRuns[] = {{{','.join(class_rows())}}};\n"
-        f"constexpr LetterRow kLetterRows[] = {{{','.join(letter_rows())}}};\n",
+        f"constexpr LetterRow kLetterRows[] = {{{','.join(letter_rows())}}};\n"
+        f"constexpr char16_t kCodePages[][128] = {{{','.join(code_page_rows())}}};\n",
         encoding="ascii",
     )

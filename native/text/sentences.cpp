@@ -23,11 +23,15 @@ bool is_abbreviation(const Token& token, bool after_number) {
                                         [](Letter letter) { return letter.vowel(); });
 }
 
-bool ends_before(std::string_view text, const std::vector<Token>& sentence, const Token& next) {
+bool is_typed_line_break(std::string_view text, const Token& token) {
+  return token.spacing && (token.in(text) == "\\n" || token.in(text) == "\\r");
+}
+
+// `last` is the sentence's last token that closes no quotation or bracket.
+bool ends_before(std::string_view text, const std::vector<Token>& sentence, size_t last, const Token& next) {
   if (next.starts_line) return true;
+  if (is_typed_line_break(text, sentence.back())) return !next.spacing;
   if (sentence.back().kind != TokenKind::punctuation || sentence.back().end == next.begin) return false;
-  size_t last = sentence.size() - 1;
-  while (last > 0 && is_closer(sentence[last].in(text))) --last;
   const std::string_view sign = sentence[last].in(text);
   if (last == 0 || !is_terminator(sign)) return false;
   if (next.kind == TokenKind::punctuation && is_terminator(next.in(text))) return false;
@@ -46,19 +50,21 @@ SentenceReader::SentenceReader(std::string_view text, size_t max_tokens, Escapes
     : text_(text), max_tokens_(max_tokens), escapes_(escapes), tokenizer_(text), has_ahead_(read_ahead()) {}
 
 bool SentenceReader::read_ahead() {
-  for (bool starts_line = false; tokenizer_.next(ahead_); starts_line = ahead_.starts_line) {
+  for (bool starts_line = false; tokenizer_.next(ahead_);) {
     ahead_.starts_line |= starts_line;
-    if (escapes_ == Escapes::kept || text_[ahead_.begin] != kEscape) return true;
+    if (escapes_ == Escapes::kept || !ahead_.spacing) return true;
+    starts_line = ahead_.starts_line || is_typed_line_break(text_, ahead_);
   }
   return false;
 }
 
 bool SentenceReader::next(std::vector<Token>& sentence) {
   sentence.clear();
-  while (has_ahead_) {
+  for (size_t last = 0; has_ahead_;) {
+    if (ahead_.kind != TokenKind::punctuation || !is_closer(ahead_.in(text_))) last = sentence.size();
     sentence.push_back(ahead_);
     has_ahead_ = read_ahead();
-    if (has_ahead_ && (sentence.size() == max_tokens_ || ends_before(text_, sentence, ahead_))) break;
+    if (has_ahead_ && (sentence.size() == max_tokens_ || ends_before(text_, sentence, last, ahead_))) break;
   }
   return !sentence.empty();
 }

@@ -11,7 +11,7 @@ namespace chuviet {
 class SentenceReader {
  public:
   // A sentence never crosses a line, and one of more than `max_tokens` comes in pieces.
-  // Colour codes are no part of the language, so whoever copies the text between tokens may skip them.
+  // Whoever copies the text between tokens may skip those that are only spacing.
   enum class Escapes { kept, skipped };
 
   SentenceReader(std::string_view text, size_t max_tokens, Escapes escapes = Escapes::kept);

@@ -176,6 +176,15 @@ std::optional<Syllable> Word::syllable() const {
   return parts;
 }
 
+bool Word::well_spelled() const {
+  for (TonePlacement placement : {TonePlacement::traditional, TonePlacement::modern}) {
+    Word placed = *this;
+    placed.place_tone(placement);
+    if (placed.tone_position() == tone_position()) return syllable().has_value();
+  }
+  return false;
+}
+
 bool Word::could_be_syllable() const { return inventory().bare.count(bare()); }
 
 }  // namespace chuviet

@@ -39,6 +39,8 @@ struct Word {
   void fold();
 
   std::optional<Syllable> syllable() const;
+  // Whether it is a syllable with its tone in place, in either style.
+  bool well_spelled() const;
   // Whether some marks would make this word a syllable.
   bool could_be_syllable() const;
 };

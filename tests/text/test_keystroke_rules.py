@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.keystrokes import STYLES
-from chuviet.text import normalize, strip, syllable
+from chuviet.text import _place_tone, strip, syllable
 from chuviet.text._keystrokes import press_keys
 
 PARTS = (
@@ -45,7 +45,7 @@ PARTS = (
     ["", *"\u0301\u0300\u0309\u0303\u0323"],
     ["", "c", "ng", "nh", "t", "i", "o", "u", "y"],
 )
-SYLLABLES = [word for word in map(normalize, map("".join, itertools.product(*PARTS))) if syllable(word)]
+SYLLABLES = [word for word in map(_place_tone, map("".join, itertools.product(*PARTS))) if syllable(word)]
 
 
 @pytest.mark.parametrize("style", STYLES.values(), ids=list(STYLES))

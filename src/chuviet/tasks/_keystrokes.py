@@ -26,6 +26,7 @@ from chuviet.text._keystrokes import Method, press_keys
 _PIECE = re.compile(r"(?<!\S)\S[^\r\n]{0,2000}(?!\S)")
 _HYPHENATED = re.compile(r"[A-Za-z]\w*(-[A-Za-z]\w*)+", re.ASCII)
 _LONGEST_WORD = 24
+_STAND_INS = {"url": "a.vn", "email": "a.vn", "foreign": "ñ"}
 
 ByManner: TypeAlias = Sequence[float]
 """A value for each manner of writing: Vietnamese without keystrokes, Telex, VNI, and English."""
@@ -107,7 +108,7 @@ class KeystrokeDecoder:
         return _PIECE.sub(lambda piece: apply_edits(piece[0], self._edits(piece[0])), text)
 
     def _edits(self, piece: str) -> Iterator[Edit]:
-        split = [list(_modelled(sentence)) for sentence in sentences(piece)]
+        split = [list(self._modelled(sentence)) for sentence in sentences(piece)]
         read = [list(map(self._word, map(_label, tokens), _cases(tokens))) for tokens in split]
         if not any(word.keyed for words in read for word in words):
             return
@@ -119,6 +120,27 @@ class KeystrokeDecoder:
                 for token, word, choice in zip(tokens, words, choices, strict=True):
                     if replacement := word.readings[choice].replacement:
                         yield Edit(token.start, token.end, replacement)
+
+    def _modelled(self, sentence: list[Token]) -> Iterator[Token]:
+        """Without the closing full stop, and with ki-loo-mets or ki-lo6, which look like codes, in parts."""
+        for token in sentence[: -1 if sentence[-1].text == "." else None]:
+            parts = (
+                token.text.split("-") if token.kind == "code" and _HYPHENATED.fullmatch(token.text) else []
+            )
+            others = [part for part in parts if not syllable(part)]
+            if others and all(map(self._is_only_keystrokes, others)):
+                start = token.start
+                for part in parts:
+                    yield Token(part, start, start + len(part), "word")
+                    start += len(part) + 1
+            else:
+                yield token
+
+    def _is_only_keystrokes(self, text: str) -> bool:
+        """Not "test", which a slug may well hold."""
+        if len(text) > _LONGEST_WORD or text in self._english:
+            return False
+        return any((keyed := press_keys(text, method)) and syllable(keyed.text) for method in self._methods)
 
     def _read(self, text: str, case: Case) -> _Word:
         readings = [*self._as_written(text, case)]
@@ -174,29 +196,11 @@ class KeystrokeDecoder:
         ]
 
 
-def _modelled(sentence: list[Token]) -> Iterator[Token]:
-    """Without the closing full stop, and with VNI's ki-lo6-me1t, which looks like one code, in parts."""
-    for token in sentence[: -1 if sentence[-1].text == "." else None]:
-        parts = token.text.split("-") if token.kind == "code" and _HYPHENATED.fullmatch(token.text) else []
-        if parts and all(syllable(part) or _is_vni_syllable(part) for part in parts):
-            start = token.start
-            for part in parts:
-                yield Token(part, start, start + len(part), "word")
-                start += len(part) + 1
-        else:
-            yield token
-
-
-def _is_vni_syllable(text: str) -> bool:
-    keyed = press_keys(text, "vni") if len(text) <= _LONGEST_WORD else None
-    return bool(keyed and syllable(keyed.text))
-
-
 def _label(token: Token) -> str:
-    """A long token is never keystrokes, and a short one of its kind keeps the cache small."""
-    if len(token.text) <= _LONGEST_WORD:
-        return token.text
-    return "a.vn" if token.kind in ("url", "email") else "_a"
+    """A link, a foreign word or a long token is never keystrokes, so a short one of its kind stands in."""
+    if token.kind in _STAND_INS:
+        return _STAND_INS[token.kind]
+    return token.text if len(token.text) <= _LONGEST_WORD else "_a"
 
 
 def _cases(tokens: list[Token]) -> Iterator[Case]:

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
-from chuviet.text import normalize
+from chuviet.text import _place_tone
 
 Method: TypeAlias = Literal["telex", "vni"]
 
@@ -103,4 +103,4 @@ def _write(letters: str, shapes: dict[int, str], tone: str) -> str:
         written[0] = "đ" if letters[0].islower() else "Đ"
     if vowel := _VOWEL.search(letters.lower()):
         written[vowel.start()] += tone
-    return normalize("".join(written))  # which moves the tone to its place
+    return _place_tone("".join(written))
