@@ -42,7 +42,8 @@ class LetterRestorer:
     ) -> tuple[Syllables, Versions]:
         text = _decode(encoded)
         forms = [[character] for character in text]
-        words, open_words = [], []
+        words: list[list[Token]] = []
+        open_words: list[Token] = []
         for sentence in sentences(text):
             words.append([token for token in sentence if token.kind == "word"])
             open_words += self._open_words(text, sentence, words[-1], search)
