@@ -142,6 +142,11 @@ def test_a_loss_is_refused_until_its_option_accepts_it(tmp_path, content, target
     assert result(tmp_path, content, target, drop=[loss], **options)
 
 
+def test_a_text_line_in_another_unicode_form_is_the_same_text(tmp_path):
+    mixed = SAME["conllu"].replace("Trời mưa", unicodedata.normalize("NFD", "Trời mưa"))
+    assert result(tmp_path, mixed, "jsonl") == result(tmp_path, SAME["conllu"], "jsonl")
+
+
 def test_a_joiner_in_the_text_is_kept_as_a_word(tmp_path):
     content = line(as_json(marked("bạn [PER Jedi_Wolfy] a_b@c.vn")))
     assert result(tmp_path, content, "conll").split()[::2] == ["bạn", "Jedi", "_", "Wolfy", "a_b@c.vn"]

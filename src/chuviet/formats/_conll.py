@@ -4,7 +4,7 @@ import json
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
@@ -48,6 +48,9 @@ class _Columns(NamedTuple):
     between: list[str]
     tags: list[str]
     after: list[str]
+
+
+_NO_COLUMNS = _Columns([], [], [], [])
 
 
 class _Layout(NamedTuple):
@@ -206,19 +209,18 @@ def _counts_up(cells: tuple[str, ...]) -> bool:
     return 2 * sum(steps) > len(steps)
 
 
-def _rows(record: Record, settings: Settings, most_levels: int) -> Iterator[tuple[str, _Columns]]:
-    read: Sequence[_Columns] = record.word_fields
+def _tagged_words(record: Record, settings: Settings, most_levels: int) -> list[tuple[str, list[str]]]:
+    read = [columns.tags for columns in record.word_fields]
     if not read:
         settings.lose_columns(record)
-    if read and not settings.levels and all(len(columns.tags) <= most_levels for columns in read):
-        tags = in_scheme([columns.tags for columns in read], record.place, settings.scheme)
+    if read and not settings.levels and max(map(len, read)) <= most_levels:
+        tags = in_scheme(read, record.place, settings.scheme)
     else:
         tags = to_tags(record, settings, most_levels)
-    others = read or [_Columns([], [], [], [])] * len(tags)
-    for word, columns, levels in zip(joined_words(record, settings), others, tags, strict=True):
-        if _is_boundary(word):
-            raise record.place.error(f"the word {quoted(word)} would be read back as the end of a sentence")
-        yield word, columns._replace(tags=levels)
+    words = list(joined_words(record, settings))
+    for word in filter(_is_boundary, words):
+        raise record.place.error(f"the word {quoted(word)} would be read back as the end of a sentence")
+    return list(zip(words, tags, strict=True))
 
 
 def _padded(cells: list[str], width: int, filler: str) -> list[str]:
@@ -227,37 +229,37 @@ def _padded(cells: list[str], width: int, filler: str) -> list[str]:
 
 def write(records: Iterable[Record], settings: Settings) -> Iterator[str]:
     """A tag column for each level. The widest row may come last, so the rows wait in a temporary file."""
-    numbers, between, levels, after = 0, 0, settings.levels or 1, 0
+    widths, levels = [0] * len(_Columns._fields), settings.levels or 1
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as waiting:
         for record in records:
-            rows = list(_rows(record, settings, MAX_DEPTH))
-            widths = zip(
-                *(map(len, columns) for _, columns in rows), (numbers, between, levels, after), strict=True
+            rows = _tagged_words(record, settings, MAX_DEPTH)
+            levels = max(levels, *(len(tags) for _, tags in rows))
+            for columns in record.word_fields:
+                widths = list(map(max, widths, map(len, columns)))
+            waiting.write(
+                json.dumps([record.above, rows, record.word_fields, record.below], ensure_ascii=False) + "\n"
             )
-            numbers, between, levels, after = map(max, widths)
-            waiting.write(json.dumps([record.above, rows, record.below], ensure_ascii=False) + "\n")
         waiting.seek(0)
-        for above, rows, below in map(json.loads, waiting):
-            lines = [
-                "\t".join(
-                    [
-                        *_padded(columns[0], numbers, str(number)),
-                        word,
-                        *_padded(columns[1], between, "_"),
-                        *_padded(columns[2], levels, "O"),
-                        *(cell or "_" for cell in _padded(columns[3], after, "_")),
-                    ]
-                )
-                for number, (word, columns) in enumerate(rows, 1)
-            ]
-            yield "\n".join([*above, *lines, "", *below]) + "\n"
+        numbers, between, _, after = widths
+        for above, rows, others, below in map(json.loads, waiting):
+            cells = [[word, *tags, *"O" * (levels - len(tags))] for word, tags in rows]
+            if numbers or between or after:
+                for index, row in enumerate(cells):
+                    columns = _Columns(*others[index]) if others else _NO_COLUMNS
+                    row[1:1] = _padded(columns.between, between, "_")
+                    row[:0] = _padded(columns.number, numbers, str(index + 1))
+                    row += (cell or "_" for cell in _padded(columns.after, after, "_"))
+            yield "\n".join([*above, *map("\t".join, cells), "", *below]) + "\n"
 
 
 def write_vlsp2016(records: Iterable[Record], settings: Settings) -> Iterator[str]:
     """Parts of speech and chunks are `_` where they are unknown."""
     for record in records:
         lines = []
-        for word, (number, between, tags, after) in _rows(record, settings, _VLSP_LEVELS):
+        rows = _tagged_words(record, settings, _VLSP_LEVELS)
+        for (word, tags), (number, between, _, after) in zip(
+            rows, record.word_fields or [_NO_COLUMNS] * len(rows), strict=True
+        ):
             if number or any(cell.strip("_") for cell in [*between[_VLSP_COLUMNS:], *after]):
                 kind = "VLSP 2016 has columns only for the word, part of speech, chunk and two tags"
                 settings.lose("columns", kind, record.place, remedy="use --to conll")

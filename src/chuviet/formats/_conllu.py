@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chuviet.formats._annotated import MAX_DEPTH, TOO_DEEP, Annotated, quoted
 from chuviet.formats._plain_text import on_one_line
 from chuviet.formats._records import UNREAD_COLUMNS, Lines, Place, Record, Settings
-from chuviet.formats._tags import find_words, from_tags, in_scheme, is_tag, spaced, to_tags
+from chuviet.formats._tags import find_words, from_tags, in_scheme, is_tag, spaced, text_with_words, to_tags
 from chuviet.formats._unread_labels import is_entity_tag
 
 ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
@@ -128,7 +128,7 @@ def _check_unread(rows: list[_Row], settings: Settings) -> None:
 
 def _sentence(text: str, tokens: list[_Token], settings: Settings) -> tuple[Annotated, bool]:
     """And whether its text had to be made from its words."""
-    words = find_words(text, [token.row.cells[1] for token in tokens], settings.joiner)
+    text, words = text_with_words(text, [token.row.cells[1] for token in tokens], settings.joiner)
     is_rebuilt = words is None
     if words is None:
         pieces, words, start = [], [], 0
@@ -210,7 +210,7 @@ def _as_read(record: Record, settings: Settings) -> Iterator[str]:
     is_respelled = find_words(text, forms, settings.joiner) is None
     for comment in record.above:
         old = _TEXT.match(comment)
-        follows = is_respelled and old and find_words(old[1].strip(), forms, settings.joiner)
+        follows = is_respelled and old and text_with_words(old[1].strip(), forms, settings.joiner)[1]
         yield f"# text = {text}" if follows else comment
 
     new_tags = to_tags(record, settings) if settings.levels or not _is_in_scheme(record, settings) else None

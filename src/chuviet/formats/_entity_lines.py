@@ -10,7 +10,7 @@ from chuviet.errors import InputError
 from chuviet.formats._annotated import Annotated, Span, checked_label, described, nested, quoted
 from chuviet.formats._offsets import check_counting
 from chuviet.formats._records import Lines, Place, Record, Settings
-from chuviet.formats._tags import find_words, from_tags, from_words, skip_blank_word, split_joint
+from chuviet.formats._tags import from_tags, from_words, skip_blank_word, split_joint, text_with_words
 from chuviet.formats._unread_labels import holds_tags, may_hold_entities
 
 _TAGGED_WORDS = (("words", "tags"), ("tokens", "tags"), ("tokens", "ner_tags"))
@@ -105,7 +105,8 @@ def _tagged_words(place: Place, words: Any, tags: Any, text: Any, settings: Sett
             skip_blank_word(split_joint(tag), place, settings)
     places = [place] * len(forms)
     if _is_text(text) and text.strip():
-        if extents := find_words(text, forms, settings.joiner):
+        text, extents = text_with_words(text, forms, settings.joiner)
+        if extents:
             return Annotated(text, from_tags(text, extents, levels, places, settings.notes), extents)
         settings.lose("text", 'the words are read, and "text" differs from them', place, quoted(text))
     return from_words(forms, levels, places, settings) if forms else Annotated("", [], [])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
+from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 from chuviet.formats._annotated import (
     BETWEEN_WORDS,
@@ -164,6 +165,16 @@ def from_words(
         extents.append((start, start + len(form)))
         start += len(form) + 1
     return Annotated(text, from_tags(text, extents, tags, places, settings.notes), extents)
+
+
+def text_with_words(text: str, forms: list[str], joiner: str) -> tuple[str, list[tuple[int, int]] | None]:
+    """The text, in its words' Unicode form if that is all that differs, and where they stand in it."""
+    if words := find_words(text, forms, joiner):
+        return text, words
+    for other in (normal_form("NFC", text), normal_form("NFD", text)):
+        if words := find_words(other, forms, joiner):
+            return other, words
+    return text, None
 
 
 def find_words(text: str, forms: list[str], joiner: str) -> list[tuple[int, int]] | None:
