@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chuviet.errors import InputError, ModelError
+from chuviet.lm._onnx import open_session
 from chuviet.tasks._network_features import WINDOW, Indices, Tokens
 from chuviet.tasks._network_marks import CLASSES
 from chuviet.tasks._network_weights import NetworkWeights
-from chuviet.tasks._onnx import open_session
 
 # The log probability of a class that training never saw on a word, and the least of any class.
 FLOOR = -20.0
