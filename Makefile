@@ -28,11 +28,11 @@ sanitize: .venv/installed-dev
 	PYTHONPATH=$(CURDIR)/build/sanitized:$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])') \
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 \
-		$(BIN)/python -S -m pytest -q --capture=sys tests/formats/test_arpa.py tests/formats/test_count_lines.py \
-		tests/formats/test_csv.py \
+		$(BIN)/python -S -m pytest -q --capture=sys tests/formats/test_count_lines.py \
+		tests/formats/tables/test_csv.py \
 		tests/hardening/test_findings.py tests/integrations/test_kenlm.py tests/lm tests/search tests/store \
-		tests/tasks tests/text tests/training/test_segmenter.py tests/integrations/test_spark_batches.py \
-		--ignore tests/lm/test_neural.py --ignore tests/lm/test_rnn_model.py
+		tests/tasks tests/text tests/training/segmenter/test_train.py tests/integrations/spark/test_spark_batches.py \
+		--ignore tests/lm/rnn
 
 # On Linux: an sdist, and from it an audited wheel in dist/, which is then tried in a clean environment.
 wheel:

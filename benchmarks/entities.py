@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.measure import CHUVIET, print_table, run
 from chuviet import Tagger, evaluate_entities, strip
-from chuviet.formats._entity_files import read_annotated
+from chuviet.formats.entities._files import read_annotated
 
 MANNERS = {
     "As written": str,

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.measure import print_table
 from chuviet import EntityScore, Tagger, evaluate_entities, train_embeddings, train_tagger
-from chuviet.formats._entity_files import read_annotated
+from chuviet.formats.entities._files import read_annotated
 
 
 class System(NamedTuple):

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from benchmarks.measure import print_table, unpack
 from chuviet import Restorer, normalize, strip
-from chuviet.tasks._keystrokes import KeystrokeDecoder
-from chuviet.tasks._restorer_model import bundled_model
+from chuviet.tasks.restorer._keystrokes import KeystrokeDecoder
+from chuviet.tasks.restorer._model import bundled_model
 from chuviet.text import syllable
 
 WORD = re.compile(r"\w+")

@@ -15,7 +15,7 @@ from statistics import fmean
 from benchmarks.measure import print_table, unpack
 from chuviet import LanguageModel, RestorationScore, Restorer, evaluate_restoration, normalize, strip
 from chuviet._files import read_lines
-from recipes.corpus import domain_files, generated_text
+from recipes.text.corpus import domain_files, generated_text
 
 TEST_FILES = ("behitek-news", "news", "wiki", "legal", "vtb", "literature", "reviews", "talk", "everyday")
 RESTORERS = {"Default": Restorer(), "`--fast`": Restorer(fast=True)}

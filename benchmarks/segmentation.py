@@ -17,7 +17,7 @@ from underthesea import word_tokenize
 from benchmarks.measure import print_table
 from chuviet import Segmenter, evaluate_segmentation, strip
 from chuviet._files import read_lines
-from recipes.corpus import domain_files
+from recipes.text.corpus import domain_files
 
 Tool = Callable[[list[str]], list[str]]
 

@@ -26,7 +26,7 @@ from benchmarks.measure import print_table, unpack
 from benchmarks.spark_cluster import EXECUTORS, local_cluster
 from chuviet._files import read_lines
 from chuviet.lm._corpus import Corpus
-from chuviet.lm._counting import CountingOptions, count
+from chuviet.lm.counts._counting import CountingOptions, count
 
 SIZES = {"19 GB": 19e9, "1 TB": 1e12}
 ORDERS = (3, 5)

@@ -90,7 +90,7 @@ def _counts(path: Path) -> Iterator[Use]:
     from typing import get_args
 
     from chuviet.lm import NgramCounts
-    from chuviet.lm._smoothing import Smoothing
+    from chuviet.lm.ngram._smoothing import Smoothing
 
     rng = _choices(path)
     train = partial(chuviet.LanguageModel.train, smoothing=rng.choice(get_args(Smoothing)), threads=1)
@@ -120,8 +120,8 @@ def _container(path: Path) -> Iterator[Use]:
 
 def _entity_file(formats: list[str], path: Path) -> Iterator[Use]:
     from chuviet.cli._convert import convert
-    from chuviet.formats._entity_files import FORMATS
-    from chuviet.formats._records import Loss
+    from chuviet.formats.entities._files import FORMATS
+    from chuviet.formats.entities._records import Loss
 
     rng = _choices(path)
     for source in formats:
@@ -137,9 +137,9 @@ def _entity_file(formats: list[str], path: Path) -> Iterator[Use]:
 
 
 def _conll(path: Path) -> Iterator[Use]:
-    from chuviet.formats._conll import read_paired
-    from chuviet.formats._entity_files import sampled_lines
-    from chuviet.formats._records import Settings
+    from chuviet.formats.entities._conll import read_paired
+    from chuviet.formats.entities._files import sampled_lines
+    from chuviet.formats.entities._records import Settings
 
     yield from _entity_file(["conll", "conllu"], path)
     yield lambda: list(read_paired(sampled_lines(path, "utf-8")[1], Settings()))

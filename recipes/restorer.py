@@ -8,14 +8,14 @@ from itertools import cycle
 from pathlib import Path
 
 from chuviet._parallel import thread_count
-from chuviet.tasks._restorer_model import BUNDLED_NGRAMS
-from chuviet.training.restorer_ngrams import train_ngrams
-from recipes.corpus import INFORMAL, among, prepared_text
+from chuviet.tasks.restorer._model import BUNDLED_NGRAMS
+from chuviet.training.restorer._ngrams import train_ngrams
+from recipes.text.corpus import INFORMAL, among, prepared_text
 
 SIZE = 37_000_000
 LISTS = ("addresses", "banks", "name", "orders", "places", "transfers", "units")
 PROSE = ("blogs", "fiction", "legal", "literature", "news", "products", "prose", "wiki")
-# The models that are mixed. Prefixes of domains, as in recipes/corpus.py.
+# The models that are mixed. Prefixes of domains, as in recipes/text/corpus.py.
 GROUPS = ((*INFORMAL, *PROSE), (*INFORMAL, "chat"), ("news",), ("literature", "fiction"), LISTS)
 # Each kind of text's share of the dev text that the mixture is tuned on.
 OBJECTIVE = {INFORMAL: 0.5, PROSE: 0.35, ("news",): 0.1, LISTS: 0.05}

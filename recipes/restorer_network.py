@@ -17,13 +17,13 @@ import torch
 
 from chuviet._files import atomic_file
 from chuviet.store._container import Container, ContainerWriter
-from chuviet.tasks._network_weights import NetworkWeights
-from chuviet.tasks._restorer_model import BUNDLED_NETWORK
-from chuviet.training.restorer_corpus import Corpus
-from chuviet.training.restorer_export import load_exported
-from chuviet.training.restorer_model import Architecture
-from chuviet.training.restorer_training import Progress, Settings, Trainer
-from recipes.corpus import prepared_text
+from chuviet.tasks.restorer._model import BUNDLED_NETWORK
+from chuviet.tasks.restorer._network_weights import NetworkWeights
+from chuviet.training.restorer._corpus import Corpus
+from chuviet.training.restorer._export import load_exported
+from chuviet.training.restorer._loop import Progress, Settings, Trainer
+from chuviet.training.restorer._network import Architecture
+from recipes.text.corpus import prepared_text
 
 TABLES = Architecture(pair_width=64, words=11_000, pairs=200_000)
 SIZES = {

@@ -1,4 +1,4 @@
-"""Tune the restorer's weights on dev text, one at a time. It prints the values for tasks/_restorer_model.py.
+"""Tune the restorer's weights on dev text, one at a time. It prints the values for tasks/restorer/_model.py.
 
 python -m recipes.restorer_weights DATA WORK [--fast] [--only WEIGHT...]
 """
@@ -12,10 +12,10 @@ from statistics import fmean
 
 from chuviet._files import read_lines
 from chuviet.search._lattice import search_options
-from chuviet.tasks._restorer_model import FAST, HYBRID, Engine, Weights, bundled_model
+from chuviet.tasks.restorer._model import FAST, HYBRID, Engine, Weights, bundled_model
 from chuviet.text import normalize, strip
-from chuviet.training.restorer_words import english_runs
-from recipes.corpus import domain_files, prepared_text
+from chuviet.training.restorer._words import english_runs
+from recipes.text.corpus import domain_files, prepared_text
 
 WORD = re.compile(r"[^\W\d_]+")
 STEPS = {

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from chuviet._files import read_blocks, read_lines
-from chuviet.formats._segmented import read_segmented
-from chuviet.tasks._segmentation_model import BUNDLED
+from chuviet.formats.entities._segmented import read_segmented
+from chuviet.tasks.segmenter._model import BUNDLED
 from chuviet.text import strip
-from chuviet.training import segmenter_lexicon as lexicon
-from chuviet.training.segmenter import BUCKET_BITS
-from chuviet.training.segmenter_lexicon import Facts
-from chuviet.training.segmenter_passes import Schedule, fit, fit_new, labelled
-from recipes.corpus import domain_files
+from chuviet.training.segmenter import _lexicon as lexicon
+from chuviet.training.segmenter._lexicon import Facts
+from chuviet.training.segmenter._passes import Schedule, fit, fit_new, labelled
+from chuviet.training.segmenter._train import BUCKET_BITS
+from recipes.text.corpus import domain_files
 
 OTHER_PAIRS = 110_000
 MACHINE = Schedule(epochs=3, rate=0.1, dropout=0.1)

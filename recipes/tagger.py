@@ -19,16 +19,16 @@ from typing import TypeVar
 import torch
 
 from chuviet._files import atomic_file, read_lines
-from chuviet.formats._entity_files import read_annotated
-from chuviet.tasks._lexicon import Lexicon
-from chuviet.tasks._tagger_model import BUNDLED
+from chuviet.formats.entities._files import read_annotated
+from chuviet.tasks.tagger._lexicon import Lexicon
+from chuviet.tasks.tagger._model import BUNDLED
 from chuviet.text import strip
-from chuviet.training.tagger_examples import Example, examples_of, retyped, spelled
-from chuviet.training.tagger_export import save_tagger
-from chuviet.training.tagger_fitting import features_of
-from chuviet.training.tagger_heads import Spans
-from chuviet.training.tagger_loop import Schedule, Trainer, f1, predict
-from chuviet.training.tagger_network import Architecture, TaggerNetwork
+from chuviet.training.tagger._examples import Example, examples_of, retyped, spelled
+from chuviet.training.tagger._export import save_tagger
+from chuviet.training.tagger._fitting import features_of
+from chuviet.training.tagger._heads import Spans
+from chuviet.training.tagger._loop import Schedule, Trainer, f1, predict
+from chuviet.training.tagger._network import Architecture, TaggerNetwork
 from recipes.tagger_generated import Generator
 from recipes.tagger_lexicon import Corpus, build_lexicon
 from recipes.tagger_teacher import LABELS, RESTORED, Scale, Sentence, self_labelled, taught, with_states

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from chuviet.formats._annotated import Annotated, Span
-from chuviet.tasks._tagger_decoding import Mention
+from chuviet.formats.entities._annotated import Annotated, Span
+from chuviet.tasks.tagger._decoding import Mention
 from chuviet.text import syllable, tokens
-from chuviet.training.tagger_examples import Example
-from recipes.generated import split_of
-from recipes.generated_addresses import Addresses
-from recipes.generated_names import Names
-from recipes.generated_transfers import transfer_note
+from chuviet.training.tagger._examples import Example
+from recipes.text.addresses import Addresses
+from recipes.text.generated import split_of
+from recipes.text.names import Names
+from recipes.text.transfers import transfer_note
 
 
 def _labelled(text: str, names: Iterable[str], label: str) -> Annotated:

@@ -18,7 +18,14 @@ from scipy.cluster.vq import kmeans2, vq
 
 from chuviet import _native
 from chuviet._files import read_lines
-from chuviet.tasks._lexicon import LONGEST, VECTOR_WIDTH, Lexicon, PhraseTable, phrase_keys, token_hashes
+from chuviet.tasks.tagger._lexicon import (
+    LONGEST,
+    VECTOR_WIDTH,
+    Lexicon,
+    PhraseTable,
+    phrase_keys,
+    token_hashes,
+)
 from chuviet.text import normalize, tokens
 
 NAMES, WORDS = 300_000, 45_000

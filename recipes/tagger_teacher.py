@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chuviet.formats._entity_files import read_annotated
-from chuviet.tasks._tagger_decoding import Mention, SpanDecoder
-from chuviet.tasks._tagger_reading import Reading
-from chuviet.training.tagger_batches import POOL
-from chuviet.training.tagger_examples import Example, examples_of, spelled
-from chuviet.training.tagger_loop import scored_batches
-from chuviet.training.tagger_network import TaggerNetwork
+from chuviet.formats.entities._files import read_annotated
+from chuviet.tasks.tagger._decoding import Mention, SpanDecoder
+from chuviet.tasks.tagger._reading import Reading
+from chuviet.training.tagger._batches import POOL
+from chuviet.training.tagger._examples import Example, examples_of, spelled
+from chuviet.training.tagger._loop import scored_batches
+from chuviet.training.tagger._network import TaggerNetwork
 
 LABELS = ["LOC", "MISC", "ORG", "PER"]
 AS_WRITTEN, RESTORED = Reading(segmented=False, restored=False), Reading(segmented=False, restored=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chuviet._files import read_lines
 from chuviet.text import strip
-from recipes.corpus import domain_files
+from recipes.text.corpus import domain_files
 
 # A line that starts or ends like a labelled sentence is taken for that sentence.
 MATCHED_LETTERS = 40

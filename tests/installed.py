@@ -24,7 +24,7 @@ def run(*arguments):
 
 def check():
     assert PACKAGE.is_relative_to(sysconfig.get_path("platlib")), f"{PACKAGE} is not an installed copy"
-    for name in ("py.typed", "_native.pyi", "integrations/_server/page/index.html", "models/README.md"):
+    for name in ("py.typed", "_native.pyi", "integrations/server/page/index.html", "models/README.md"):
         assert (PACKAGE / name).is_file(), name
     assert run("--version") == f"chuviet {version('chuviet')}"
 

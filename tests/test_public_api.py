@@ -52,8 +52,8 @@ def commands(name="chuviet", command=None):
 
 
 def public_api():
-    from chuviet.integrations._server.app import create_app
-    from chuviet.integrations._server.models import Models
+    from chuviet.integrations.server.app import create_app
+    from chuviet.integrations.server.models import Models
 
     for module in map(import_module, MODULES):
         for name in module.__all__:

@@ -8,7 +8,7 @@
 
 namespace chuviet {
 
-// What is known of a syllable or a run of them. training/segmenter_lexicon.py explains and writes the fields.
+// What is known of a syllable or a run of them. training/segmenter/_lexicon.py explains and writes the fields.
 struct Facts {
   uint32_t bits = 0;
 

@@ -9,19 +9,19 @@ from chuviet._forks import no_fork as _no_fork
 if TYPE_CHECKING:
     from chuviet.errors import ChuvietError, ChuvietWarning, InputError, ModelError
     from chuviet.lm import LanguageModel
-    from chuviet.tasks._entities import Entities, Entity, Tagger, entities
-    from chuviet.tasks._entity_metric import EntityScore, evaluate_entities
-    from chuviet.tasks._restoration import Alternative, Restoration, RestoredSyllable, Restorer, restore
-    from chuviet.tasks._restoration_metric import RestorationScore, evaluate_restoration
-    from chuviet.tasks._segmentation import Segmentation, Segmenter, Word, segment
-    from chuviet.tasks._segmentation_metric import SegmentationScore, evaluate_segmentation
-    from chuviet.tasks._suggestion import Suggester, Suggestion, suggest
-    from chuviet.tasks._word_vectors import WordVectors
+    from chuviet.tasks.embeddings._vectors import WordVectors
+    from chuviet.tasks.restorer._metric import RestorationScore, evaluate_restoration
+    from chuviet.tasks.restorer._restorer import Alternative, Restoration, RestoredSyllable, Restorer, restore
+    from chuviet.tasks.segmenter._metric import SegmentationScore, evaluate_segmentation
+    from chuviet.tasks.segmenter._segmenter import Segmentation, Segmenter, Word, segment
+    from chuviet.tasks.suggester._suggester import Suggester, Suggestion, suggest
+    from chuviet.tasks.tagger._metric import EntityScore, evaluate_entities
+    from chuviet.tasks.tagger._tagger import Entities, Entity, Tagger, entities
     from chuviet.text import normalize, strip
-    from chuviet.training.embeddings import train_embeddings
-    from chuviet.training.restorer import RestorerTraining, train_restorer
-    from chuviet.training.segmenter import train_segmenter
-    from chuviet.training.tagger import train_tagger
+    from chuviet.training.embeddings._train import train_embeddings
+    from chuviet.training.restorer._train import RestorerTraining, train_restorer
+    from chuviet.training.segmenter._train import train_segmenter
+    from chuviet.training.tagger._train import train_tagger
 
 # Or importing ONNX Runtime would store a device id and report to Microsoft. Child processes inherit this.
 _os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -69,19 +69,19 @@ __all__ = [
 _HOMES = {
     "errors": ("ChuvietError", "ChuvietWarning", "InputError", "ModelError"),
     "lm": ("LanguageModel",),
-    "tasks._entities": ("Entities", "Entity", "Tagger", "entities"),
-    "tasks._entity_metric": ("EntityScore", "evaluate_entities"),
-    "tasks._restoration": ("Alternative", "Restoration", "RestoredSyllable", "Restorer", "restore"),
-    "tasks._restoration_metric": ("RestorationScore", "evaluate_restoration"),
-    "tasks._segmentation": ("Segmentation", "Segmenter", "Word", "segment"),
-    "tasks._segmentation_metric": ("SegmentationScore", "evaluate_segmentation"),
-    "tasks._suggestion": ("Suggester", "Suggestion", "suggest"),
-    "tasks._word_vectors": ("WordVectors",),
+    "tasks.tagger._tagger": ("Entities", "Entity", "Tagger", "entities"),
+    "tasks.tagger._metric": ("EntityScore", "evaluate_entities"),
+    "tasks.restorer._restorer": ("Alternative", "Restoration", "RestoredSyllable", "Restorer", "restore"),
+    "tasks.restorer._metric": ("RestorationScore", "evaluate_restoration"),
+    "tasks.segmenter._segmenter": ("Segmentation", "Segmenter", "Word", "segment"),
+    "tasks.segmenter._metric": ("SegmentationScore", "evaluate_segmentation"),
+    "tasks.suggester._suggester": ("Suggester", "Suggestion", "suggest"),
+    "tasks.embeddings._vectors": ("WordVectors",),
     "text": ("normalize", "strip"),
-    "training.embeddings": ("train_embeddings",),
-    "training.restorer": ("RestorerTraining", "train_restorer"),
-    "training.segmenter": ("train_segmenter",),
-    "training.tagger": ("train_tagger",),
+    "training.embeddings._train": ("train_embeddings",),
+    "training.restorer._train": ("RestorerTraining", "train_restorer"),
+    "training.segmenter._train": ("train_segmenter",),
+    "training.tagger._train": ("train_tagger",),
 }
 
 

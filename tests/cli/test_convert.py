@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from chuviet import segment
 from chuviet.errors import InputError
-from chuviet.formats._annotated import Annotated
+from chuviet.formats.entities._annotated import Annotated
 from tests.cli.test_text_commands import assert_one_error
-from tests.formats.entity_samples import (
+from tests.formats.entities.samples import (
     as_json,
     converted,
     marked,

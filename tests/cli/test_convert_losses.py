@@ -6,11 +6,11 @@ import unicodedata
 import pytest
 
 from chuviet.errors import InputError
-from chuviet.formats._annotated import Annotated
-from chuviet.formats._records import Notes, Place, Record
-from chuviet.tasks import _entity_preparation
+from chuviet.formats.entities._annotated import Annotated
+from chuviet.formats.entities._records import Notes, Place, Record
+from chuviet.tasks.tagger import _preparation
 from chuviet.text import sentences, tokens
-from tests.formats.entity_samples import as_json, converted, marked, named, read, saved
+from tests.formats.entities.samples import as_json, converted, marked, named, read, saved
 
 TREEBANK = """\
 # newdoc id = tin-1
@@ -184,12 +184,10 @@ def test_a_folder_gives_every_labelled_file(tmp_path):
 
 
 def test_a_long_text_is_cut_as_if_it_were_read_whole(monkeypatch):
-    monkeypatch.setattr(_entity_preparation, "_WINDOW", 256)
+    monkeypatch.setattr(_preparation, "_WINDOW", 256)
     pieces = ["TS. An về TP. Huế. ", "Giá 3.500 đồng! ", "“Thật à?” Bà hỏi. ", "rất dài " * 40 + "nhé. "]
     text = "".join(pieces[number * number % 7 % 4] + pieces[number % 4] for number in range(60))
     record = Record(Annotated(text, []), Place("a", 1))
     whole = [text[sentence[0].start : sentence[-1].end] for sentence in sentences(text)]
-    assert [each.item.text for each in _entity_preparation.split_sentences(record)] == whole
-    assert _entity_preparation.with_words(record, Notes()).item.words == [
-        token[1:3] for token in tokens(text)
-    ]
+    assert [each.item.text for each in _preparation.split_sentences(record)] == whole
+    assert _preparation.with_words(record, Notes()).item.words == [token[1:3] for token in tokens(text)]

@@ -8,7 +8,7 @@ from chuviet import entities, strip
 from chuviet.cli._eval_ner import evaluate
 from chuviet.errors import InputError
 from tests.cli.test_text_commands import assert_one_error
-from tests.formats.entity_samples import as_json, converted, marked, saved, with_warnings
+from tests.formats.entities.samples import as_json, converted, marked, saved, with_warnings
 
 GOLD = ["[ORG UBND [LOC tỉnh Hoà Bình]], họp", "Ông [PER An] đến [LOC Huế]."]
 FOUND = ["[ORG UBND tỉnh [LOC Hoà Bình]], họp", "Ông [PER An] đến Huế."]

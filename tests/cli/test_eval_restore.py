@@ -4,7 +4,7 @@ import pytest
 
 from chuviet import InputError, strip
 from chuviet.cli._eval import restore
-from tests.formats.entity_samples import saved
+from tests.formats.entities.samples import saved
 
 LINES = ["hôm nay trời đẹp quá", "chúng tôi đến trường học", "mẹ đã mua cá ở chợ về"]
 BARE = list(map(strip, LINES))

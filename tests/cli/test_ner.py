@@ -1,7 +1,7 @@
 import json
 
 from chuviet import entities
-from tests.training.tagger_samples import write_orders
+from tests.training.tagger.samples import write_orders
 
 TEXT = "Bà Lê Thị Mai làm ở UBND tỉnh Quảng Nam."
 

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from chuviet.tasks._restorer_model import BUNDLED_NGRAMS
+from chuviet.tasks.restorer._model import BUNDLED_NGRAMS
 
 RESTORE = [sys.executable, "-m", "chuviet", "restore", "--fast"]
 

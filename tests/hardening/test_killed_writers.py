@@ -9,7 +9,7 @@ import xlsxwriter
 from chuviet.lm import NgramCounts
 from tests.hardening.killing import run_until_killed
 from tests.lm.samples import SAVED, train, write_lines
-from tests.training.tagger_samples import orders, write_orders
+from tests.training.tagger.samples import orders, write_orders
 
 CAP = 100  # bytes
 RNN = "lm train in/text.txt --rnn gru --size 8 --batch-size 4 --threads 1"

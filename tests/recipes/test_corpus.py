@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from recipes.corpus import prepared_text
-from recipes.corpus_spelling import mend_spelling
-from recipes.generated_chat import messages
-from recipes.generated_pieces import pieces
-from recipes.mined_names import mine_names
+from recipes.text.chat import messages
+from recipes.text.corpus import prepared_text
+from recipes.text.mined_names import mine_names
+from recipes.text.pieces import pieces
+from recipes.text.spelling import mend_spelling
 
 
 def test_slips_are_mended_where_the_neighbours_leave_no_doubt(tmp_path):

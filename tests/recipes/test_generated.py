@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from recipes.generated import LINES, SPLITS, split_of, write_generated
-from recipes.generated_addresses import Addresses
-from recipes.generated_names import Names
+from recipes.text.addresses import Addresses
+from recipes.text.generated import LINES, SPLITS, split_of, write_generated
+from recipes.text.names import Names
 
 GIVEN = ("An", "Bình", "Cúc", "Dũng", "Hà", "Lan", "Mai", "Nam", "Sơn", "Tú")
 TABLES = {

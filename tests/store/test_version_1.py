@@ -6,8 +6,8 @@ import pytest
 
 from chuviet import LanguageModel, Restorer, Tagger
 from chuviet.lm import NgramCounts
-from chuviet.tasks._network_marks import mark_class
-from chuviet.tasks._restoration import open_restorer
+from chuviet.tasks.restorer._network_marks import mark_class
+from chuviet.tasks.restorer._restorer import open_restorer
 from tests.lm.reference import count_ngrams
 
 FOLDER = Path(__file__).with_name("version_1")

@@ -9,8 +9,8 @@ import typer
 from chuviet._files import STDIN, content_suffix, protect_inputs
 from chuviet.cli._common import Encoding, Input, Output, open_output
 from chuviet.errors import InputError
-from chuviet.formats._annotated import MAX_DEPTH
-from chuviet.formats._entity_files import (
+from chuviet.formats.entities._annotated import MAX_DEPTH
+from chuviet.formats.entities._files import (
     FORMATS,
     SUFFIXES,
     EntityFormat,
@@ -18,8 +18,8 @@ from chuviet.formats._entity_files import (
     read_records,
     write_records,
 )
-from chuviet.formats._records import Loss, Notes, Record, Scheme, Settings
-from chuviet.tasks._entity_preparation import normalized, split_sentences, with_joiners_apart, with_words
+from chuviet.formats.entities._records import Loss, Notes, Record, Scheme, Settings
+from chuviet.tasks.tagger._preparation import normalized, split_sentences, with_joiners_apart, with_words
 
 
 def convert(
@@ -128,7 +128,7 @@ def _format_for(output: Path | None) -> EntityFormat:
 
 
 def _segmented(records: Iterable[Record], model: Path | None) -> Iterator[Record]:
-    from chuviet.tasks._segmentation import Segmenter
+    from chuviet.tasks.segmenter._segmenter import Segmenter
 
     segmenter = Segmenter(model)
     for record in records:

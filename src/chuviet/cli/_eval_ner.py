@@ -13,15 +13,15 @@ from chuviet._files import name_of
 from chuviet._unicode import normal_form
 from chuviet.cli._common import Encoding, Json, Threads, aligned, to_json
 from chuviet.errors import ChuvietWarning, InputError
-from chuviet.formats._annotated import Span
-from chuviet.formats._conll import read_paired
-from chuviet.formats._enamex import SHORT_LABELS
-from chuviet.formats._entity_files import EntityFormat, detect, entity_files, read_records, sampled_lines
-from chuviet.formats._records import Record, Settings
-from chuviet.formats._tags import REPAIRED
-from chuviet.tasks._entity_metric import EntityScore, SpanScore, evaluate_entities
-from chuviet.tasks._entity_pairing import paired
-from chuviet.tasks._entity_preparation import rewritten
+from chuviet.formats.entities._annotated import Span
+from chuviet.formats.entities._conll import read_paired
+from chuviet.formats.entities._enamex import SHORT_LABELS
+from chuviet.formats.entities._files import EntityFormat, detect, entity_files, read_records, sampled_lines
+from chuviet.formats.entities._records import Record, Settings
+from chuviet.formats.entities._tags import REPAIRED
+from chuviet.tasks.tagger._metric import EntityScore, SpanScore, evaluate_entities
+from chuviet.tasks.tagger._pairing import paired
+from chuviet.tasks.tagger._preparation import rewritten
 
 _Pairs = list[tuple[list[Span], list[Span]]]
 
@@ -114,7 +114,7 @@ def _tagged(
     records: list[Record], model: Path | None, strip: bool, lower: bool, threads: int | None
 ) -> tuple[_Pairs, list[str]]:
     """And every label that the tagger can give."""
-    from chuviet.tasks._entities import Tagger
+    from chuviet.tasks.tagger._tagger import Tagger
 
     items = [record.item for record in records]
     if strip:

@@ -16,7 +16,7 @@ from chuviet.cli._common import Encoding, Json, Threads, aligned, numbers, to_js
 from chuviet.cli._lm_build import describe_parameter
 from chuviet.errors import InputError
 from chuviet.formats._count_lines import format_count_line
-from chuviet.lm._smoothing import Smoothing
+from chuviet.lm.ngram._smoothing import Smoothing
 
 if TYPE_CHECKING:
     from chuviet.lm import NgramCounts
@@ -55,7 +55,7 @@ def counts(
       chuviet lm counts corpus.txt --order 3 -o corpus.counts
     """
     from chuviet.lm._corpus import Corpus
-    from chuviet.lm._counting import holds_counts
+    from chuviet.lm.counts._counting import holds_counts
 
     text = Corpus(corpora)
     output_file = None if output == STDIN else output
@@ -92,7 +92,7 @@ def counts(
 
 
 def _check_counts_output(output: Path, text: "Corpus", named: list[Path], vocabulary: Path | None) -> None:
-    from chuviet.lm._counting import holds_counts
+    from chuviet.lm.counts._counting import holds_counts
 
     protect_inputs(output, [vocabulary])
     if not all(map(holds_counts, text.files)):

@@ -11,7 +11,7 @@ from chuviet.cli._common import Encoding, Threads, numbers
 from chuviet.cli._lm_build import check_output, report_saved
 from chuviet.errors import InputError
 from chuviet.lm._model import LanguageModel
-from chuviet.lm._smoothing import Smoothing
+from chuviet.lm.ngram._smoothing import Smoothing
 
 
 def _for_rnn(text: str, *names: str) -> Any:
@@ -97,7 +97,7 @@ def train(
     protect_inputs(output, [vocabulary])
     check_output(output, compact)
     if rnn:
-        from chuviet.training.rnn import train_rnn
+        from chuviet.training.rnn._train import train_rnn
 
         tied = not for_rnn.pop("untied", False)
         model = train_rnn(corpora, rnn, tied=tied, output=output, progress=True, **shared, **for_rnn)

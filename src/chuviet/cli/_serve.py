@@ -40,9 +40,9 @@ def serve(
     """
     for module in ("fastapi", "fastapi_offline", "uvicorn"):
         require(module, "serve")
-    from chuviet.integrations._server import running
-    from chuviet.integrations._server.app import create_app
-    from chuviet.integrations._server.models import Models
+    from chuviet.integrations.server import running
+    from chuviet.integrations.server.app import create_app
+    from chuviet.integrations.server.models import Models
 
     threads = min(thread_count(None), _MOST_DEFAULT_THREADS) if threads is None else thread_count(threads)
     with running.listen(host, port) as listener:

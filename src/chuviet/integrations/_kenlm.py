@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from chuviet import _native
 from chuviet._files import AnyPath
 from chuviet._forks import no_fork
-from chuviet.lm._ngram import Ngram
 from chuviet.lm._preparation import AS_WRITTEN
 from chuviet.lm._storage import open_ngram
+from chuviet.lm.ngram._model import Ngram
 from chuviet.store._container import Container
 
 

@@ -8,9 +8,9 @@ from chuviet._forks import no_fork as _no_fork
 if TYPE_CHECKING:
     from chuviet.lm._compare import Comparison, compare
     from chuviet.lm._corpus import split_corpus
-    from chuviet.lm._counts import NgramCounts
     from chuviet.lm._model import LanguageModel
     from chuviet.lm._results import NextWord, Perplexity, WordScore
+    from chuviet.lm.counts._counts import NgramCounts
 
 __all__ = [
     "Comparison",
@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 # Searched in this order on first use. The later ones import NumPy, which restoring does without.
-_HOMES = ("_results", "_corpus", "_model", "_counts", "_compare")
+_HOMES = ("_results", "_corpus", "_model", "counts._counts", "_compare")
 
 
 @_no_fork

@@ -8,15 +8,15 @@ from chuviet._files import AnyPath
 from chuviet._progress import stage
 from chuviet.errors import InputError
 from chuviet.lm._corpus import Corpus, CorpusLike
-from chuviet.lm._counting import CountingOptions, count
-from chuviet.lm._counts import NgramCounts
 from chuviet.lm._model import LanguageModel, read_held_out
-from chuviet.lm._ngram import build
 from chuviet.lm._plots import check_plot, plot_perplexities
 from chuviet.lm._results import Perplexity
-from chuviet.lm._smoothing import PARAMETER, Smoothing, check_parameters
-from chuviet.lm._training import estimate
-from chuviet.lm._tuning import tune
+from chuviet.lm.counts._counting import CountingOptions, count
+from chuviet.lm.counts._counts import NgramCounts
+from chuviet.lm.ngram._model import build
+from chuviet.lm.ngram._smoothing import PARAMETER, Smoothing, check_parameters
+from chuviet.lm.ngram._training import estimate
+from chuviet.lm.ngram._tuning import tune
 
 
 class Comparison(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chuviet.lm._count_trie import Array
-from chuviet.lm._ngram import BEGIN, END, UNKNOWN
 from chuviet.lm._predictor import Predictor, checked_scores
+from chuviet.lm.counts._trie import Array
+from chuviet.lm.ngram._model import BEGIN, END, UNKNOWN
 
 
 def log_probs(model: Predictor, state: Any, *, unknown: bool) -> Array:

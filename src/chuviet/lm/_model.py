@@ -13,16 +13,16 @@ from chuviet._forks import no_fork
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError, ModelError
 from chuviet.lm._corpus import Corpus, CorpusLike
-from chuviet.lm._ngram import Ngram
 from chuviet.lm._predictor import Predictor, Scores
 from chuviet.lm._preparation import AS_WRITTEN, Preparation, Units, encode_line, split_words
 from chuviet.lm._results import NextWord, Perplexity, WordScore
-from chuviet.lm._smoothing import Smoothing, check_weights
 from chuviet.lm._storage import model_in, open_model, save_neural, save_ngram
+from chuviet.lm.ngram._model import Ngram
+from chuviet.lm.ngram._smoothing import Smoothing, check_weights
 from chuviet.store._container import Container, from_bytes
 
 if TYPE_CHECKING:
-    from chuviet.lm._counts import NgramCounts
+    from chuviet.lm.counts._counts import NgramCounts
 
 _MAX_GENERATED_WORDS = 100_000
 _MAX_BEAM = 10_000
@@ -92,8 +92,8 @@ class LanguageModel:
         `order` defaults to 3 for text. `dev` tunes k, weights, gamma or beta, unless that is given.
         """
         with no_fork:
-            from chuviet.lm._counting import CountingOptions  # scoring starts sooner without these
-            from chuviet.lm._training import train
+            from chuviet.lm.counts._counting import CountingOptions  # scoring starts sooner without these
+            from chuviet.lm.ngram._training import train
 
         options = CountingOptions(
             order, Preparation(units, vietnamese, lowercase), prune, min_count, vocabulary_size, vocabulary,
@@ -125,7 +125,8 @@ class LanguageModel:
     ) -> "LanguageModel":
         """One model that interpolates several, with weights given, tuned on `dev`, or else equal."""
         with no_fork:
-            from chuviet.lm import _editing, _mixture
+            from chuviet.lm import _mixture
+            from chuviet.lm.ngram import _editing
 
         if weights is not None and dev is not None:
             raise InputError("give weights or dev text to tune them on, not both")
@@ -158,8 +159,8 @@ class LanguageModel:
     ) -> "LanguageModel":
         """A smaller model, by relative entropy: to a file `size`, a number of `ngrams`, or a `threshold`."""
         with no_fork:
-            from chuviet.lm import _editing
-            from chuviet.lm._counting import parse_size
+            from chuviet.lm.counts._counting import parse_size
+            from chuviet.lm.ngram import _editing
 
         if not self._is_ngram:
             raise ModelError("only n-gram models can be pruned, and this model is neural")

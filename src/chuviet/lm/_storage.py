@@ -8,9 +8,9 @@ from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.errors import InputError, ModelError
 from chuviet.formats._count_lines import is_count_lines
-from chuviet.lm._arpa import is_arpa_name, read_arpa, write_arpa
-from chuviet.lm._ngram import Ngram, build, write_flat
 from chuviet.lm._predictor import Predictor
+from chuviet.lm.ngram._arpa import is_arpa_name, read_arpa, write_arpa
+from chuviet.lm.ngram._model import Ngram, build, write_flat
 from chuviet.store._container import Container, is_container
 
 
@@ -25,7 +25,7 @@ def model_in(container: Container) -> Predictor:
     # The neural kinds import NumPy and ONNX Runtime, which are slow to load.
     if container.manifest.get("kind") == "rnn":
         with no_fork:
-            from chuviet.lm._stored_rnn import StoredRnn
+            from chuviet.lm.rnn._model import StoredRnn
 
         return StoredRnn(container)
     if container.manifest.get("kind") == "mixture":

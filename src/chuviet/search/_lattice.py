@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from chuviet import _native
 from chuviet.errors import InputError
-from chuviet.lm._ngram import Ngram
+from chuviet.lm.ngram._model import Ngram
 
 Search: TypeAlias = Literal["greedy", "beam", "viterbi"]
 

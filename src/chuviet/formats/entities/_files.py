@@ -1,0 +1,206 @@
+"""Reading and writing entity files in any format, and telling which one a file has."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, dropwhile, islice
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from chuviet._files import STDIN, content_suffix, name_of, read_lines
+from chuviet.errors import InputError
+from chuviet.formats.entities import _conll, _conllu, _enamex, _json_lines, _plain_text
+from chuviet.formats.entities._annotated import Annotated, quoted
+from chuviet.formats.entities._records import Lines, Place, Record, Settings
+from chuviet.formats.entities._tags import is_tag
+from chuviet.formats.entities._unread_labels import label_in_prose
+
+EntityFormat: TypeAlias = Literal["enamex", "vlsp2016", "conll", "conllu", "jsonl", "text"]
+
+
+class _Format(NamedTuple):
+    read: Callable[[Lines, Settings], Iterator[Record]]
+    write: Callable[[Iterable[Record], Settings], Iterator[str]]
+    needs_words: bool = False
+
+
+FORMATS: dict[EntityFormat, _Format] = {
+    "enamex": _Format(_enamex.read, _enamex.write),
+    "vlsp2016": _Format(_conll.read, _conll.write_vlsp2016, needs_words=True),
+    "conll": _Format(_conll.read, _conll.write, needs_words=True),
+    "conllu": _Format(_conllu.read, _conllu.write, needs_words=True),
+    "jsonl": _Format(_json_lines.read, _json_lines.write),
+    "text": _Format(_plain_text.read, _plain_text.write),
+}
+SUFFIXES: dict[str, EntityFormat] = {
+    ".muc": "enamex",
+    ".conll": "conll",
+    ".bio": "conll",
+    ".bioes": "conll",
+    ".iob": "conll",
+    ".tsv": "conll",
+    ".conllu": "conllu",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+}
+_SAMPLE_LINES = 200
+_ABOUT_A_FOLDER = re.compile(r"readme|licen[cs]e|copying|thumbs\.db|desktop\.ini", re.IGNORECASE)
+_LOOKALIKES = "labels that look like another, and are kept apart from it"
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*("|$)')
+_PLAINLY_A_TAG = re.compile(r"O$|[BIESLUM][-_][^\W\d]", re.IGNORECASE)  # unlike U-23 or B-52
+_OPENING_TAG = re.compile(r"O$|[BS][-_][^\W\d]", re.IGNORECASE)  # unlike I-ran or e-mail
+_SPREADSHEET_ROW = re.compile(r'[,;]"?(O|[BIES]-\w+)"?\s*$')
+
+
+def read_annotated(
+    path: Path, format: EntityFormat | None = None, encoding: str = "utf-8"
+) -> Iterator[Annotated]:
+    """The sentences or paragraphs of a file, or of a folder's files. Repairs are warned of at the end."""
+    settings = Settings()
+    for record in read_records(entity_files(Path(path), settings, encoding), format, encoding, settings):
+        yield record.item
+    settings.notes.warn()
+
+
+def entity_files(path: Path, settings: Settings, encoding: str) -> list[Path]:
+    """A file itself, or a folder's entity files. Beside those, a .txt file needs labels to be one."""
+    if path == STDIN or not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]
+    data = [
+        file for file in files if content_suffix(file) in SUFFIXES or not _ABOUT_A_FOLDER.match(file.name)
+    ]
+    suffixes = SUFFIXES if any(content_suffix(file) in SUFFIXES for file in data) else [".txt"]
+    chosen = [file for file in data if content_suffix(file) in suffixes or holds_labels(file, encoding)]
+    if not chosen:
+        raise InputError(f"{path} holds no file that has labels or ends in {', '.join(SUFFIXES)} or .txt")
+    for file in sorted(set(data) - set(chosen)):
+        kind = "a file with no labels is not read from a folder"
+        settings.lose("text", kind, file, remedy="name the files to read")
+    return chosen
+
+
+def holds_labels(file: Path, encoding: str) -> bool:
+    """In any form, even one that its reader will refuse."""
+    try:
+        sample, lines = sampled_lines(file, encoding)
+        return format_by_content(sample) is not None or any(
+            _enamex.TAG.search(line) or label_in_prose(line) for _, line in lines
+        )
+    except InputError:
+        if content_suffix(file) == ".txt":  # in another encoding
+            raise
+        return False
+
+
+def read_records(
+    files: Iterable[Path], format: EntityFormat | None, encoding: str, settings: Settings
+) -> Iterator[Record]:
+    if format is not None and format not in FORMATS:
+        raise InputError(f"the format must be one of {', '.join(FORMATS)}, not {format!r}")
+
+    def read(file: Path) -> Iterable[Record]:
+        sample, lines = sampled_lines(file, encoding)
+        found = format or detect(file, sample)
+        if not format and found == "enamex":
+            lines = _without_other_labels(lines, settings)
+        return FORMATS[found].read(lines, settings)
+
+    yield from _noting_lookalikes(chain.from_iterable(map(read, files)), settings)
+
+
+def _without_other_labels(lines: Lines, settings: Settings) -> Lines:
+    """ENAMEX's reader takes any other markup for text."""
+    for place, line in lines:
+        if label := label_in_prose(line):
+            kind = "labels in a form that is not read would be taken for text"
+            settings.lose("entities", kind, place, quoted(label), "rewrite them as JSON Lines")
+        yield place, line
+
+
+def _noting_lookalikes(records: Iterable[Record], settings: Settings) -> Iterator[Record]:
+    labels, first_spellings = set[str](), dict[str, str]()
+    for record in records:
+        for _, _, label in record.item.spans:
+            if label in labels:
+                continue
+            labels.add(label)
+            key = unicodedata.normalize("NFKC", label).casefold().rstrip(".,;")
+            if (first := first_spellings.setdefault(key, label)) != label:
+                settings.notes.add(_LOOKALIKES, record.place, f"{quoted(label)} and {quoted(first)}")
+        yield record
+
+
+def write_records(records: Iterable[Record], format: EntityFormat, settings: Settings) -> Iterator[str]:
+    """The file's text, in pieces. What the format cannot hold is noted, or refused."""
+    carried = [_enamex.ATTRIBUTES] * settings.keeps_columns("enamex")
+
+    def with_losses_noted() -> Iterator[Record]:
+        noted_keys = set(carried)
+        for record in records:
+            for key in _json_lines.other_keys(record):
+                if key not in noted_keys:
+                    settings.notes.add("keys that are not carried over", record.place, quoted(key))
+                    noted_keys.add(key)
+            text, _, words = record.item
+            if format == "enamex" and any(" " in text[start:end] for start, end in words or ()):
+                settings.notes.add("texts whose syllables are no longer joined into words", record.place)
+            if format == "jsonl" or (words if FORMATS[format].needs_words else text.strip()):
+                yield record
+            elif record.item.spans:
+                settings.lose("entities", "an entity holds no word", record.place, quoted(text))
+            else:
+                settings.notes.add("texts dropped, as they are empty", record.place)
+
+    return FORMATS[format].write(
+        records if settings.keeps_columns("jsonl") else with_losses_noted(), settings
+    )
+
+
+def sampled_lines(path: Path, encoding: str) -> tuple[list[str], Lines]:
+    """The first lines that are not blank, and every line with its place. A pipe can be read only once."""
+    name = name_of(path)
+    lines = ((Place(name, number), line) for number, line in enumerate(read_lines(path, encoding), 1))
+    first = list(islice(dropwhile(lambda line: not line[1].strip(), lines), _SAMPLE_LINES))
+    return [line for _, line in first if line.strip()], chain(first, lines)
+
+
+def detect(path: Path, sample: list[str]) -> EntityFormat:
+    by_suffix = SUFFIXES.get(content_suffix(path))
+    if by_suffix and by_suffix != "conll":
+        return by_suffix
+    found = format_by_content(sample)
+    if by_suffix:
+        return "conllu" if found == "conllu" else by_suffix
+    if not found and sample and _most(map(_SPREADSHEET_ROW.search, sample), len(sample)):
+        raise InputError(f"{name_of(path)}: its columns have commas or semicolons between them; use tabs")
+    return found or "enamex"  # which reads plain text too, and tags that start past the sample
+
+
+def _most(fits: Iterable[object], total: int) -> bool:
+    return 2 * sum(map(bool, fits)) >= max(total, 1)
+
+
+def format_by_content(sample: list[str]) -> EntityFormat | None:
+    rows = list(filter(None, map(_conll.cells_of, sample)))
+    if _most(
+        (len(row) == 10 and _conllu.ID.fullmatch(row[0]) and not is_tag(row[-1]) for row in rows), len(rows)
+    ):
+        return "conllu"
+    if _most(map(_JSON.match, sample), len(rows)) or _JSON.match("".join(sample[:3])):
+        return "jsonl"
+    if any(map(_enamex.TAG.search, sample)):
+        return "enamex"
+    # Tabs show that a line has columns. Between spaces, a tag must be one of the last two.
+    tabbed = _most(("\t" in line for line in sample), len(rows))
+    endings = [row[1:] if tabbed else row[1:][-2:] for row in rows]
+    if _most((any(map(_PLAINLY_A_TAG.match, cells)) for cells in endings), len(rows)) and any(
+        map(_OPENING_TAG.match, chain.from_iterable(endings))
+    ):
+        return "conll"
+    return None

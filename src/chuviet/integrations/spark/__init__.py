@@ -1,0 +1,1 @@
+"""What lies behind `chuviet.spark`. Read `_columns.py` first."""

@@ -1,0 +1,90 @@
+"""Each task as a function of a Spark column."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import Column
+from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # public, but not in the stubs
+from pyspark.sql.pandas.types import from_arrow_type
+
+from chuviet._files import AnyPath
+from chuviet._parallel import MAX_THREADS
+from chuviet.integrations.spark._arrow import map_column
+from chuviet.integrations.spark._models import ModelRecipe, open_model, send_model
+from chuviet.search._lattice import Search
+from chuviet.tasks.restorer._phrases import read_phrases
+from chuviet.tasks.restorer._restorer import Keys, Restorer
+from chuviet.tasks.segmenter._segmenter import Segmenter
+from chuviet.tasks.tagger._tagger import Tagger
+
+# In the order of the fields of Word and Entity.
+_SPAN = [("text", pa.string()), ("start", pa.int32()), ("end", pa.int32())]
+_WORDS = pa.list_(pa.struct(_SPAN))
+_ENTITIES = pa.list_(pa.struct([*_SPAN, ("label", pa.string()), ("score", pa.float64())]))
+
+
+def restore(
+    column: Column | str,
+    model: AnyPath | None = None,
+    *,
+    fast: bool = False,
+    search: Search = "beam",
+    beam: int | None = None,
+    phrases: AnyPath | Iterable[str] = (),
+    keys: Keys | None = None,
+    min_confidence: float = 0.0,
+) -> Column:
+    """The text with its diacritics, as a string. The other arguments are those of `chuviet.Restorer`."""
+    recipe = send_model(
+        Restorer, model, fast=fast, search=search, beam=beam, phrases=tuple(read_phrases(phrases)),
+        keys=keys, min_confidence=min_confidence,
+    )  # fmt: skip
+    return _apply("restore", Restorer.restore, recipe, column, pa.string())
+
+
+def segment(
+    column: Column | str, model: AnyPath | None = None, *, words: AnyPath | Iterable[str] = ()
+) -> Column:
+    """The words, as array<struct<text, start, end>>. The other arguments are those of `chuviet.Segmenter`."""
+    recipe = send_model(Segmenter, model, words=tuple(read_phrases(words)))
+    return _apply("segment", Segmenter.segment, recipe, column, _WORDS)
+
+
+def join_words(
+    column: Column | str,
+    model: AnyPath | None = None,
+    *,
+    words: AnyPath | Iterable[str] = (),
+    joiner: str = "_",
+    separate: bool = False,
+) -> Column:
+    """The text with `joiner` inside its words, as a string, like `chuviet.Segmenter.join`."""
+    recipe = send_model(Segmenter, model, words=tuple(read_phrases(words)))
+    join = partial(Segmenter.join, joiner=joiner, separate=separate)
+    join(open_model(recipe), [])  # refuses a bad joiner before any job
+    return _apply("join_words", join, recipe, column, pa.string())
+
+
+def entities(column: Column | str, model: AnyPath | None = None) -> Column:
+    """Nested entities, as array<struct<text, start, end, label, score>>, from `chuviet.Tagger(model)`."""
+    return _apply("entities", Tagger.entities, send_model(Tagger, model), column, _ENTITIES)
+
+
+def _apply(
+    name: str,
+    method: Callable[..., Any],
+    recipe: ModelRecipe,
+    column: Column | str,
+    kind: pa.DataType,
+) -> Column:
+    def run(texts: pa.Array) -> pa.Array:
+        task = TaskContext.get()
+        threads = min(task.cpus(), MAX_THREADS) if task else 1  # the other cores belong to other tasks
+        return map_column(partial(method, open_model(recipe), threads=threads), texts, kind)
+
+    run.__name__ = name  # names the column, and the step in a query's plan
+    result: Column = arrow_udf(run, from_arrow_type(kind))(column)
+    return result

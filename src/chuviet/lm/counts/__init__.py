@@ -1,0 +1,1 @@
+"""Counting n-grams, and keeping the counts. Read `_counts.py` first."""

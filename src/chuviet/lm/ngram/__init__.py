@@ -1,0 +1,1 @@
+"""N-gram models: estimating, pruning and mixing them, and ARPA files. Read `_model.py` first."""

@@ -1,0 +1,1 @@
+"""Recurrent models at inference, without torch. Read `_model.py` first."""

@@ -1,0 +1,123 @@
+"""A restorer's model: n-grams, what it knows of single words, and perhaps a network."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from chuviet import _native
+from chuviet._files import AnyPath
+from chuviet._forks import cached_property, no_fork
+from chuviet.errors import ModelError
+from chuviet.lm.ngram._model import Ngram
+from chuviet.store._container import Container
+
+if TYPE_CHECKING:
+    from chuviet.lm import LanguageModel
+    from chuviet.tasks.restorer._network import Network
+
+BUNDLED_NGRAMS = Path(__file__).parents[2] / "models" / "restorer.lm"
+BUNDLED_NETWORK = BUNDLED_NGRAMS.with_name("restorer_network.lm")
+CASE_SHARES, ENGLISH, NETWORK = "restore.case_shares", "restore.english", "network."
+
+
+class Weights(NamedTuple):
+    """native/restore/restorer.h explains the first six. recipes/restorer_weights.py tunes them on dev."""
+
+    letter_case: float = 0.65
+    english_bias: float = 0.2
+    english_switch: float = 3.2
+    accented_margin: float = 3.2
+    unknown_word: float = -6.8
+    sharpness: float = 0.95
+    network: float = 0.0
+    # The n-grams already know how common a form is, so this share of that is taken from the network.
+    network_prior: float = 0.0
+    network_floor: float = 0.0
+
+
+FAST = Weights()
+HYBRID = Weights(
+    letter_case=0.0,
+    english_bias=0.35,
+    english_switch=4.0,
+    accented_margin=7.7,
+    unknown_word=-8.9,
+    sharpness=0.4,  # a step below the tuned value, so that 0.99 is 99% right on reviews too
+    network=1.2,
+    network_prior=0.15,
+    network_floor=-15.0,
+)
+# With a user's own n-grams, the network has not read their text, or has read little else.
+OWN_HYBRID = Weights(
+    letter_case=0.3, accented_margin=5.0, sharpness=0.75, network=0.8, network_prior=0.3, network_floor=-8.0
+)
+
+Syllables = list[tuple[int, int, str, float]]  # start, end, text, confidence
+Versions = list[tuple[bytes, float]]  # text, probability
+
+
+class Engine(Protocol):
+    def restore(self, text: bytes, search: _native.SearchOptions, /) -> bytes: ...
+    def analyse(
+        self, text: bytes, search: _native.SearchOptions, count: int, /
+    ) -> tuple[Syllables, Versions]: ...
+
+
+class RestorerModel:
+    def __init__(self, ngram: Ngram, open_network: Callable[[], Container] | None = None) -> None:
+        """The network is in the n-grams' own file, unless `open_network` gives another."""
+        if CASE_SHARES in ngram.extras and len(ngram.extras[CASE_SHARES]) != 8 * ngram.native.sizes()[0]:
+            raise ModelError(f"{ngram.container.name} is corrupt: its letter cases do not match its words")
+        self.ngram = ngram
+        self._hybrid = HYBRID if open_network else OWN_HYBRID
+        self._open_network = open_network or (lambda: ngram.container)
+
+    @property
+    def english(self) -> memoryview:
+        """Any model borrows the bundled English words if it has none."""
+        extras = self.ngram.extras
+        return extras[ENGLISH] if ENGLISH in extras else bundled_model().english
+
+    @cached_property
+    def network_arrays(self) -> Mapping[str, memoryview]:
+        return {name: data for name, data in self._open_network().arrays.items() if name.startswith(NETWORK)}
+
+    @cached_property
+    def network(self) -> "Network":
+        from chuviet.tasks.restorer._network import Network  # NumPy and ONNX Runtime are slow to import
+
+        with self.ngram.container.reading():
+            return Network.from_buffers(self.network_arrays)
+
+    def engine(self, *, fast: bool, phrases: bytes = b"", weights: Weights | None = None) -> Engine:
+        if self.ngram.preparation.units == "characters":
+            from chuviet.tasks.restorer._letters import LetterRestorer
+
+            if phrases:
+                raise ModelError("a phrase list needs a model of words, and this one is of characters")
+            return LetterRestorer(self.ngram)
+        weights = weights or (FAST if fast or not self.network_arrays else self._hybrid)
+        scorer: Callable[[bytes], Any] | None = None
+        if weights.network:
+            scorer = self.network.scorer(weights.network, weights.network_prior, weights.network_floor)
+            scorer = no_fork(scorer)
+        shares = self.ngram.extras.get(CASE_SHARES, b"")
+        return _native.Restorer(self.ngram.native, shares, self.english, weights[:6], phrases, scorer)
+
+
+@cache
+def bundled_model() -> RestorerModel:
+    return RestorerModel(Ngram(Container.open(BUNDLED_NGRAMS)), lambda: Container.open(BUNDLED_NETWORK))
+
+
+def as_language_model(model: "AnyPath | LanguageModel | None") -> "LanguageModel | None":
+    """The model in a file, or one estimated from a counts file. None stands for the bundled restorer."""
+    if model is None:
+        return None
+    from chuviet.lm._model import LanguageModel
+    from chuviet.lm._storage import is_counts_file
+
+    if isinstance(model, LanguageModel):
+        return model
+    return LanguageModel.train(model) if is_counts_file(Path(model)) else LanguageModel(model)

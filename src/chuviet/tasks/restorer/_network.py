@@ -1,0 +1,130 @@
+"""The restorer's network at inference: table look-ups in NumPy around an encoder in ONNX Runtime."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chuviet.errors import InputError, ModelError
+from chuviet.lm._onnx import open_session
+from chuviet.tasks.restorer._network_features import WINDOW, Indices, Tokens
+from chuviet.tasks.restorer._network_marks import CLASSES
+from chuviet.tasks.restorer._network_weights import NetworkWeights
+
+# The log probability of a class that training never saw on a word, and the least of any class.
+FLOOR = -20.0
+# The context that a window of a long sentence has on each side of the tokens that it scores.
+MARGIN = 16
+# Small enough for the processor's cache.
+BATCH_TOKENS = 512
+CACHED_KEYS = 1 << 16
+# The search adds scores up in single precision, and cannot compare infinite ones.
+LARGEST_SCORE = 1e6
+
+
+class _Window(NamedTuple):
+    """Token positions: the network reads from `start`, and its scores count from `first` up to `end`."""
+
+    start: int
+    first: int
+    end: int
+
+
+def _windows(offset: int, length: int) -> Iterator[_Window]:
+    """Windows of `min(length, WINDOW)` tokens that score each token of a sentence once."""
+    first, stop = offset, offset + length
+    while first < stop:
+        start = max(offset, min(first - MARGIN, stop - WINDOW))
+        end = stop if start + WINDOW >= stop else start + WINDOW - MARGIN
+        yield _Window(start, first, end)
+        first = end
+
+
+class Network:
+    """Scores the mark classes of every token. Threads may share one instance.
+
+    A sentence gets the same bits in any batch: nothing is padded, and no sum runs across sentences.
+    """
+
+    def __init__(self, weights: NetworkWeights) -> None:
+        self._weights = weights
+        self._describe = lru_cache(CACHED_KEYS)(weights.vocabulary.describe)
+        try:
+            self._session = open_session(weights.encoder)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise InputError("its network cannot be read") from error
+
+    @classmethod
+    def from_buffers(cls, buffers: Mapping[str, bytes | memoryview]) -> "Network":
+        return cls(NetworkWeights.from_buffers(buffers))
+
+    def scorer(self, weight: float, prior: float, floor: float) -> Callable[[bytes], NDArray[np.float32]]:
+        """The MarkScorer of native/restore/opinions.h."""
+
+        def score(keys: bytes) -> NDArray[np.float32]:
+            sentences = [line.split(" ") for line in keys.decode().split("\n")[:-1]]
+            scores = self.log_probabilities(sentences, prior, floor)
+            scores *= np.float32(weight / np.log(10))
+            if not -LARGEST_SCORE < scores.min(initial=0) <= scores.max(initial=0) < LARGEST_SCORE:
+                raise ModelError("the restorer's network is corrupt: its scores are out of range")
+            return scores
+
+        return score
+
+    def log_probabilities(
+        self, sentences: Sequence[Sequence[str]], prior: float = 0.0, floor: float = FLOOR
+    ) -> NDArray[np.float32]:
+        """[tokens, CLASSES] for the keys of all the sentences in turn, as typed.
+
+        Each form loses `prior` times its log frequency. Classes that drop a typed mark get `floor`.
+        A row is all zeros where the network has no opinion:
+        on punctuation, on unknown words and on words that never take marks.
+        """
+        described = chain.from_iterable(map(self._describe, chain.from_iterable(sentences)))
+        tokens = Tokens(*np.fromiter(described, np.int64).reshape(-1, 3).T)
+        by_length: defaultdict[int, list[_Window]] = defaultdict(list)
+        offset = 0
+        for sentence in sentences:
+            by_length[min(len(sentence), WINDOW)] += _windows(offset, len(sentence))
+            offset += len(sentence)
+        by_length.pop(0, None)
+
+        result = np.empty((offset, CLASSES), np.float32)
+        for length, windows in by_length.items():
+            step = BATCH_TOKENS // length
+            for at in range(0, len(windows), step):
+                start, first, end = np.array(windows[at : at + step]).T
+                positions: Indices = start + np.arange(length)[:, None]
+                scored = (positions >= first) & (positions < end)
+                result[positions[scored]] = self._score(tokens.take(positions), prior, floor)[scored.ravel()]
+        return result
+
+    def _score(self, tokens: Tokens, prior: float, floor: float) -> NDArray[np.float32]:
+        """[length, sentences] -> [length * sentences, CLASSES]."""
+        vocabulary, tables = self._weights.vocabulary, self._weights.tables
+        inputs = {
+            "tokens": tables["words"].rows(tokens.words) + tables["styles"].rows(tokens.styles),
+            "pairs": tables["pairs"].rows(vocabulary.pair_rows(tokens.words)),
+        }
+        try:
+            states = self._session.run(None, inputs)[0]
+            states = states.reshape(tokens.words.size, tables["forms"].values.shape[1])
+        except Exception as error:  # some damage shows only when the graph runs
+            raise ModelError("the restorer's network is corrupt: it cannot be run") from error
+
+        owners, forms = vocabulary.candidates(tokens)
+        scores = tables["forms"].dot(forms, states[owners]) + vocabulary.form_priors[forms]
+        opens = np.diff(owners, prepend=-1) > 0
+        starts, groups = np.flatnonzero(opens), np.cumsum(opens) - 1
+        scores -= np.maximum.reduceat(scores, starts)[groups]
+        scores -= np.log(np.add.reduceat(np.exp(scores), starts))[groups]
+
+        result = np.zeros((len(states), CLASSES), np.float32)
+        result[owners[starts]] = floor
+        scores = np.maximum(scores, floor) - np.float32(prior) * vocabulary.form_priors[forms]
+        result[owners, vocabulary.form_classes[forms]] = scores
+        return result

@@ -1,0 +1,74 @@
+"""A segmenter's model: a lexicon, and the weights of its features. See native/segment/tables.h."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chuviet import _native
+from chuviet._files import atomic_file
+from chuviet._forks import no_fork
+from chuviet.errors import InputError, ModelError
+from chuviet.store._container import Container, ContainerWriter, is_container
+
+BUNDLED = Path(__file__).parents[2] / "models" / "segmenter.lm"
+_KIND = "segmenter"
+_FEATURES = 1  # the version of native/segment/features.h
+
+
+class SegmenterModel(NamedTuple):
+    starts: bytes | memoryview
+    entries: bytes | memoryview
+    weights: bytes | memoryview
+
+    @classmethod
+    def open(cls, path: Path) -> "SegmenterModel":
+        return cls.read(open_segmenter(path))
+
+    @classmethod
+    def read(cls, container: Container) -> "SegmenterModel":
+        model = cls(*(container.arrays.get(name, b"") for name in cls._fields))
+        try:
+            model.engine()
+        except InputError as error:
+            raise ModelError(f"{container.name} is corrupt: {error}") from None
+        return model
+
+    def engine(self, words: bytes = b"") -> _native.Segmenter:
+        return _native.Segmenter(self.starts, self.entries, self.weights, words, _fast_restorer)
+
+    def save(self, path: Path, training: dict[str, Any]) -> None:
+        with atomic_file(path) as file:
+            writer = ContainerWriter(file)
+            for name, data in zip(self._fields, self, strict=True):
+                writer.add(name, data)
+            writer.finish({"kind": _KIND, "features": _FEATURES, "training": training})
+
+
+def open_segmenter(path: Path) -> Container:
+    if not path.exists():
+        raise ModelError(f"there is no file {path}")
+    container = Container.open(path) if is_container(path) else None
+    if not container or container.manifest.get("kind") != _KIND:
+        raise ModelError(f"{path} is not a segmenter; `chuviet train segmenter` makes one")
+    if container.manifest.get("features") != _FEATURES:
+        raise ModelError(f"{path} is a segmenter of a later kind; upgrade chuviet")
+    return container
+
+
+@cache
+def bundled_segmenter() -> SegmenterModel:
+    return SegmenterModel.open(BUNDLED)
+
+
+_restorers: dict[str, tuple[Any, _native.SearchOptions]] = {}
+
+
+def _fast_restorer() -> tuple[Any, _native.SearchOptions]:
+    """Opened by the first sentence that lacks marks. If threads race, all get the one that is kept."""
+    if "fast" not in _restorers:
+        with no_fork:
+            from chuviet.tasks.restorer._restorer import Restorer
+
+        restorer = Restorer(fast=True)
+        _restorers.setdefault("fast", (restorer._engine, restorer._search))
+    return _restorers["fast"]

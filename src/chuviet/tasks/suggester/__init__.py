@@ -1,0 +1,1 @@
+"""Suggesting the next word, or the end of this one. Read `_suggester.py` first."""

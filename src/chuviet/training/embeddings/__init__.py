@@ -1,0 +1,1 @@
+"""Training word vectors by fastText or GloVe. Read `_train.py` first."""

@@ -1,0 +1,194 @@
+"""Train the restorer's network: hold the learning rates for as long as there is time, then anneal them."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from chuviet._files import atomic_file
+from chuviet.errors import ChuvietError
+from chuviet.tasks.restorer._network_features import Vocabulary
+from chuviet.tasks.restorer._network_marks import CASELESS
+from chuviet.tasks.restorer._network_weights import NetworkWeights
+from chuviet.training.restorer._batches import Sentences, Typist
+from chuviet.training.restorer._corpus import Corpus, build_vocabulary
+from chuviet.training.restorer._export import export
+from chuviet.training.restorer._network import Architecture, RestorerModel
+from chuviet.training.restorer._optimiser import Optimiser, Rates
+
+WARM_UP_STEPS = 40
+SAMPLE_TOKENS = 20_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    architecture: Architecture = field(default_factory=Architecture)
+    rates: Rates = field(default_factory=Rates)
+    weights: Mapping[str, float] = field(default_factory=dict)  # how often a pass sees a domain; else 1
+    batch_tokens: int = 2048  # of equally long sentences, and few enough for the processor's cache
+    step_batches: int = 2
+    turn_tokens: int = 2_000_000  # drawn and shuffled at a time; a checkpoint follows
+    seed: int = 0
+
+
+@dataclass
+class Progress:
+    done: float = 0.0  # the share of `finish` that has passed
+    turns: int = 0
+    warm_steps: int = 0  # since the rates were last 0
+    tokens: int = 0
+    cpu_seconds: float = 0.0
+    loss: float = 0.0  # a token, over the last turn
+    history: list[dict[str, Any]] = field(default_factory=list)  # see `record`
+
+
+def accuracy(model: RestorerModel, sentences: Sentences) -> float:
+    """The percentage of words that the network alone gets right."""
+    right = total = 0
+    for tokens, targets in sentences.batches(2048):
+        is_word = tokens.cases != CASELESS
+        right += int((model.predict(tokens) == targets)[is_word].sum())
+        total += int(is_word.sum())
+    return round(100 * right / max(total, 1), 2)
+
+
+class Trainer:
+    """Resumes from `checkpoint` if it exists. A new run starts from `vocabulary`, or chooses its own."""
+
+    def __init__(
+        self, train: Corpus, settings: Settings, checkpoint: Path, vocabulary: Vocabulary | None = None
+    ) -> None:
+        self._settings, self._checkpoint = settings, checkpoint
+        self._identity = {"text": train.fingerprint(), **asdict(settings)}
+        self.pass_tokens = train.weighted_size(settings.weights)
+        saved, shape = self._saved(), settings.architecture
+        if saved:
+            vocabulary = Vocabulary.from_arrays({name: a.numpy() for name, a in saved["vocabulary"].items()})
+        vocabulary = vocabulary or build_vocabulary(train, settings.weights, shape.words, shape.pairs)
+        self._typist = Typist(train, vocabulary)
+
+        torch.manual_seed(settings.seed)
+        self.model = RestorerModel(shape, vocabulary).to("cuda" if torch.cuda.is_available() else "cpu")
+        self.model.eval()
+        self.optimiser = Optimiser(self.model, settings.rates)
+        self.progress = Progress()
+        if saved:
+            self.model.load_state_dict(saved["model"])
+            self.optimiser.load_state_dict(saved["optimiser"])
+            self.progress = Progress(**saved["progress"])
+
+    def hold(self, tokens: float, on_turn: Callable[[Progress], None] = lambda _: None) -> None:
+        """Train at the full rates until the network has seen `tokens` in all, even if it was finished."""
+        progress = self.progress
+        while progress.tokens < tokens:
+            if progress.done:
+                progress.done, progress.warm_steps = 0.0, 0
+            self._turn(lambda: 1.0)
+            on_turn(progress)
+
+    def finish(
+        self,
+        *,
+        seconds: float = math.inf,
+        tokens: float = math.inf,
+        annealed: float = 1.0,
+        on_turn: Callable[[Progress], None] = lambda _: None,
+    ) -> None:
+        """Train for `seconds` or `tokens` more, and lower the rates to 0 over the last `annealed` share.
+
+        Only `tokens` repeats exactly. A resumed run has `seconds` for what is left.
+        """
+        progress, started = self.progress, time.monotonic()
+        done_before, tokens_before = progress.done, progress.tokens
+
+        def pace() -> float:
+            by_clock = (1 - done_before) * (time.monotonic() - started) / seconds
+            progress.done = min(1.0, done_before + max(by_clock, (progress.tokens - tokens_before) / tokens))
+            return min(1.0, (1 - progress.done) / annealed)
+
+        while progress.done < 1:
+            self._turn(pace)
+            on_turn(progress)
+
+    def record(self, dev: Corpus, tokens: int | None = None) -> dict[str, float]:
+        """Add the accuracy on each domain, or on about `tokens` of it, to the history, and return it."""
+        typist, progress = Typist(dev, self.model.vocabulary), self.progress
+        scores = {name: accuracy(self.model, typist.stripped(name, tokens)) for name in dev.domains}
+        progress.history.append(
+            {
+                "tokens": progress.tokens,
+                "cpu_hours": round(progress.cpu_seconds / 3600, 2),
+                "annealed": round(progress.done, 2),
+                "dev_accuracy": scores,
+            }
+        )
+        return scores
+
+    def exported(self) -> NetworkWeights:
+        sample = self._typist.draw(self._settings.weights, SAMPLE_TOKENS, 0, self._settings.seed)
+        return export(self.model, sample.batches(self._settings.batch_tokens))
+
+    def _turn(self, pace: Callable[[], float]) -> None:
+        """`pace` gives the share of the full rates for each step, and 0 to stop."""
+        settings, progress = self._settings, self.progress
+        cpu, tokens, total = time.process_time(), progress.tokens, 0.0
+        size = min(settings.turn_tokens, math.ceil(self.pass_tokens))
+        sentences = self._typist.draw(settings.weights, size, progress.turns, settings.seed)
+        batches = list(sentences.batches(settings.batch_tokens))
+        order = np.random.default_rng([settings.seed, progress.turns, 2]).permutation(len(batches))
+        torch.manual_seed(progress.turns)
+        # Vanishing LSTM gradients become denormal numbers, which are many times slower.
+        torch.set_flush_denormal(True)
+        self.model.train()
+        share = pace()
+        try:
+            for step in np.array_split(order, -(-len(order) // settings.step_batches)):
+                for index in step:
+                    loss = self.model.loss(batches[index])
+                    total += loss.item()
+                    torch.autograd.backward(loss / (settings.batch_tokens * settings.step_batches))
+                    progress.tokens += batches[index].targets.size
+                if not math.isfinite(total):
+                    raise ChuvietError(
+                        f"the loss diverged after {progress.tokens:,} tokens: lower the rates and run again"
+                    )
+                progress.warm_steps += 1
+                self.optimiser.step(min(progress.warm_steps / WARM_UP_STEPS, share))
+                if not (share := pace()):
+                    break
+        finally:
+            self.model.eval()
+            torch.set_flush_denormal(False)
+        progress.turns += 1
+        progress.loss = total / max(progress.tokens - tokens, 1)
+        progress.cpu_seconds += time.process_time() - cpu
+        self._save()
+
+    def _saved(self) -> dict[str, Any] | None:
+        if not self._checkpoint.exists():
+            return None
+        saved: dict[str, Any] = torch.load(self._checkpoint, map_location="cpu", weights_only=True)
+        made_from = saved.get("identity", {})
+        if others := [name for name, value in self._identity.items() if made_from.get(name) != value]:
+            raise ChuvietError(
+                f"{self._checkpoint} is from a run with other {' and '.join(others).replace('_', ' ')}; "
+                "remove it to start again"
+            )
+        return saved
+
+    def _save(self) -> None:
+        state = {
+            "identity": self._identity,
+            "vocabulary": {name: torch.tensor(a) for name, a in self.model.vocabulary.to_arrays().items()},
+            "model": self.model.state_dict(),
+            "optimiser": self.optimiser.state_dict(),
+            "progress": asdict(self.progress),
+        }
+        self._checkpoint.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_file(self._checkpoint) as stream:
+            torch.save(state, stream)

@@ -1,0 +1,99 @@
+"""One update rule for each kind of parameter in the restorer network."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from chuviet.training._device import has_bfloat16
+from chuviet.training.restorer._network import RestorerModel
+
+MOMENTUM = 0.95
+MAX_GRADIENT_NORM = 1.0
+
+
+@dataclass(frozen=True)
+class Rates:
+    matrices: float = 0.0025
+    vectors: float = 0.003
+    words: float = 0.25
+    styles: float = 0.05
+    pairs: float = 0.15
+    forms: float = 0.25
+    decay: float = 0.03
+
+
+def orthogonalise(matrix: Tensor) -> Tensor:
+    """Bring all singular values near 1, by the Newton-Schulz iteration of the Muon optimiser.
+
+    torch's own Muon always iterates in bf16, which is very slow on a CPU without it.
+    """
+    tall = matrix.shape[0] > matrix.shape[1]
+    wide: Tensor = (matrix.T if tall else matrix) / (matrix.norm() + 1e-12)
+    if has_bfloat16(wide.device):
+        wide = wide.bfloat16()
+    for _ in range(5):
+        gram = wide @ wide.T
+        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
+    return (wide.T if tall else wide).float()
+
+
+class Optimiser:
+    """Muon for the encoder's matrices, Adam for its vectors, and row-wise Adagrad for the tables.
+
+    Adagrad touches only the rows of the batch, and lets a rare row learn much from its few examples.
+    """
+
+    def __init__(self, model: RestorerModel, rates: Rates) -> None:
+        self._model, self._rates = model, rates
+        self._tables = {name: table.get_parameter("weight") for name, table in model.tables.items()}
+        dense = dict(model.encoder.named_parameters())
+        self._matrices = {name: weight for name, weight in dense.items() if weight.dim() == 2}
+        self._adam = torch.optim.Adam([weight for weight in dense.values() if weight.dim() == 1], fused=True)
+        self._moments = {name: torch.zeros_like(weight) for name, weight in self._matrices.items()}
+        # All that a run needs beside the weights to go on at the same pace: how much each row has learned.
+        self.row_squares = {name: weight.new_zeros(len(weight)) for name, weight in self._tables.items()}
+        self._moments |= self.row_squares
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"adam": self._adam.state_dict(), "moments": self._moments}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._adam.load_state_dict(state["adam"])
+        for name, moment in self._moments.items():
+            moment.copy_(state["moments"][name])
+
+    @torch.no_grad()
+    def step(self, pace: float) -> None:
+        """Apply and clear the gradients, at `pace` times the full rates."""
+        torch.nn.utils.clip_grad_norm_(self._model.encoder.parameters(), MAX_GRADIENT_NORM)
+        self._adam.param_groups[0]["lr"] = pace * self._rates.vectors
+        self._adam.step()
+        for name, weight in self._matrices.items():
+            # A convolution's values and gates are two matrices, which apart take under half the work.
+            parts = 2 if name.endswith("mix.weight") else 1
+            self._step_matrix(weight, self._moments[name], pace * self._rates.matrices, parts)
+        for name, weight in self._tables.items():
+            self._step_table(weight, self._moments[name], pace * getattr(self._rates, name))
+        self._model.zero_grad()
+
+    def _step_matrix(self, weight: Tensor, momentum: Tensor, rate: float, parts: int) -> None:
+        assert weight.grad is not None
+        momentum.lerp_(weight.grad, 1 - MOMENTUM)
+        update = torch.cat(
+            [orthogonalise(part) for part in weight.grad.lerp(momentum, MOMENTUM).chunk(parts)]
+        )
+        # The factor gives the update the size that Adam's would have.
+        weight.mul_(1 - rate * self._rates.decay).sub_(update, alpha=rate * 0.2 * max(weight.shape) ** 0.5)
+
+    @staticmethod
+    def _step_table(weight: Tensor, squares: Tensor, rate: float) -> None:
+        assert weight.grad is not None
+        if weight.grad.is_sparse:
+            gradient = weight.grad.coalesce()
+            rows, values = gradient.indices()[0], gradient.values()
+        else:
+            rows, values = torch.arange(len(weight), device=weight.device), weight.grad
+        squares.index_add_(0, rows, values.square().mean(dim=1))
+        weight.index_add_(0, rows, values * (-rate * (squares[rows] + 1e-10).rsqrt())[:, None])

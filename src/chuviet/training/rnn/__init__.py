@@ -1,0 +1,1 @@
+"""Training a recurrent language model. Read `_train.py` first, and then `_loop.py`."""

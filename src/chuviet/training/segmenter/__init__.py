@@ -1,0 +1,1 @@
+"""Training a segmenter. Read `_train.py` first."""

@@ -1,0 +1,112 @@
+"""A new tagger for some examples, and its training from first epoch to best."""
+
+import copy
+import random
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+
+from chuviet._progress import stage
+from chuviet.errors import InputError
+from chuviet.tasks.embeddings._vectors import WordVectors
+from chuviet.tasks.tagger._decoding import joint_tags
+from chuviet.tasks.tagger._features import Features, word_key
+from chuviet.tasks.tagger._lexicon import Lexicon
+from chuviet.tasks.tagger._model import bundled_tagger
+from chuviet.tasks.tagger._reading import Reading
+from chuviet.text import normalize
+from chuviet.training.tagger._examples import Example, retyped, spelled
+from chuviet.training.tagger._heads import Chain, Spans
+from chuviet.training.tagger._loop import Schedule, Trainer, f1, predict
+from chuviet.training.tagger._network import Architecture, TaggerNetwork
+
+MAX_JOINT_TAGS = 500
+MAX_PRETRAINED_WORDS = 200_000
+RETYPED_SHARE = 0.4
+# Of an epoch. Little data needs small batches.
+LEAST_STEPS = 16
+
+
+def features_of(
+    examples: Sequence[Example], lexicon: Lexicon | None, most_words: int | None = None
+) -> Features:
+    counts = Counter(word for example in examples for word in example.words)
+    keys: Counter[str] = Counter()
+    for word, count in counts.items():
+        keys[word_key(word, keep_case=not lexicon)] += count
+    letters = Counter("".join(counts) + "".join(counts).lower())
+    # The rarest stay unknown, so that the network meets the unknown. A lexicon can speak for rare words.
+    words = [word for word, count in keys.most_common(most_words) if count > bool(lexicon)]
+    return Features(words, "".join(letter for letter, count in letters.most_common() if count > 2), lexicon)
+
+
+def new_network(
+    examples: Sequence[Example], labels: int, crf: bool, characters: bool, vectors: WordVectors | None
+) -> TaggerNetwork:
+    features = features_of(examples, None if crf else bundled_tagger().features.lexicon)
+    width = 100 if crf else 64
+    if vectors:
+        width = vectors.vectors.shape[1]
+        spaced = "\n".join(vectors.words[:MAX_PRETRAINED_WORDS]).replace("_", " ")
+        listed = normalize(spaced).replace(" ", "_").split("\n")
+        words = dict.fromkeys([*features.words, *(word_key(word, keep_case=crf) for word in listed)])
+        features = Features(list(words), features.letters, features.lexicon)
+    head: Chain | Spans
+    if crf:
+        architecture = Architecture(width, characters)
+        tags = {tag for words, mentions, _ in examples for tag in joint_tags(mentions, len(words))} | {()}
+        if len(tags) > MAX_JOINT_TAGS:
+            raise InputError(
+                f"these labels nest into {len(tags):,} joint tags, and a CRF takes {MAX_JOINT_TAGS}; "
+                "use the spans design"
+            )
+        head = Chain(architecture.state_width(features), sorted(tags))
+    else:
+        architecture = Architecture(width, characters, units=128, layers=2, dropout=0.3)
+        head = Spans(architecture.state_width(features), labels)
+    network = TaggerNetwork(architecture, features, head)
+    if vectors:
+        _copy_vectors(vectors, network)
+    return network
+
+
+def _copy_vectors(vectors: WordVectors, network: TaggerNetwork) -> None:
+    """Other words keep their Xavier weights. Vectors come at any scale, and are brought to one."""
+    table, scale = network.words.weight.detach().numpy(), 0.4 / (np.std(vectors.vectors) or 1)
+    for row, word in enumerate(network.features.words, 1):
+        if (vector := vectors.get(word)) is not None:
+            table[row] = vector * scale
+
+
+def fit(
+    network: TaggerNetwork,
+    train: Sequence[Example],
+    dev: Sequence[Example],
+    reading: Reading,
+    epochs: int,
+    seed: int,
+    progress: bool,
+    on_epoch: Callable[[int, float, float | None], None] | None,
+) -> tuple[int, float | None]:
+    """Leaves the network at its best epoch, and gives that with its dev F1."""
+    if torch.cuda.is_available():
+        network.cuda()
+    batch_tokens = min(Schedule.batch_tokens, 1 + sum(len(example.words) for example in train) // LEAST_STEPS)
+    trainer = Trainer(network, Schedule(epochs, batch_tokens=batch_tokens))
+    rng, dev = random.Random(seed), spelled(dev, reading)
+    share = RETYPED_SHARE if reading.restored else 0
+    best, best_epoch, best_f1 = None, epochs, None
+    for epoch in range(1, epochs + 1):
+        examples = [retyped(example, rng) if rng.random() < share else example for example in train]
+        with stage(f"Epoch {epoch} of {epochs}", len(train), shown=progress) as advance:
+            loss = trainer.run_epoch(epoch - 1, spelled(examples, reading), rng, advance)
+        score = f1(dev, predict(network, dev)) if dev else None
+        if score is not None and score >= (best_f1 or 0):
+            best, best_epoch, best_f1 = copy.deepcopy(network.state_dict()), epoch, score
+        if on_epoch:
+            on_epoch(epoch, loss, score)
+    if best:
+        network.load_state_dict(best)
+    return best_epoch, best_f1

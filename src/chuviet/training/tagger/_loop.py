@@ -1,0 +1,84 @@
+"""Fitting a tagger's network, and running it in torch."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from chuviet.tasks.tagger._decoding import Mention, Scores
+from chuviet.tasks.tagger._model import equal_batches
+from chuviet.training.tagger._batches import Pool, training_batches
+from chuviet.training.tagger._examples import Example
+from chuviet.training.tagger._network import TaggerNetwork
+
+WARM_UP_SHARE = 0.03
+MAX_GRADIENT_NORM = 1.0
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    rate: float = 0.003
+    word_rate: float = 0.003
+    decay: float = 0.02
+    batch_tokens: int = 640
+
+
+class Trainer:
+    """Adam, with a rate that falls in a straight line to nothing."""
+
+    def __init__(self, network: TaggerNetwork, schedule: Schedule) -> None:
+        self.network, self.schedule = network, schedule
+        self._dense = [weight for weight in network.parameters() if weight is not network.words.weight]
+        self.optimisers = (
+            torch.optim.AdamW(self._dense, betas=(0.9, 0.98), weight_decay=schedule.decay, fused=True),
+            torch.optim.SparseAdam([network.words.weight]),
+        )
+
+    def run_epoch(
+        self, epoch: int, examples: Sequence[Example], rng: random.Random, advance: Callable[[int], None]
+    ) -> float:
+        """The mean loss of a sentence. `epoch` counts from 0."""
+        network, schedule = self.network.train(), self.schedule
+        device, done, total = network.words.weight.device, 0, 0.0
+        for inputs, batch in training_batches(examples, network.features, schedule.batch_tokens, device, rng):
+            passed = (epoch + (done + len(batch) / 2) / len(examples)) / schedule.epochs
+            pace = min(1, passed / WARM_UP_SHARE) * (1 - passed)
+            lengths = torch.tensor([len(example.words) for example in batch], device=device)
+            states = network.encoder.states(network(inputs))
+            loss = network.encoder.head.loss(states, lengths, [example.mentions for example in batch])
+            torch.autograd.backward(loss * (20 / schedule.batch_tokens))
+            torch.nn.utils.clip_grad_norm_(self._dense, MAX_GRADIENT_NORM)
+            for optimiser, rate in zip(self.optimisers, (schedule.rate, schedule.word_rate), strict=True):
+                optimiser.param_groups[0]["lr"] = rate * pace
+                optimiser.step()
+                optimiser.zero_grad()
+            done, total = done + len(batch), total + loss.item()
+            advance(len(batch))
+        return total / done
+
+
+def scored_batches(network: TaggerNetwork, examples: Sequence[Example]) -> Iterator[tuple[list[int], Scores]]:
+    """The numbers of some examples, and what their decoder reads."""
+    pool = Pool(examples, network.eval().features, network.words.weight.device)
+    for numbers in equal_batches(pool.lengths.tolist(), 2_048):
+        with torch.inference_mode():
+            scores = network.encoder(network(pool.inputs(numbers)))
+        yield numbers, np.asarray(scores.cpu())
+
+
+def predict(network: TaggerNetwork, examples: Sequence[Example]) -> list[list[Mention]]:
+    decoder, found = network.encoder.head.decoder(), dict[int, list[Mention]]()
+    for numbers, scores in scored_batches(network, examples):
+        found.update(zip(numbers, decoder.decode(scores), strict=True))
+    return [found[number] for number in range(len(examples))]
+
+
+def f1(examples: Sequence[Example], found: Sequence[Sequence[Mention]]) -> float:
+    hits = spans = 0
+    for example, mentions in zip(examples, found, strict=True):
+        hits += len({mention[:3] for mention in example.mentions} & {mention[:3] for mention in mentions})
+        spans += len(example.mentions) + len(mentions)
+    return 200 * hits / max(spans, 1)

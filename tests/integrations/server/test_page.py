@@ -1,0 +1,350 @@
+"""The web page, in real Chromium. Replies are canned only where a test needs particular ones."""
+
+import unicodedata
+
+import pytest
+from playwright.sync_api import expect
+
+import chuviet
+from chuviet.integrations.server.models import Models
+from tests.integrations.server.browsing import CHROMIUM, chromium
+from tests.integrations.server.serving import serving
+
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM, reason="no Chromium: install Debian's chromium package, or set CHROMIUM to a browser's path"
+)
+
+# "ma" has six meanings, and little here says which.
+DOUBTFUL = "toi thay con ma"
+# Holds each reply until the test lets it go, and ignores the page's attempts to cancel it.
+HOLD_REPLIES = """() => {
+  const realFetch = fetch;
+  window.held = [];
+  window.fetch = async (route, { signal, ...request }) => {
+    signal.throwIfAborted();
+    const answer = await (await realFetch(route, request)).json();
+    const { text } = JSON.parse(request.body);
+    await new Promise((release) => held.push({ route, text, release }));
+    return { ok: true, json: async () => answer };
+  };
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 10));
+  window.arrival = async (route, text) => {
+    for (let tries = 0; tries < 3000; tries++, await pause()) {
+      const reply = held.find((reply) => reply.route === route && reply.text === text);
+      if (reply) return reply;
+    }
+    throw new Error(`nothing asked ${route} about ${text}`);
+  };
+  window.release = async (route, text) => {
+    (await arrival(route, text)).release();
+    await pause();
+  };
+}"""
+
+
+@pytest.fixture(scope="module")
+def address():
+    with serving(Models()) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def desktop(browser):
+    return browser.new_page(locale="en-US", permissions=["clipboard-read"])
+
+
+@pytest.fixture
+def visit(address):
+    """Opens the page. A script's error, a breach of its policy or an outside request fails the test."""
+    faults = []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "dialog": lambda dialog: faults.append(dialog.message),
+        "console": lambda message: "Content Security Policy" in message.text and faults.append(message.text),
+        "request": lambda request: request.url.startswith((address, "data:")) or faults.append(request.url),
+    }
+    visited = []
+
+    def visit(page, path="/"):
+        for event, listener in listeners.items():
+            page.on(event, listener)
+        visited.append(page)
+        page.goto(address + path)
+        return page
+
+    yield visit
+    for page in visited:
+        page.unroute_all(behavior="ignoreErrors")
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+    assert not faults
+
+
+@pytest.fixture
+def page(desktop, visit):
+    return visit(desktop)
+
+
+def expect_exactly(page, selector, text):
+    """Playwright's own comparison of text overlooks white space."""
+    expect(page.locator(selector)).to_have_js_property("textContent", text)
+
+
+def enter(page, typed):
+    page.fill("#typed", typed)
+    expect_exactly(page, "#restored", chuviet.restore(typed))
+
+
+def can_entities(page, text, *entities):
+    spans = [
+        {"text": name, "start": text.index(name), "end": text.index(name) + len(name), "label": label}
+        for name, label in entities
+    ]
+    page.route("**/ner", lambda route: route.fulfill(json={"text": text, "entities": spans}))
+
+
+def clipboard(page):
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def test_marks_appear_as_one_types_and_the_field_stays_as_typed(page):
+    page.locator("#typed").press_sequentially("toi yeu viet nam")
+    expect_exactly(page, "#restored", "tôi yêu việt nam")
+    expect(page.locator("#typed")).to_have_value("toi yeu viet nam")
+    page.fill("#typed", "")
+    for part in ("#restored", "#entities", "#words", "#suggestions"):
+        expect(page.locator(part)).to_be_empty()
+    expect(page.locator("#copy")).to_be_disabled()
+
+
+def test_an_example_never_replaces_ones_own_text(page):
+    page.click("#example")
+    first = page.input_value("#typed")
+    page.click("#example")
+    assert "" != first != page.input_value("#typed")
+    page.keyboard.type("a")
+    expect(page.locator("#example")).to_be_hidden()
+    page.fill("#typed", "")
+    expect(page.locator("#example")).to_be_visible()
+
+
+def test_what_is_shown_is_the_librarys(page):
+    typed = f"😀𝒜 {unicodedata.normalize('NFD', 'Ông Bình')} o Ha Noi\n\n  {DOUBTFUL}\t👍🏽 "
+    enter(page, typed)
+    result = chuviet.Restorer().analyze(typed)
+    doubtful = [syllable.text for syllable in result.syllables if syllable.confidence < 0.9]
+    assert doubtful
+    expect(page.locator(".doubt")).to_have_text(doubtful)
+    expect(page.locator(".doubt").first).to_have_css("text-decoration-line", "underline")
+    expect_exactly(page, "#words", result.text)
+    expect(page.locator("#words mark")).to_have_text(
+        [word.text for word in chuviet.segment(result.text) if " " in word.text]
+    )
+    expect(page.locator("#entities mark")).to_contain_text(
+        [entity.text for entity in chuviet.entities(result.text)]
+    )
+    page.click("#copy")
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert clipboard(page) == result.text
+
+
+def test_markup_stays_text(page):
+    markup = '<img src=x onerror="alert(1)"> </p><script>alert(2)</script> &amp; <b>Ha Noi</b>'
+    restored = chuviet.restore(markup)
+    can_entities(page, restored, (restored[:28], "<i>constructor</i>"), (restored[-13:], "constructor"))
+    page.route("**/suggest", lambda route: route.fulfill(json={"suggestions": [{"text": "<img src=x>"}]}))
+    enter(page, markup)
+    expect_exactly(page, "#words", restored)
+    expect(page.locator("#entities small")).to_have_text(["<i>constructor</i>", "constructor"])
+    expect(page.locator("#suggestions button")).to_have_text(["<img src=x>"])
+    expect(page.locator("main :is(img, script, b, i)")).to_have_count(0)
+
+
+def test_entities_nest(page):
+    text = "😀 Đại học Quốc gia Hà Nội đón Lan"
+    can_entities(page, text, ("Đại học Quốc gia Hà Nội", "ORG"), ("Hà Nội", "LOC"), ("Lan", "PER"))
+    enter(page, text)
+    expect(page.locator("#entities > mark")).to_have_text(
+        ["Đại học Quốc gia Hà Nội place organisation", "Lan person"]
+    )
+    expect(page.locator("#entities > mark > mark")).to_have_text(["Hà Nội place"])
+
+
+def test_a_choice_follows_its_syllable_until_that_is_retyped(page):
+    enter(page, f"😀 {DOUBTFUL}")
+    page.locator(".doubt").last.click()
+    page.get_by_role("menuitemradio", name="má", exact=True).click()
+    expect_exactly(page, "#restored", "😀 tôi thấy con má")
+    expect_exactly(page, "#words", "😀 tôi thấy con má")
+
+    page.focus("#typed")
+    page.keyboard.press("Home")
+    page.keyboard.insert_text("hom qua ")
+    expect_exactly(page, "#restored", "hôm qua 😀 tôi thấy con má")
+    for key in ("End", "Backspace", "a"):
+        page.keyboard.press(key)
+    expect_exactly(page, "#restored", chuviet.restore(f"hom qua 😀 {DOUBTFUL}"))
+
+
+def test_a_suggestion_completes_the_word_and_can_be_undone(page):
+    enter(page, "toi yeu vi")
+    suggested = [suggestion.text for suggestion in chuviet.suggest("toi yeu vi", complete=True)]
+    expect(page.locator("#suggestions button")).to_have_text(suggested)
+    page.locator("#suggestions button", has_text="việt").click()
+    expect(page.locator("#typed")).to_have_value("toi yeu viet ")
+    expect_exactly(page, "#restored", "tôi yêu việt ")
+    expect(page.locator("#suggestions button").first).to_have_text("nam")
+    page.keyboard.press("ControlOrMeta+z")
+    expect(page.locator("#typed")).to_have_value("toi yeu vi")
+
+
+def test_an_input_method_is_not_interrupted(page):
+    enter(page, "xin ")
+    session = page.context.new_cdp_session(page)
+    for letters in ("ch", "chao"):
+        session.send("Input.imeSetComposition", {"text": letters, "selectionStart": 4, "selectionEnd": 4})
+        expect_exactly(page, "#restored", chuviet.restore(f"xin {letters}"))
+    page.locator("#suggestions button", has_text="chào").click()
+    expect(page.locator("#typed")).to_have_value("xin chao ")
+
+
+def test_replies_out_of_order(page):
+    page.evaluate(HOLD_REPLIES)
+
+    def step(action, route, text):
+        page.evaluate(f"async (question) => void await {action}(...question)", [route, text])
+
+    old, new = "cam on ", "toi yeu viet "
+    for text in (old, new):
+        page.fill("#typed", text)
+        step("arrival", "restore", text)
+        step("arrival", "suggest", text)
+    for text in (new, old):
+        step("release", "restore", text)
+        step("release", "suggest", text)
+    assert page.text_content("#restored") == chuviet.restore(new)
+    assert page.text_content("#suggestions button") == "nam"
+
+    # Names and words are a second round of questions, about the restored text.
+    newest = "xin chao"
+    step("arrival", "ner", chuviet.restore(new))
+    step("arrival", "segment", chuviet.restore(new))
+    page.fill("#typed", newest)
+    step("release", "restore", newest)
+    for text in (newest, new):
+        step("release", "ner", chuviet.restore(text))
+        step("release", "segment", chuviet.restore(text))
+    assert page.text_content("#words") == "xin chào"
+    assert page.text_content("#entities").startswith("xin")
+
+    page.fill("#typed", "muon qua")
+    step("arrival", "restore", "muon qua")
+    page.fill("#typed", "")
+    step("release", "restore", "muon qua")
+    assert page.text_content("#restored") == ""
+
+
+def test_copy_waits_for_the_latest_text(page):
+    enter(page, "cam on")
+    page.evaluate(HOLD_REPLIES)
+    page.fill("#typed", "xin chao")
+    page.click("#copy")
+    page.evaluate("release('restore', 'xin chao')")
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert clipboard(page) == "xin chào"
+
+
+def test_by_keyboard_alone(page):
+    press, focused = page.keyboard.press, page.locator(":focus")
+
+    def tab_to(selector, key="Tab"):
+        for _ in range(12):
+            press(key)
+            if page.locator(f"{selector}:focus").count():
+                return
+        pytest.fail(f"{key} never reaches {selector}")
+
+    expect(page.locator("#typed")).to_be_focused()
+    page.keyboard.type(DOUBTFUL)
+    expect_exactly(page, "#restored", chuviet.restore(DOUBTFUL))
+    tab_to(".doubt:last-of-type")
+    shown = focused.text_content()
+    press("Enter")
+    expect(focused).to_have_attribute("aria-checked", "true")
+    press("Escape")
+    expect(page.locator("#forms")).to_be_hidden()
+    expect(focused).to_have_attribute("aria-expanded", "false")
+
+    press("Space")
+    expect(focused).to_have_attribute("aria-checked", "true")
+    press("ArrowRight")
+    chosen = focused.text_content()
+    assert chosen != shown
+    press("Enter")
+    expect(page.locator(".chosen:focus")).to_have_text(chosen)
+    tab_to("#copy", "Shift+Tab")
+    press("Enter")
+    expect(focused).to_have_text("Copied")
+    assert clipboard(page) == f"tôi thấy con {chosen}"
+
+    tab_to("#suggestions button", "Shift+Tab")
+    suggestion = focused.text_content()
+    press("Enter")
+    expect(page.locator("#typed:focus")).to_have_value(f"toi thay con {chuviet.strip(suggestion)} ")
+
+
+def test_a_problem_is_told_and_leaves_no_old_result(page):
+    enter(page, "xin chao")
+    page.route("**/restore", lambda route: route.fulfill(status=503, body="Service Unavailable"), times=1)
+    page.fill("#typed", "cam on")
+    expect(page.get_by_role("alert")).to_contain_text("busy")
+    expect(page.locator("#restored")).to_be_empty()
+    page.get_by_role("button", name="Try again").click()
+    expect_exactly(page, "#restored", chuviet.restore("cam on"))
+    expect(page.locator("#problem")).to_be_empty()
+
+    page.route("**/restore", lambda route: route.abort(), times=1)
+    page.fill("#typed", "tam biet")
+    expect(page.get_by_role("alert")).to_contain_text("still running")
+    page.fill("#typed", "dai " * 12_501)
+    expect(page.get_by_role("alert")).to_contain_text("too long")
+
+
+def test_both_languages_keep_the_text(page):
+    enter(page, "xin chao")
+    phrases = page.locator("[data-say]")
+    english = phrases.all_text_contents()
+    page.get_by_role("link", name="Tiếng Việt").click()
+    expect(page.locator("html")).to_have_attribute("lang", "vi")
+    for one, other in zip(english, phrases.all_text_contents(), strict=True):
+        assert "" != one != other != ""
+    expect(page.get_by_role("textbox", name="Bạn gõ")).to_have_value("xin chao")
+
+
+def test_on_a_phone(browser, visit):
+    width = 320
+    size = {"width": width, "height": 568}
+    page = visit(browser.new_page(viewport=size, is_mobile=True, has_touch=True, locale="vi-VN"))
+    page.get_by_role("button", name="Thử ví dụ").tap()
+    expect(page.locator("#restored")).to_contain_text("Hà Nội")
+    typed = f"https://site.example/{'a' * 90}\n{DOUBTFUL}"
+    can_entities(page, chuviet.restore(typed), (typed[:100], "MISC"))
+    enter(page, typed)
+    expect(page.locator("#entities mark")).to_contain_text([typed[:100]])
+    page.locator(".doubt").last.tap()
+    expect(page.locator("#forms")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert min(button.bounding_box()["height"] for button in page.locator("button:visible").all()) >= 44
+    page.get_by_role("menuitemradio", name="má", exact=True).tap()
+    expect(page.locator("#restored")).to_contain_text("con má")
+
+
+def test_the_api_docs_work_with_no_outside_assets(desktop, visit):
+    page = visit(desktop, "/docs")
+    expect(page.get_by_text("Put diacritics back")).to_be_visible()

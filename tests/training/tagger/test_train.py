@@ -1,0 +1,151 @@
+import json
+import random
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+import torch
+
+from chuviet import ChuvietWarning, InputError, Tagger, strip, train_tagger
+from chuviet.formats.entities._annotated import Annotated, Span
+from chuviet.tasks.embeddings._vectors import WordVectors
+from chuviet.tasks.tagger._decoding import Mention
+from chuviet.tasks.tagger._model import WINDOW
+from chuviet.tasks.tagger._reading import Reading
+from chuviet.training.tagger._examples import Example, examples_of, retyped
+from chuviet.training.tagger._export import save_tagger
+from chuviet.training.tagger._fitting import new_network
+from chuviet.training.tagger._loop import f1, predict
+from tests.training.tagger.samples import orders, write_orders
+
+SYLLABLES = Reading(segmented=False, restored=False)
+
+
+@pytest.fixture
+def data(tmp_path):
+    return write_orders(tmp_path / "train.jsonl", 120, 0)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"design": "crf"}, {"design": "crf", "segment": True, "characters": False}], ids=str
+)
+def test_a_tagger_learns_nested_labels_of_its_own(data, tmp_path, options):
+    dev, history = write_orders(tmp_path / "dev.jsonl", 20, 1), []
+    result = train_tagger(
+        data, tmp_path / "m.lm", dev=dev, epochs=12, threads=1, **options,
+        on_epoch=lambda *row: history.append(row),
+    )  # fmt: skip
+    assert (result.sentences, result.labels) == (120, ["DRINK", "FLAVOUR"])
+    assert result.dev_f1 == history[result.epoch - 1][2] == max(row[2] for row in history)
+    tagger = Tagger(tmp_path / "m.lm")
+    for text, spans in orders(10, 2):
+        assert [entity[1:4] for entity in tagger.entities(text)] == spans
+        if "design" not in options:
+            assert [entity[1:4] for entity in tagger.entities(strip(text).upper())] == spans
+    if "segment" not in options:  # bare text may fall into other words
+        right = [
+            [e[1:4] for e in tagger.entities(strip(text).upper())] == spans for text, spans in orders(40, 2)
+        ]
+        assert sum(right) >= 37
+
+
+@pytest.mark.parametrize("crf", [True, False])
+def test_the_saved_network_computes_what_torch_does(tmp_path, crf):
+    torch.manual_seed(0)
+    labels = ["DRINK", "FLAVOUR"]
+    items = [Annotated(text.title(), [Span(*span) for span in spans]) for text, spans in orders(12, 0)]
+    examples = [example for item in items for example in examples_of(item, labels, SYLLABLES)]
+    network = new_network(examples, 2, crf, True, None)
+    with torch.no_grad():
+        for weight in network.encoder.head.parameters():
+            weight.normal_(std=0.5)
+        for weight in network.parameters():
+            weight.copy_(weight.half())
+        # Tables are saved as a byte for each value, and a scale for each row.
+        for table in filter(None, (network.words, network.clues)):
+            table.weight.copy_(torch.randint(-1, 2, table.weight.shape) / 8)
+    save_tagger(network, labels, SYLLABLES, tmp_path / "m.lm", {})
+    found = Tagger(tmp_path / "m.lm")._model.find([example.words for example in examples])
+    assert any(found)
+    for mentions, expected in zip(found, predict(network, examples), strict=True):
+        assert [mention[:3] for mention in mentions] == [mention[:3] for mention in expected]
+        assert [m.score for m in mentions] == pytest.approx([m.score for m in expected], abs=1e-3)
+
+
+def test_pretrained_vectors_give_words_that_the_data_lacks(tmp_path):
+    (tmp_path / "v.txt").write_text("2 3\nhoà_bình 1 -1 1\ntrà -1 1 -1\n", "utf-8")
+    network = new_network([Example(["trà", "đá"], [])], 1, True, False, WordVectors.load(tmp_path / "v.txt"))
+    unseen = Reading(True, False).spell([["hoà bình"]])[0][0]
+    peace, tea = (network.words.weight[network.features.word_id(word)].tolist() for word in (unseen, "trà"))
+    assert peace == pytest.approx([0.4, -0.4, 0.4]) == [-value for value in tea]
+
+
+def test_the_same_seed_gives_the_same_model_which_tags_without_torch(data, tmp_path):
+    for name in "ab":
+        train_tagger(data, tmp_path / f"{name}.lm", design="crf", epochs=1, threads=1)
+    assert (tmp_path / "a.lm").read_bytes() == (tmp_path / "b.lm").read_bytes()
+    code = (
+        "import sys, chuviet; chuviet.Tagger(sys.argv[1]).entities('trà'); sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code, tmp_path / "a.lm"]).returncode == 0
+
+
+def test_an_entitys_edge_splits_a_token_and_its_inside_joins_sentences():
+    item = Annotated("Xem Ai Đó. Là Ai? Ở HuếNay", [Span(4, 16, "MISC"), Span(20, 23, "LOC")])
+    assert list(examples_of(item, ["LOC", "MISC"], SYLLABLES)) == [
+        Example(["Xem", "Ai", "Đó", ".", "Là", "Ai", "?"], [Mention(1, 6, 1)]),
+        Example(["Ở", "Huế", "Nay"], [Mention(1, 2, 0)]),
+    ]
+
+
+def test_a_long_sentence_is_cut_between_entities():
+    item = Annotated("a b c d e " * 200, [Span(at, at + 9, "X") for at in range(0, 2000, 10)])
+    examples = list(examples_of(item, ["X"], SYLLABLES))
+    assert max(len(example.words) for example in examples) < WINDOW + 5
+    assert [words[m.start : m.end] for words, mentions, _ in examples for m in mentions] == [
+        list("abcde")
+    ] * 200
+
+
+def test_retyping_changes_only_marks_and_case():
+    example, rng = Example(["Đến", "Hà_Nội", "2", "lần"], [Mention(1, 2, 0)]), random.Random(0)
+    copies = {" ".join(retyped(example, rng).words) for _ in range(200)}
+    assert {"den ha_noi 2 lan", "đến hà_nội 2 lần", "DEN HA_NOI 2 LAN"} < copies
+    assert {strip(copy).lower() for copy in copies} == {"den ha_noi 2 lan"}
+
+
+def test_bad_requests_are_refused_before_training(data, tmp_path):
+    empty, other = tmp_path / "empty.jsonl", tmp_path / "other.jsonl"
+    empty.write_text(json.dumps({"text": "a", "entities": []}))
+    other.write_text(json.dumps({"text": "a", "entities": [{"start": 0, "end": 1, "label": "PER"}]}))
+    unseen = tmp_path / "unseen.jsonl"
+    unseen.write_text(json.dumps({"text": "\u200b", "entities": [[0, 1, "PER"]]}))
+    for arguments, options, message in [
+        ((unseen, tmp_path / "m.lm"), {}, "unseen.jsonl, line 1: an entity holds no word"),
+        ((data, tmp_path / "m.lm"), {"seed": 2**70}, "seed must be from 0"),
+        ((empty, tmp_path / "m.lm"), {}, "empty.jsonl has no labelled entities"),
+        ((data, tmp_path / "m.lm"), {"dev": other}, "none of the training labels"),
+        ((data, tmp_path / "m.lm"), {"epochs": 0}, "at least 1"),
+        ((data, tmp_path / "m.lm"), {"design": "hmm"}, "spans or crf"),
+        ((data, data), {}, "train.jsonl"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            train_tagger(*arguments, **options)
+    assert not (tmp_path / "m.lm").exists()
+
+
+def test_a_second_label_on_one_span_is_refused_or_dropped_on_request(tmp_path):
+    (tmp_path / "a.conll").write_text("Huế B-ORG B-LOC\nthắng O O\n", "utf-8")
+    train = partial(train_tagger, tmp_path / "a.conll", tmp_path / "m.lm", design="crf", epochs=1, threads=1)
+    with pytest.raises(InputError, match=r"a\.conll, line 1: .*ORG 'Huế' and LOC.*--drop-entities"):
+        train()
+    with pytest.warns(ChuvietWarning, match="ORG 'Huế' and LOC"):
+        train(drop_entities=True)
+
+
+def test_held_out_text_keeps_the_words_that_tagging_sees():
+    item = Annotated("học sinh về Huế", [Span(4, 8, "X"), Span(12, 15, "X")])
+    [example] = examples_of(item, ["X"], Reading(segmented=True, restored=False), held_out=True)
+    assert example.words == ["học sinh", "về", "Huế"]
+    assert f1([example], [[Mention(0, 1, 0), Mention(2, 3, 0)]]) == 50
