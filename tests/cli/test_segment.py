@@ -53,8 +53,8 @@ def test_evaluate_another_tools_output(run, tmp_path):
     [
         (["segment", "--json", "--separate"], b"", "no use"),
         (["segment", "--model", "gold"], b"", "not a segmenter"),
-        (["segment", "--words", "gold", "-o", "gold"], b"", "also an input"),
-        (["train", "segmenter", "gold", "-o", "gold"], b"", "also an input"),
+        (["segment", "--words", "gold", "-o", "gold"], b"", "would overwrite it"),
+        (["train", "segmenter", "gold", "-o", "gold"], b"", "would overwrite it"),
         (["train", "segmenter", "-", "-o", "new"], b"a_b\n\xff", "line 2"),
         (
             ["train", "segmenter", "-", "-o", "new"],
