@@ -1,4 +1,5 @@
 import random
+import unicodedata
 
 import numpy as np
 import pytest
@@ -29,6 +30,15 @@ def test_adapting_learns_the_text_and_keeps_the_rest(tmp_path):
     for fast in (True, False):
         assert Restorer(fast=fast).restore(list(map(strip, OWN))) != OWN
         assert Restorer(model, fast=fast).restore([*map(strip, OWN), strip(GENERAL)]) == [*OWN, GENERAL]
+
+
+def test_a_restorer_records_how_its_text_was_prepared(tmp_path):
+    train_restorer(
+        [f"{line}, giá 25 đồng, hòa vốn" for line in own_text()], tmp_path / "own.lm", full=True, fast=True
+    )
+    model = LanguageModel(tmp_path / "own.lm")
+    written = unicodedata.normalize("NFD", "Anh Xoẳng giao hàng, giá 70 đồng, HOÀ vốn.")
+    assert model.perplexity([written]).oov == 0
 
 
 @pytest.mark.parametrize("fast", [True, False])

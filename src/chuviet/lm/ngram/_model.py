@@ -84,7 +84,9 @@ class Ngram:
         prob_bits: int = 8,
         backoff_bits: int = 6,
         extras: Mapping[str, bytes | memoryview] | None = None,
+        preparation: Preparation | None = None,
     ) -> None:
+        """`preparation` is for a model whose text was prepared before it was counted."""
         writer = ContainerWriter(file)
         for name, data in {"words": self.container.arrays["words"], **self.extras, **(extras or {})}.items():
             writer.add(name, data)
@@ -95,7 +97,8 @@ class Ngram:
                 self.container.release_pages()
 
             self.native.write_compact(level, prob_bits, backoff_bits, emit)
-        writer.finish(self.manifest | {"compact": True})
+        recorded = {"preparation": preparation._asdict()} if preparation else {}
+        writer.finish(self.manifest | recorded | {"compact": True})
 
 
 def write_flat(

@@ -72,7 +72,7 @@ class NgramSource(_WordSource):
         self._engine = model.engine(fast=True)
         self._barred = np.full(len(model.ngram.words), -np.inf, np.float32)
         self._barred[self._all] = 0
-        # A restorer's text became keys before it was counted, so its preparation does not say so.
+        # Every restorer is made of keys, although the manifests of version 0.1 do not say so.
         self._of_keys = CASE_SHARES in model.ngram.extras
 
     def histories(self, context: Context) -> Histories:

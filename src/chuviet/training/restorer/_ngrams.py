@@ -3,15 +3,18 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from chuviet.errors import ChuvietWarning
 from chuviet.lm import LanguageModel, NgramCounts
+from chuviet.lm._preparation import Preparation
 from chuviet.lm.ngram._editing import Pruner, entropy_importance, mix, tune_weights
 from chuviet.lm.ngram._model import Ngram, build
 from chuviet.tasks.restorer._model import CASE_SHARES, ENGLISH, RestorerModel
 from chuviet.training.restorer._words import case_shares, choose_vocabulary, english_runs, english_table
 
+# What turns text into keys. The counting is given keys, and so cannot record this itself.
+AS_KEYS = Preparation("tokens", vietnamese=True, lowercase=True)
 # At the bundled size, a fourth order is no more accurate, and slower.
 ORDER = 3
 # With the three markers, a word's id fits in 14 bits.
@@ -28,9 +31,11 @@ class Ngrams(NamedTuple):
     def save(self, path: Path | None, more: Mapping[str, bytes | memoryview] | None = None) -> Ngram:
         """In compact form; without a path, in a nameless file."""
         extras = {**self.facts, **(more or {})}
-        return Ngram(
-            build(lambda file: self.model.write_compact(file, PROBABILITY_BITS, BACKOFF_BITS, extras), path)
-        )
+
+        def write(file: BinaryIO) -> None:
+            self.model.write_compact(file, PROBABILITY_BITS, BACKOFF_BITS, extras, AS_KEYS)
+
+        return Ngram(build(write, path))
 
 
 def train_ngrams(
@@ -61,7 +66,8 @@ def likeliest_weight(
 ) -> float:
     """The share of a mixture that a model of `sentences` deserves, judged on `dev`."""
     own = _estimate([(sentence,) for sentence in sentences], threads)
-    weight = tune_weights([base.ngram, own], ["\n".join(dev).encode()])[1]
+    # The first model prepares `dev`, whose classes, such as <num>, must not be split into tokens again.
+    weight = tune_weights([own, base.ngram], ["\n".join(dev).encode()])[0]
     return min(max(weight, LEAST_WEIGHT), MOST_WEIGHT)
 
 
