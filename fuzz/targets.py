@@ -59,7 +59,7 @@ def _choices(path: Path) -> Random:
 
 
 def _language_model(path: Path) -> Iterator[Use]:
-    from chuviet.cli._lm_query import info
+    from chuviet.cli.lm._query import info
 
     model, rng = chuviet.LanguageModel(path), _choices(path)
     yield lambda: (repr(model), "tôi" in model, model.vocabulary)

@@ -18,7 +18,7 @@ struct Marks {
   explicit Marks(const Word& word);
 
   bool any() const { return shapes || tone; }
-  // One of kClasses, as mark_class() in tasks/restorer/_network_marks.py numbers them.
+  // One of kClasses, as mark_class() in tasks/_mark_classes.py numbers them.
   int mark_class() const;
   bool operator==(const Marks& other) const { return shapes == other.shapes && tone == other.tone; }
   bool includes(const Marks& typed) const {

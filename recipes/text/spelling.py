@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from chuviet.tasks.restorer._network_marks import COMPATIBLE, bare_key, mark_class
+from chuviet.tasks._mark_classes import COMPATIBLE, bare_key, mark_class
 from chuviet.text import syllable
 from chuviet.training.restorer._corpus import LINE_END, Corpus
 

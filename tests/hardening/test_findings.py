@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from chuviet import InputError, LanguageModel, ModelError, Restorer, Suggester, Tagger
-from chuviet.cli._lm_query import info
+from chuviet.cli.lm._query import info
 from chuviet.lm import NgramCounts
 from chuviet.tasks.tagger._model import BUNDLED as BUNDLED_TAGGER
 from fuzz.containers import pack, seal, unpack

@@ -6,7 +6,7 @@ import pytest
 
 from chuviet import LanguageModel, Restorer, Tagger
 from chuviet.lm import NgramCounts
-from chuviet.tasks.restorer._network_marks import mark_class
+from chuviet.tasks._mark_classes import mark_class
 from chuviet.tasks.restorer._restorer import open_restorer
 from tests.lm.reference import count_ngrams
 

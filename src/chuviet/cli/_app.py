@@ -8,7 +8,7 @@ import typer
 import chuviet
 from chuviet.cli._common import new_group
 
-_GROUPS = {"lm": "chuviet.cli._lm", "eval": "chuviet.cli._eval", "train": "chuviet.cli._train"}
+_GROUPS = {"lm": "chuviet.cli.lm._app", "eval": "chuviet.cli._eval", "train": "chuviet.cli._train"}
 _COMMANDS = {
     "restore": "_text",
     "strip": "_text",

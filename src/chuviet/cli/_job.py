@@ -153,7 +153,7 @@ def text_command(command: Callable[..., None]) -> Callable[..., None]:
 
 def listed_phrases(files: list[Path] | None) -> list[str]:
     """Those of every file, as --phrases and --words repeat."""
-    from chuviet.tasks.restorer._phrases import read_phrases
+    from chuviet.tasks._phrases import read_phrases
 
     return [phrase for file in files or () for phrase in read_phrases(file)]
 

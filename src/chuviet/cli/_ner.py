@@ -77,7 +77,7 @@ def train(
     Example:
       chuviet train ner train.conll --dev dev.conll -o tagger.lm
     """
-    from chuviet.cli._lm_build import check_output
+    from chuviet.cli.lm._build import check_output
 
     def report(epoch: int, loss: float, f1: float | None) -> None:
         typer.echo(f"epoch {epoch}: loss {loss:.3f}" + ("" if f1 is None else f", dev F1 {f1:.2f}"), err=True)

@@ -70,7 +70,7 @@ def train(
     Example:
       chuviet train segmenter segmented.txt -o segmenter.lm
     """
-    from chuviet.cli._lm_build import check_output
+    from chuviet.cli.lm._build import check_output
     from chuviet.training.segmenter._train import train_segmenter
 
     sentences = train_segmenter(

@@ -38,7 +38,7 @@ def restorer(
     Example:
       chuviet train restorer my-text.txt -o mine.lm
     """
-    from chuviet.cli._lm_build import check_output
+    from chuviet.cli.lm._build import check_output
     from chuviet.training.restorer._train import train_restorer
 
     check_output(output, compact=True)

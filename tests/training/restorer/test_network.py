@@ -16,9 +16,9 @@ import numpy as np
 import torch
 
 from chuviet.errors import ChuvietError
+from chuviet.tasks._mark_classes import CLASSES, COMPATIBLE, LOWER, UPPER, mark_class
 from chuviet.tasks.restorer._network import FLOOR, Network
 from chuviet.tasks.restorer._network_features import WINDOW, Tokens
-from chuviet.tasks.restorer._network_marks import CLASSES, COMPATIBLE, LOWER, UPPER, mark_class
 from chuviet.training.restorer._batches import Typist
 from chuviet.training.restorer._corpus import Corpus, build_vocabulary
 from chuviet.training.restorer._export import load_exported

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from chuviet import InputError, LanguageModel, Restorer, strip, train_restorer
+from chuviet.tasks._mark_classes import mark_class
 from chuviet.tasks.restorer._model import bundled_model
-from chuviet.tasks.restorer._network_marks import mark_class
 from chuviet.tasks.restorer._network_weights import NetworkWeights
 from chuviet.training.restorer._ngrams import train_ngrams
 from chuviet.training.restorer._priors import shift_priors

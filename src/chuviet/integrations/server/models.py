@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chuviet.lm._model import LanguageModel
 from chuviet.lm._storage import is_counts_file
-from chuviet.tasks.restorer._phrases import read_phrases
+from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks.restorer._restorer import Restorer
 from chuviet.tasks.segmenter._segmenter import Segmenter
 from chuviet.tasks.suggester._suggester import Suggester

@@ -15,7 +15,7 @@ from chuviet._parallel import MAX_THREADS
 from chuviet.integrations.spark._arrow import map_column
 from chuviet.integrations.spark._models import ModelRecipe, open_model, send_model
 from chuviet.search._lattice import Search
-from chuviet.tasks.restorer._phrases import read_phrases
+from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks.restorer._restorer import Keys, Restorer
 from chuviet.tasks.segmenter._segmenter import Segmenter
 from chuviet.tasks.tagger._tagger import Tagger

@@ -11,8 +11,8 @@ from chuviet import _native
 from chuviet.lm._preparation import SPACE
 from chuviet.lm.ngram._model import BEGIN, END, Ngram
 from chuviet.search._lattice import decode
+from chuviet.tasks._word_index import WordIndex
 from chuviet.tasks.restorer._model import Syllables, Versions, bundled_model
-from chuviet.tasks.restorer._word_index import WordIndex
 from chuviet.text import Token, _decode, _encode, normalize, sentences, strip, syllable
 
 # With this share of its words marked, a sentence is taken to be finished.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chuviet.tasks.restorer._network_marks import CASES, COMPATIBLE, bare_key, letter_case, mark_class
+from chuviet.tasks._mark_classes import CASES, COMPATIBLE, bare_key, letter_case, mark_class
 
 Indices = NDArray[np.int64]
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chuviet.errors import InputError
+from chuviet.tasks._mark_classes import CASES, CLASSES
 from chuviet.tasks.restorer._model import NETWORK
 from chuviet.tasks.restorer._network_features import RESERVED_WORDS, Indices, Vocabulary
-from chuviet.tasks.restorer._network_marks import CASES, CLASSES
 
 TABLES = ("words", "styles", "pairs", "forms")
 _TYPES = {

@@ -11,8 +11,8 @@ from chuviet.errors import InputError
 from chuviet.search._lattice import Search, search_options
 from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
+from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks.restorer._model import RestorerModel, Syllables, as_language_model, bundled_model
-from chuviet.tasks.restorer._phrases import read_phrases
 from chuviet.text import _decode, _encode
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from chuviet._files import AnyPath
 from chuviet.errors import InputError
 from chuviet.store._container import Container
 from chuviet.tasks._batches import Column, map_texts
-from chuviet.tasks.restorer._phrases import read_phrases
+from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks.segmenter._model import SegmenterModel, bundled_segmenter, open_segmenter
 from chuviet.text import _decode, _encode, tokens
 

@@ -15,8 +15,8 @@ from chuviet import _native
 from chuviet.lm._generation import best
 from chuviet.lm._predictor import checked_scores
 from chuviet.search._lattice import DEFAULT_BEAM, DEFAULT_THRESHOLD
+from chuviet.tasks._word_index import WordIndex
 from chuviet.tasks.restorer._model import CASE_SHARES, RestorerModel, bundled_model
-from chuviet.tasks.restorer._word_index import WordIndex
 from chuviet.tasks.suggester._context import Context
 from chuviet.text import strip
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chuviet._forks import cached_property
+from chuviet.tasks._mark_classes import CASES, letter_case
 from chuviet.tasks.restorer._network_features import Indices
-from chuviet.tasks.restorer._network_marks import CASES, letter_case
 from chuviet.tasks.tagger._lexicon import CLUES, Lexicon, token_hashes
 
 UNKNOWN = 0

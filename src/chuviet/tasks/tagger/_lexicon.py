@@ -8,8 +8,8 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from chuviet.tasks._mark_classes import bare_key
 from chuviet.tasks.restorer._network_features import Indices
-from chuviet.tasks.restorer._network_marks import bare_key
 
 Hashes = NDArray[np.uint64]
 

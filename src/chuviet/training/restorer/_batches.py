@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from chuviet.tasks._mark_classes import CASELESS, CLASS_LAYOUT, LOWER, TITLE, UPPER
 from chuviet.tasks.restorer._network_features import WINDOW, Indices, Tokens, Vocabulary, spans
-from chuviet.tasks.restorer._network_marks import CASELESS, CLASS_LAYOUT, LOWER, TITLE, UPPER
 from chuviet.training.restorer._corpus import Corpus, sentence_spans
 
 # Shares of sentences.

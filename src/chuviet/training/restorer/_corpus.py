@@ -12,8 +12,8 @@ import xxhash
 from numpy.typing import NDArray
 
 from chuviet.errors import ChuvietError
+from chuviet.tasks._mark_classes import CLASSES, bare_key, mark_class
 from chuviet.tasks.restorer._network_features import BOUNDARY, RESERVED_WORDS, UNKNOWN, Indices, Vocabulary
-from chuviet.tasks.restorer._network_marks import CLASSES, bare_key, mark_class
 
 BLOCK_BYTES = 1 << 20
 LINE_END = "</s>"

@@ -12,8 +12,8 @@ import torch
 
 from chuviet._files import atomic_file
 from chuviet.errors import ChuvietError
+from chuviet.tasks._mark_classes import CASELESS
 from chuviet.tasks.restorer._network_features import Vocabulary
-from chuviet.tasks.restorer._network_marks import CASELESS
 from chuviet.tasks.restorer._network_weights import NetworkWeights
 from chuviet.training.restorer._batches import Sentences, Typist
 from chuviet.training.restorer._corpus import Corpus, build_vocabulary

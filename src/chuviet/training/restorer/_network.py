@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from chuviet.errors import ChuvietError
+from chuviet.tasks._mark_classes import CASES, CLASSES
 from chuviet.tasks.restorer._network_features import Candidates, Tokens, Vocabulary
-from chuviet.tasks.restorer._network_marks import CASES, CLASSES
 from chuviet.training._device import has_bfloat16
 from chuviet.training.restorer._batches import Batch
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from chuviet.tasks.restorer._network_marks import CLASSES
+from chuviet.tasks._mark_classes import CLASSES
 from chuviet.tasks.restorer._network_weights import NetworkWeights, Table
 
 # A word seen this often in the user's text gets half of their weight.

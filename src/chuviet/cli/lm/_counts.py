@@ -11,9 +11,9 @@ import typer
 from chuviet import lm
 from chuviet._extras import require
 from chuviet._files import STDIN, atomic_file, atomic_files, check_output, protect_inputs
-from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Json, Threads, aligned, numbers, to_json
-from chuviet.cli._lm_build import describe_parameter
+from chuviet.cli.lm import _options as options
+from chuviet.cli.lm._build import describe_parameter
 from chuviet.errors import InputError
 from chuviet.formats._count_lines import format_count_line
 from chuviet.lm.ngram._smoothing import Smoothing

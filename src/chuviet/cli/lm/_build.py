@@ -8,8 +8,8 @@ import typer
 
 from chuviet._files import STDIN, is_stream
 from chuviet._progress import stage
-from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Threads, numbers
+from chuviet.cli.lm import _options as options
 from chuviet.errors import InputError
 from chuviet.lm._corpus import Corpus
 from chuviet.lm._model import LanguageModel

@@ -18,9 +18,9 @@ from chuviet.cli._common import (
     text_argument,
     to_json,
 )
-from chuviet.cli._lm_build import describe_parameter
-from chuviet.cli._lm_options import ModelPath
 from chuviet.cli._transform import by_line, transform
+from chuviet.cli.lm._build import describe_parameter
+from chuviet.cli.lm._options import ModelPath
 from chuviet.errors import InputError
 from chuviet.lm._model import LanguageModel
 from chuviet.lm._results import WordScore

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from chuviet._files import protect_inputs
-from chuviet.cli import _lm_options as options
 from chuviet.cli._common import Encoding, Threads, numbers
-from chuviet.cli._lm_build import check_output, report_saved
+from chuviet.cli.lm import _options as options
+from chuviet.cli.lm._build import check_output, report_saved
 from chuviet.errors import InputError
 from chuviet.lm._model import LanguageModel
 from chuviet.lm.ngram._smoothing import Smoothing

@@ -1,0 +1,1 @@
+"""The `chuviet lm` commands. `_app.py` lists them."""
