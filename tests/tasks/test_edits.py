@@ -1,5 +1,4 @@
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
 

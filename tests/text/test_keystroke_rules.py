@@ -2,8 +2,7 @@ import itertools
 import string
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from benchmarks.keystrokes import STYLES
 from chuviet.text import _place_tone, strip, syllable

@@ -6,8 +6,7 @@ import unicodedata
 import urllib.parse
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chuviet import LanguageModel, Restorer, normalize, segment, strip
 from chuviet.text import sentences, tokens

@@ -1,4 +1,4 @@
-"""How every layer reads and writes the user's files."""
+"""How every layer reads and writes the user's files. Read `reading.py` first, and then `writing.py`."""
 
 from chuviet._files.kinds import Kind, kind_of
 from chuviet._files.reading import (

@@ -1,4 +1,7 @@
-"""The `chuviet` command. Little is imported until signals are handled, so Ctrl-C is quiet from the start."""
+"""The `chuviet` command. Read `_app.py` first: it lists the commands, and each has a file.
+
+Little is imported until signals are handled, so Ctrl-C is quiet from the start.
+"""
 
 import gc
 import sys

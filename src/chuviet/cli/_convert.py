@@ -19,7 +19,7 @@ from chuviet.formats.entities._files import (
     write_records,
 )
 from chuviet.formats.entities._records import Loss, Notes, Record, Scheme, Settings
-from chuviet.tasks.tagger._preparation import normalized, split_sentences, with_joiners_apart, with_words
+from chuviet.tasks.tagger import normalized, split_sentences, with_joiners_apart, with_words
 
 
 def convert(
@@ -128,7 +128,7 @@ def _format_for(output: Path | None) -> EntityFormat:
 
 
 def _segmented(records: Iterable[Record], model: Path | None) -> Iterator[Record]:
-    from chuviet.tasks.segmenter._segmenter import Segmenter
+    from chuviet.tasks.segmenter import Segmenter
 
     segmenter = Segmenter(model)
     for record in records:

@@ -11,7 +11,7 @@ from chuviet.cli._common import Encoding, Input, Json, Output, Threads, to_json
 from chuviet.cli._transform import by_line, transform
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.store._container import is_container
-from chuviet.tasks.tagger._display import printable
+from chuviet.tasks.tagger import printable
 
 
 def train(
@@ -40,7 +40,7 @@ def train(
     Example:
       chuviet train embeddings news/ --method glove -o glove.bin
     """
-    from chuviet.training.embeddings._train import train_embeddings
+    from chuviet.training.embeddings import train_embeddings
 
     vectors = train_embeddings(
         corpus, output, method=method, width=width, window=window, min_count=min_count, epochs=epochs,
@@ -70,7 +70,7 @@ def neighbours(
       chuviet neighbours glove.bin "Hà Nội" công_ty
     """
     from chuviet.formats._word2vec import convert_vectors
-    from chuviet.tasks.embeddings._vectors import WordVectors
+    from chuviet.tasks.embeddings import WordVectors
 
     if save and (words or source or output or json):
         raise InputError("--save only converts the vectors; ask for neighbours in another command")

@@ -12,8 +12,7 @@ from chuviet.cli import _eval_ner, _segment
 from chuviet.cli._common import Encoding, Json, Threads, aligned, new_group, to_json
 from chuviet.cli._text import Beam, Fast, Model, SearchOption
 from chuviet.errors import InputError
-from chuviet.tasks.restorer._metric import check_scorable, evaluate_restoration
-from chuviet.tasks.restorer._restorer import Restorer
+from chuviet.tasks.restorer import Restorer, check_scorable, evaluate_restoration
 from chuviet.text import normalize, strip
 
 app = new_group("Measure accuracy against gold text.")

@@ -19,9 +19,7 @@ from chuviet.formats.entities._enamex import SHORT_LABELS
 from chuviet.formats.entities._files import EntityFormat, detect, entity_files, read_records, sampled_lines
 from chuviet.formats.entities._records import Record, Settings
 from chuviet.formats.entities._tags import REPAIRED
-from chuviet.tasks.tagger._metric import EntityScore, SpanScore, evaluate_entities
-from chuviet.tasks.tagger._pairing import paired
-from chuviet.tasks.tagger._preparation import rewritten
+from chuviet.tasks.tagger import EntityScore, SpanScore, evaluate_entities, paired, rewritten
 
 _Pairs = list[tuple[list[Span], list[Span]]]
 
@@ -114,7 +112,7 @@ def _tagged(
     records: list[Record], model: Path | None, strip: bool, lower: bool, threads: int | None
 ) -> tuple[_Pairs, list[str]]:
     """And every label that the tagger can give."""
-    from chuviet.tasks.tagger._tagger import Tagger
+    from chuviet.tasks.tagger import Tagger
 
     items = [record.item for record in records]
     if strip:

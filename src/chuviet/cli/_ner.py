@@ -11,9 +11,8 @@ from chuviet.cli._common import Encoding, Json, Threads, to_json
 from chuviet.cli._job import Job, text_command
 from chuviet.cli._transform import by_lines
 from chuviet.tasks._answers import ner_answer
-from chuviet.tasks.tagger._display import printable, to_ansi
-from chuviet.tasks.tagger._tagger import Entities, Tagger
-from chuviet.training.tagger._train import Design, train_tagger
+from chuviet.tasks.tagger import Entities, Tagger, printable, to_ansi
+from chuviet.training.tagger import Design, train_tagger
 
 
 @text_command

@@ -11,7 +11,7 @@ from chuviet.cli._job import Job, listed_phrases, text_command
 from chuviet.cli._transform import by_lines
 from chuviet.errors import InputError
 from chuviet.tasks._answers import segment_answer
-from chuviet.tasks.segmenter._segmenter import Segmenter
+from chuviet.tasks.segmenter import Segmenter
 from chuviet.text import strip
 
 Model = Annotated[Path | None, typer.Option(help="A segmenter from `chuviet train segmenter`.")]
@@ -71,7 +71,7 @@ def train(
       chuviet train segmenter segmented.txt -o segmenter.lm
     """
     from chuviet.cli.lm._build import check_output
-    from chuviet.training.segmenter._train import train_segmenter
+    from chuviet.training.segmenter import train_segmenter
 
     sentences = train_segmenter(
         corpus, check_output(output, compact=True), base=base, full=full,
@@ -104,7 +104,7 @@ def evaluate(
       chuviet eval segment gold.txt --strip --case lower
     """
     from chuviet.formats.entities._segmented import check_joined, line_of, read_segmented
-    from chuviet.tasks.segmenter._metric import evaluate_segmentation
+    from chuviet.tasks.segmenter import evaluate_segmentation
 
     if segmented and (model or words or separate):
         raise InputError("a segmenter's options have no use when its output is given")

@@ -10,7 +10,7 @@ from chuviet.cli._job import Job, text_command
 from chuviet.cli._text import Model
 from chuviet.cli._transform import by_line
 from chuviet.tasks._answers import suggest_answer
-from chuviet.tasks.suggester._suggester import DEFAULT_COUNT, Suggester
+from chuviet.tasks.suggester import DEFAULT_COUNT, Suggester
 
 
 @text_command

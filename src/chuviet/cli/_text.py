@@ -15,7 +15,7 @@ from chuviet.errors import InputError
 from chuviet.search._lattice import Search
 from chuviet.tasks._answers import restore_answer
 from chuviet.tasks._edits import Edit, apply_edits
-from chuviet.tasks.restorer._restorer import Keys, Restorer
+from chuviet.tasks.restorer import Keys, Restorer
 
 Model = Annotated[
     Path | None,

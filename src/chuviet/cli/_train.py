@@ -39,7 +39,7 @@ def restorer(
       chuviet train restorer my-text.txt -o mine.lm
     """
     from chuviet.cli.lm._build import check_output
-    from chuviet.training.restorer._train import train_restorer
+    from chuviet.training.restorer import train_restorer
 
     check_output(output, compact=True)
     result = train_restorer(

@@ -1,1 +1,1 @@
-"""chuviet behind the interfaces of other software."""
+"""chuviet behind the interfaces of other software: HTTP in `server/`, `spark/`, and KenLM's module."""

@@ -1,36 +1,9 @@
-"""Language models for any language: train, score, generate, prune, mix and convert."""
+"""Language models for any language: train, score, generate, prune, mix and convert.
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+Read `_model.py` first. Its LanguageModel stands over `ngram/`, `rnn/` and `_mixture.py`, each of which is a
+Predictor (`_predictor.py`). N-grams are estimated from `counts/`.
+"""
 
-from chuviet._forks import no_fork as _no_fork
+from chuviet._lazy import front_door as _front_door
 
-if TYPE_CHECKING:
-    from chuviet.lm._compare import Comparison, compare
-    from chuviet.lm._corpus import split_corpus
-    from chuviet.lm._model import LanguageModel
-    from chuviet.lm._results import NextWord, Perplexity, WordScore
-    from chuviet.lm.counts._counts import NgramCounts
-
-__all__ = [
-    "Comparison",
-    "LanguageModel",
-    "NextWord",
-    "NgramCounts",
-    "Perplexity",
-    "WordScore",
-    "compare",
-    "split_corpus",
-]
-
-# Searched in this order on first use. The later ones import NumPy, which restoring does without.
-_HOMES = ("_results", "_corpus", "_model", "counts._counts", "_compare")
-
-
-@_no_fork
-def __getattr__(name: str) -> Any:
-    for home in _HOMES if name in __all__ else ():
-        module = import_module(f"chuviet.lm.{home}")
-        if hasattr(module, name):
-            return getattr(module, name)
-    raise AttributeError(f"module 'chuviet.lm' has no attribute {name!r}")
+__getattr__, __dir__, __all__ = _front_door(__name__, __file__)

@@ -13,10 +13,10 @@ from chuviet.lm._plots import check_plot, plot_perplexities
 from chuviet.lm._results import Perplexity
 from chuviet.lm.counts._counting import CountingOptions, count
 from chuviet.lm.counts._counts import NgramCounts
-from chuviet.lm.ngram._model import build
 from chuviet.lm.ngram._smoothing import PARAMETER, Smoothing, check_parameters
 from chuviet.lm.ngram._training import estimate
 from chuviet.lm.ngram._tuning import tune
+from chuviet.store._building import build
 
 
 class Comparison(NamedTuple):

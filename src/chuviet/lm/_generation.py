@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chuviet.lm._arrays import Array
 from chuviet.lm._predictor import Predictor, checked_scores
-from chuviet.lm.counts._trie import Array
 from chuviet.lm.ngram._model import BEGIN, END, UNKNOWN
 
 

@@ -13,11 +13,12 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from chuviet._forks import cached_property
+from chuviet.lm._arrays import Array
 from chuviet.lm._predictor import ListedScores, Predictor, Scores, checked_scores
-from chuviet.lm.counts._trie import Array
 from chuviet.lm.ngram._editing import likeliest_weights
-from chuviet.lm.ngram._model import UNKNOWN, build
+from chuviet.lm.ngram._model import UNKNOWN
 from chuviet.lm.ngram._smoothing import check_weights
+from chuviet.store._building import build
 from chuviet.store._container import Container, ContainerWriter
 
 

@@ -16,8 +16,9 @@ from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._predictor import Predictor, Scores
 from chuviet.lm._preparation import AS_WRITTEN, Preparation, Units, encode_line, split_words
 from chuviet.lm._results import NextWord, Perplexity, WordScore
-from chuviet.lm._storage import model_in, open_model, save_neural, save_ngram
+from chuviet.lm._storage import model_in, open_model, save_neural
 from chuviet.lm.ngram._model import Ngram
+from chuviet.lm.ngram._saving import save_ngram
 from chuviet.lm.ngram._smoothing import Smoothing, check_weights
 from chuviet.store._container import Container, from_bytes
 

@@ -8,7 +8,7 @@ from typing import Any
 from chuviet._extras import require
 from chuviet._files import atomic_file, check_output
 from chuviet.errors import InputError
-from chuviet.lm.counts._trie import Array
+from chuviet.lm._arrays import Array
 
 _MAX_LABELLED_WORDS = 150
 

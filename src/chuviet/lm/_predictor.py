@@ -9,7 +9,7 @@ from chuviet.lm._preparation import Preparation
 from chuviet.store._container import Container
 
 if TYPE_CHECKING:
-    from chuviet.lm.counts._trie import Array
+    from chuviet.lm._arrays import Array
 
 Scored: TypeAlias = tuple[float, int, bool]
 """A token's log10 probability, the length of the n-gram that matched, and whether it is unknown."""

@@ -1,16 +1,16 @@
-"""Opening and saving a model in whichever form its file has."""
+"""Opening a model in whichever form its file has, and saving a neural one."""
 
 from pathlib import Path
 
-from chuviet._files import atomic_file, atomic_stream, check_output
+from chuviet._files import atomic_file
 from chuviet._forks import no_fork
 from chuviet._parallel import thread_count
-from chuviet._progress import stage
 from chuviet.errors import InputError, ModelError
 from chuviet.formats._count_lines import is_count_lines
 from chuviet.lm._predictor import Predictor
-from chuviet.lm.ngram._arpa import is_arpa_name, read_arpa, write_arpa
-from chuviet.lm.ngram._model import Ngram, build, write_flat
+from chuviet.lm.ngram._arpa import is_arpa_name, read_arpa
+from chuviet.lm.ngram._model import Ngram
+from chuviet.lm.ngram._saving import check_destination
 from chuviet.store._container import Container, is_container
 
 
@@ -76,15 +76,6 @@ def _refuse_other_binaries(path: Path) -> None:
         raise ModelError(f"{path} is corrupt, unfinished or not a chuviet model: it lacks the right header")
 
 
-def check_destination(path: Path, *, compact: bool) -> None:
-    """Refuse now what would otherwise fail only after the work."""
-    if is_arpa_name(path) and compact:
-        raise InputError("ARPA is text and has no compact form; choose another name for the output")
-    if not is_arpa_name(path) and path.suffix.lower() in (".gz", ".bz2", ".xz"):
-        raise InputError(f"{path}: a binary model is read in place, so it cannot be compressed")
-    check_output(path, "model")
-
-
 def check_neural_destination(path: Path, *, compact: bool = False) -> None:
     if is_arpa_name(path):
         raise InputError(f"{path}: ARPA holds only n-grams, and this model is neural; choose another name")
@@ -97,33 +88,3 @@ def save_neural(model: Predictor, path: Path, *, compact: bool) -> None:
     check_neural_destination(path, compact=compact)
     with atomic_file(path) as file:
         model.container.copy_to(file)
-
-
-def save_ngram(
-    model: Ngram, path: Path, *, compact: bool | None, threads: int, progress: bool = False
-) -> Ngram:
-    """`compact` None keeps the model's form. Returns the model as saved, if that can be mapped."""
-    check_destination(path, compact=bool(compact))
-    if is_arpa_name(path):
-        with (
-            stage("Writing ARPA", sum(model.native.sizes()), shown=progress) as advance,
-            atomic_stream(path) as file,
-        ):
-            write_arpa(model, file, threads, advance)
-        return model
-    if compact is None or compact == model.manifest["compact"]:
-        with atomic_file(path) as file:
-            model.container.copy_to(file)
-        return model
-    if compact:
-        with stage("Compacting", shown=progress):
-            return Ngram(build(model.write_compact, path))
-    tables = model.native.unpack()
-    return Ngram(
-        build(
-            lambda file: write_flat(
-                file, tables.words(), tables.sizes(), tables.write, model.manifest, model.extras
-            ),
-            path,
-        )
-    )

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from chuviet.tasks.restorer._restorer import Restoration
-    from chuviet.tasks.segmenter._segmenter import Word
-    from chuviet.tasks.suggester._suggester import Suggestion
-    from chuviet.tasks.tagger._tagger import Entity
+    from chuviet.tasks.restorer import Restoration
+    from chuviet.tasks.segmenter import Word
+    from chuviet.tasks.suggester import Suggestion
+    from chuviet.tasks.tagger import Entity
 
 
 def restore_answer(result: "Restoration") -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The classes that the network chooses among: a tone, a vowel shape, and d or đ."""
+"""A word as networks read it: its bare letters, its letter case, and the class of its marks."""
 
 import unicodedata
 

@@ -1,4 +1,7 @@
-"""Vietnamese text: marks, syllables, and tokens that keep their place in the caller's string."""
+"""Vietnamese text: marks, syllables, and tokens that keep their place in the caller's string.
+
+This file is the whole interface. The work is done in native/text.
+"""
 
 from typing import Literal, NamedTuple
 

@@ -1,19 +1,9 @@
-"""Trainers for the neural models: the only package that imports torch. Only `__all__` is public.
+"""A trainer for each task, under the task's own name. Only this package imports torch or gensim.
 
-Importing this package does not import torch, so a missing extra can be reported in plain words.
+They are imported once training starts, so a missing extra is reported in plain words. The trainers that use
+torch share `_device.py` and `_checkpoint.py`.
 """
 
-from typing import TYPE_CHECKING, Any
+from chuviet._lazy import front_door as _front_door
 
-if TYPE_CHECKING:
-    from chuviet.training.rnn._train import train_rnn
-
-__all__ = ["train_rnn"]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "train_rnn":
-        from chuviet.training.rnn._train import train_rnn
-
-        return train_rnn
-    raise AttributeError(f"module 'chuviet.training' has no attribute {name!r}")
+__getattr__, __dir__, __all__ = _front_door(__name__, __file__)

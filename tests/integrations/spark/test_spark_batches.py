@@ -5,8 +5,7 @@ from collections import Counter
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from chuviet import InputError
 from chuviet.integrations.spark._arrow import add_block, map_column, pack_windows, prepare_sentences

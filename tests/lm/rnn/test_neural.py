@@ -10,7 +10,7 @@ import pytest
 
 from chuviet import InputError, LanguageModel, ModelError, kenlm
 from chuviet.lm import compare
-from chuviet.lm.ngram._model import build
+from chuviet.store._building import build
 from chuviet.store._container import Container, ContainerWriter
 from tests.lm.samples import SAVED, distribution, train
 

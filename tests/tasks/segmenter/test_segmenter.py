@@ -4,8 +4,7 @@ import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chuviet import InputError, ModelError, Segmenter, Word, segment, strip
 from chuviet.store._container import ContainerWriter

@@ -2,8 +2,7 @@ import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chuviet import InputError, LanguageModel, Suggester, strip, suggest
 from tests.lm.samples import SAVED, train

@@ -1,6 +1,5 @@
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chuviet.tasks.tagger._decoding import Mention, SpanDecoder, without_crossings
 

@@ -1,8 +1,7 @@
 import re
 from html.parser import HTMLParser
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from rich.text import Text
 
 from chuviet.formats.entities._annotated import Span

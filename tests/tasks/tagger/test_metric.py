@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from chuviet import InputError, evaluate_entities
 from chuviet.formats.entities._annotated import Span

@@ -23,7 +23,7 @@ from chuviet.training.restorer._batches import Typist
 from chuviet.training.restorer._corpus import Corpus, build_vocabulary
 from chuviet.training.restorer._export import load_exported
 from chuviet.training.restorer._loop import Progress, Settings, Trainer
-from chuviet.training.restorer._network import Architecture, RestorerModel
+from chuviet.training.restorer._network import Architecture, RestorerNetwork
 from chuviet.training.restorer._optimiser import Rates
 
 TOPICS = {"Mua": "bán", "Ghế": "bàn", "Tôi": "bạn"}
@@ -88,7 +88,7 @@ def test_dev_accuracy_is_recorded_against_tokens(trainer: Trainer, corpus: Corpu
 
 
 def test_an_exported_network_loads_for_more_training(trainer: Trainer) -> None:
-    model = RestorerModel(SETTINGS.architecture, trainer.model.vocabulary)
+    model = RestorerNetwork(SETTINGS.architecture, trainer.model.vocabulary)
     load_exported(model, trainer.exported())
     for name, weight in trainer.model.state_dict().items():
         torch.testing.assert_close(model.state_dict()[name], weight, atol=weight.abs().max() / 120, rtol=0)

@@ -13,7 +13,8 @@ from chuviet.cli.lm import _options as options
 from chuviet.errors import InputError
 from chuviet.lm._corpus import Corpus
 from chuviet.lm._model import LanguageModel
-from chuviet.lm._storage import check_destination, is_counts_file
+from chuviet.lm._storage import is_counts_file
+from chuviet.lm.ngram._saving import check_destination
 
 
 def convert(

@@ -97,7 +97,7 @@ def train(
     protect_inputs(output, [vocabulary])
     check_output(output, compact)
     if rnn:
-        from chuviet.training.rnn._train import train_rnn
+        from chuviet.training.rnn import train_rnn
 
         tied = not for_rnn.pop("untied", False)
         model = train_rnn(corpora, rnn, tied=tied, output=output, progress=True, **shared, **for_rnn)

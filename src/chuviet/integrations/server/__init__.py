@@ -1,1 +1,1 @@
-"""The HTTP server and its web page. They need the `serve` extra."""
+"""The HTTP server and its web page, which need the `serve` extra. Read `app.py` first."""

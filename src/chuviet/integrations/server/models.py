@@ -3,13 +3,11 @@
 from functools import lru_cache, partial
 from pathlib import Path
 
-from chuviet.lm._model import LanguageModel
-from chuviet.lm._storage import is_counts_file
 from chuviet.tasks._phrases import read_phrases
-from chuviet.tasks.restorer._restorer import Restorer
-from chuviet.tasks.segmenter._segmenter import Segmenter
-from chuviet.tasks.suggester._suggester import Suggester
-from chuviet.tasks.tagger._tagger import Tagger
+from chuviet.tasks.restorer import Restorer, as_language_model
+from chuviet.tasks.segmenter import Segmenter
+from chuviet.tasks.suggester import Suggester
+from chuviet.tasks.tagger import Tagger
 
 _KEPT_RESTORERS = 16
 
@@ -27,12 +25,9 @@ class Models:
         words: Path | None = None,
         tagger: Path | None = None,
     ) -> None:
-        model = None
-        if restorer:
-            model = LanguageModel.train(restorer) if is_counts_file(restorer) else LanguageModel(restorer)
         # A Restorer's options are fixed when it is made, so each set of them in use has its own.
         self.restorer = lru_cache(_KEPT_RESTORERS)(
-            partial(Restorer, model, phrases=read_phrases(phrases or ()))
+            partial(Restorer, as_language_model(restorer), phrases=read_phrases(phrases or ()))
         )
         self.suggester = Suggester(suggester)
         self.segmenter = Segmenter(segmenter, words=words or ())

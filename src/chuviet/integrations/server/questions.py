@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from chuviet.integrations.server import replies
 from chuviet.integrations.server.models import Models
 from chuviet.tasks._answers import ner_answer, restore_answer, segment_answer, suggest_answer
-from chuviet.tasks.restorer._restorer import Keys
-from chuviet.tasks.suggester._suggester import DEFAULT_COUNT, MAX_LENGTH
+from chuviet.tasks.restorer import Keys
+from chuviet.tasks.suggester import DEFAULT_COUNT, MAX_LENGTH
 
 MAX_BATCH = 1000
 MAX_CHOICES = 100

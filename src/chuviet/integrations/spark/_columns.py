@@ -16,9 +16,9 @@ from chuviet.integrations.spark._arrow import map_column
 from chuviet.integrations.spark._models import ModelRecipe, open_model, send_model
 from chuviet.search._lattice import Search
 from chuviet.tasks._phrases import read_phrases
-from chuviet.tasks.restorer._restorer import Keys, Restorer
-from chuviet.tasks.segmenter._segmenter import Segmenter
-from chuviet.tasks.tagger._tagger import Tagger
+from chuviet.tasks.restorer import Keys, Restorer
+from chuviet.tasks.segmenter import Segmenter
+from chuviet.tasks.tagger import Tagger
 
 # In the order of the fields of Word and Entity.
 _SPAN = [("text", pa.string()), ("start", pa.int32()), ("end", pa.int32())]

@@ -6,8 +6,7 @@ from typing import Any
 
 from pyspark import StorageLevel
 from pyspark.errors import AnalysisException, PythonException
-from pyspark.sql import Column, DataFrame
-from pyspark.sql import functions as sql
+from pyspark.sql import Column, DataFrame, functions as sql
 from pyspark.sql.types import StringType
 
 from chuviet import _native

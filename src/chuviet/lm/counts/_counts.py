@@ -11,11 +11,12 @@ from chuviet._extras import require
 from chuviet._files import AnyPath, atomic_file, atomic_stream, content_suffix
 from chuviet.errors import InputError
 from chuviet.formats._count_lines import CountLine, format_count_line
+from chuviet.lm._arrays import Array
 from chuviet.lm._corpus import Corpus, CorpusLike
 from chuviet.lm._preparation import AS_WRITTEN, Preparation, Units
 from chuviet.lm.counts._counting import CountingOptions, count
-from chuviet.lm.counts._trie import Array, CountTrie
-from chuviet.lm.ngram._model import build
+from chuviet.lm.counts._trie import CountTrie
+from chuviet.store._building import build
 from chuviet.store._container import Container
 
 if TYPE_CHECKING:

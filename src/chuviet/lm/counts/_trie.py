@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chuviet._forks import cached_property
 from chuviet.errors import ModelError
+from chuviet.lm._arrays import Array
 from chuviet.lm._predictor import stored_words
 from chuviet.lm._preparation import Preparation
 from chuviet.store._container import Container
 
-Array: TypeAlias = NDArray[Any]
 _ENTRY = np.dtype([("word", "<u4"), ("first_child", "<u4"), ("count", "<u8")])
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from chuviet import _native
 from chuviet.errors import InputError
-from chuviet.lm.counts._trie import Array
-from chuviet.lm.ngram._model import BEGIN, NO_WORD, UNKNOWN, Ngram, build, from_tables
+from chuviet.lm._arrays import Array
+from chuviet.lm.ngram._model import BEGIN, NO_WORD, UNKNOWN, Ngram, from_tables
+from chuviet.store._building import build
 
 
 def entropy_importance(model: Ngram, threads: int) -> list[Array]:

@@ -1,19 +1,18 @@
 """An n-gram model in its container: opening it, and writing it flat or compact."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from chuviet import _native
-from chuviet._files import atomic_file
 from chuviet._forks import cached_property, no_fork
 from chuviet.errors import ModelError
 from chuviet.lm._predictor import check_description, stored_words
 from chuviet.lm._preparation import Preparation
-from chuviet.store._container import COPIED_BYTES, Container, ContainerWriter
+from chuviet.store._building import build
+from chuviet.store._container import Container, ContainerWriter
 
 if TYPE_CHECKING:
-    from chuviet.lm.counts._trie import Array
+    from chuviet.lm._arrays import Array
 
 UNKNOWN, BEGIN, END = range(3)
 NO_WORD = 0xFFFFFFFF
@@ -128,22 +127,3 @@ def from_tables(
     return Ngram(
         build(lambda file: write_flat(file, tables.words(), tables.sizes(), tables.write, manifest, extras))
     )
-
-
-def build(
-    write: Callable[[BinaryIO], None], path: Path | None = None, folder: Path | None = None
-) -> Container:
-    """Write a container and open it. Without a path, it lives in a nameless file in `folder`."""
-    if path:
-        with atomic_file(path) as file:
-            write(file)
-        # Only now, as Windows cannot rename a mapped file.
-        container = Container.open(path, verify=path.stat().st_size <= COPIED_BYTES)
-        container.origin = None  # a pickle of what was just made needs no file
-        return container
-    with no_fork:
-        import tempfile
-
-    with tempfile.TemporaryFile(dir=folder) as file:
-        write(file)
-        return Container(file, "the model", verify=False, nameless=True)

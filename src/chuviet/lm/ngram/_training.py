@@ -9,11 +9,12 @@ from chuviet._forks import no_fork
 from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.lm._corpus import Corpus
-from chuviet.lm._storage import check_destination, save_ngram
 from chuviet.lm.counts._counting import Counted, CountingOptions, count
 from chuviet.lm.ngram._arpa import check_expressible, is_arpa_name
-from chuviet.lm.ngram._model import Ngram, build, write_flat
+from chuviet.lm.ngram._model import Ngram, write_flat
+from chuviet.lm.ngram._saving import check_destination, save_ngram
 from chuviet.lm.ngram._smoothing import PARAMETER, check_parameters, complete_parameters, native_parameters
+from chuviet.store._building import build
 from chuviet.store._container import Container
 
 

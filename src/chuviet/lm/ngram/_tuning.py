@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from chuviet.errors import InputError
+from chuviet.lm._arrays import Array
 from chuviet.lm._preparation import split_words
-from chuviet.lm.counts._trie import Array, CountTrie
+from chuviet.lm.counts._trie import CountTrie
 from chuviet.lm.ngram._model import BEGIN, END, UNKNOWN
 from chuviet.store._container import Container
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
+from chuviet.lm._arrays import Array
 from chuviet.lm._predictor import ListedScores, Scored, check_description, checked_scores, stored_words
 from chuviet.lm._preparation import Preparation, split_sentences
-from chuviet.lm.counts._trie import Array
 from chuviet.lm.rnn._network import RnnModel, RnnState
 from chuviet.store._container import Container, ContainerWriter
 

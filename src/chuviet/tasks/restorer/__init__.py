@@ -1,1 +1,9 @@
-"""Putting the diacritics back. Read `_restorer.py` first; the search itself is in native/restore."""
+"""Putting the diacritics back, and decoding Telex and VNI keystrokes.
+
+Read `_restorer.py` first, and then `_model.py`. The search and its sources of candidates are in
+native/restore.
+"""
+
+from chuviet._lazy import front_door
+
+__getattr__, __dir__, __all__ = front_door(__name__, __file__)

@@ -18,7 +18,8 @@ from chuviet.lm.ngram._model import UNKNOWN
 from chuviet.search._lattice import decode, search_options
 from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks._word_index import WordIndex
-from chuviet.tasks.restorer._model import CASE_SHARES, RestorerModel
+from chuviet.tasks.restorer._array_names import CASE_SHARES
+from chuviet.tasks.restorer._model import RestorerModel
 from chuviet.text import Token, _decode, _encode, sentences, syllable
 from chuviet.text._keystrokes import Method, press_keys
 

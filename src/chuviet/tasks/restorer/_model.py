@@ -11,6 +11,7 @@ from chuviet._forks import cached_property, no_fork
 from chuviet.errors import ModelError
 from chuviet.lm.ngram._model import Ngram
 from chuviet.store._container import Container
+from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH, NETWORK
 
 if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 BUNDLED_NGRAMS = Path(__file__).parents[2] / "models" / "restorer.lm"
 BUNDLED_NETWORK = BUNDLED_NGRAMS.with_name("restorer_network.lm")
-CASE_SHARES, ENGLISH, NETWORK = "restore.case_shares", "restore.english", "network."
 
 
 class Weights(NamedTuple):
@@ -91,12 +91,6 @@ class RestorerModel:
             return Network.from_buffers(self.network_arrays)
 
     def engine(self, *, fast: bool, phrases: bytes = b"", weights: Weights | None = None) -> Engine:
-        if self.ngram.preparation.units == "characters":
-            from chuviet.tasks.restorer._letters import LetterRestorer
-
-            if phrases:
-                raise ModelError("a phrase list needs a model of words, and this one is of characters")
-            return LetterRestorer(self.ngram)
         weights = weights or (FAST if fast or not self.network_arrays else self._hybrid)
         scorer: Callable[[bytes], Any] | None = None
         if weights.network:

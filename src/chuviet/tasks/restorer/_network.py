@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from chuviet.errors import InputError, ModelError
 from chuviet.lm._onnx import open_session
 from chuviet.tasks._mark_classes import CLASSES
-from chuviet.tasks.restorer._network_features import WINDOW, Indices, Tokens
+from chuviet.tasks._vector_table import Indices
+from chuviet.tasks.restorer._network_features import WINDOW, Tokens
 from chuviet.tasks.restorer._network_weights import NetworkWeights
 
 # The log probability of a class that training never saw on a word, and the least of any class.

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chuviet._forks import cached_property
 from chuviet.tasks._mark_classes import CASES, COMPATIBLE, bare_key, letter_case, mark_class
-
-Indices = NDArray[np.int64]
+from chuviet.tasks._vector_table import Indices
 
 UNKNOWN, BOUNDARY = 0, 1
 RESERVED_WORDS = ("<unk>", "<s>")

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chuviet.errors import InputError
 from chuviet.tasks._mark_classes import CASES, CLASSES
-from chuviet.tasks.restorer._model import NETWORK
-from chuviet.tasks.restorer._network_features import RESERVED_WORDS, Indices, Vocabulary
+from chuviet.tasks._vector_table import Table
+from chuviet.tasks.restorer._array_names import NETWORK
+from chuviet.tasks.restorer._network_features import RESERVED_WORDS, Vocabulary
 
 TABLES = ("words", "styles", "pairs", "forms")
 _TYPES = {
@@ -23,28 +22,6 @@ _TYPES = {
     **{f"{name}_values": "i1" for name in TABLES},
     **{f"{name}_scales": "<f4" for name in TABLES},
 }
-
-
-class Table(NamedTuple):
-    """An embedding table in 8 bits, with a scale for each row. Only weights are ever quantised."""
-
-    values: NDArray[np.int8]
-    scales: NDArray[np.float32]
-
-    @classmethod
-    def quantise(cls, weights: NDArray[np.float32]) -> "Table":
-        scales = np.abs(weights).max(axis=1) / np.float32(127)
-        return cls(np.rint(weights / np.where(scales > 0, scales, 1)[:, None]).astype(np.int8), scales)
-
-    def rows(self, indices: Indices) -> NDArray[np.float32]:
-        return self.values[indices].astype(np.float32) * self.scales[indices][..., None]
-
-    def dot(self, indices: Indices, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Each indexed row times its own vector."""
-        products: NDArray[np.float32] = np.einsum(
-            "ij,ij->i", self.values[indices].astype(np.float32), vectors
-        )
-        return products * self.scales[indices]
 
 
 @dataclass(frozen=True)

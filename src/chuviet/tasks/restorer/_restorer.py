@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast, get
 from chuviet._files import AnyPath
 from chuviet._forks import no_fork
 from chuviet._parallel import ordered_map, thread_count
-from chuviet.errors import InputError
+from chuviet.errors import InputError, ModelError
 from chuviet.search._lattice import Search, search_options
 from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
 from chuviet.tasks._phrases import read_phrases
-from chuviet.tasks.restorer._model import RestorerModel, Syllables, as_language_model, bundled_model
+from chuviet.tasks.restorer._model import Engine, RestorerModel, Syllables, as_language_model, bundled_model
 from chuviet.text import _decode, _encode
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Restorer:
         # Counts without sentence markers leave nothing that follows <s>.
         self._search = search_options(search, beam, markers=bool(restorer.ngram.state_after([])._key()))
         phrases = read_phrases(phrases)
-        self._engine = restorer.engine(fast=fast, phrases=b"\n".join(map(_encode, phrases)))
+        self._engine = _engine(restorer, fast, phrases)
         if rescoring:
             from chuviet.tasks.restorer._rescoring import Rescorer
 
@@ -183,6 +183,17 @@ def open_restorer(model: "AnyPath | LanguageModel | None") -> "tuple[RestorerMod
     if model is None:
         return bundled_model(), None
     return (RestorerModel(model._ngram), None) if model._is_ngram else (bundled_model(), model)
+
+
+def _engine(model: RestorerModel, fast: bool, phrases: list[str]) -> Engine:
+    listed = b"\n".join(map(_encode, phrases))
+    if model.ngram.preparation.units != "characters":
+        return model.engine(fast=fast, phrases=listed)
+    if listed:
+        raise ModelError("a phrase list needs a model of words, and this one is of characters")
+    from chuviet.tasks.restorer._letters import LetterRestorer
+
+    return LetterRestorer(model.ngram)
 
 
 def _written(typed: str, syllables: Syllables) -> str:

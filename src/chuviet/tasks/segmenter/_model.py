@@ -67,7 +67,7 @@ def _fast_restorer() -> tuple[Any, _native.SearchOptions]:
     """Opened by the first sentence that lacks marks. If threads race, all get the one that is kept."""
     if "fast" not in _restorers:
         with no_fork:
-            from chuviet.tasks.restorer._restorer import Restorer
+            from chuviet.tasks.restorer import Restorer
 
         restorer = Restorer(fast=True)
         _restorers.setdefault("fast", (restorer._engine, restorer._search))

@@ -1,1 +1,8 @@
-"""Suggesting the next word, or the end of this one. Read `_suggester.py` first."""
+"""Suggesting the next word, or the end of this one, after text that may lack its marks.
+
+Read `_suggester.py` first. `_sources.py` asks each kind of language model.
+"""
+
+from chuviet._lazy import front_door
+
+__getattr__, __dir__, __all__ = front_door(__name__, __file__)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from chuviet.lm.ngram._model import UNKNOWN, Ngram
-from chuviet.tasks.restorer._model import CASE_SHARES
+from chuviet.tasks.restorer import CASE_SHARES
 from chuviet.tasks.suggester._context import Context
 
 # How often a word must have a capital elsewhere to get one here. Fitted on dev.

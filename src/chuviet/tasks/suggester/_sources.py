@@ -16,13 +16,13 @@ from chuviet.lm._generation import best
 from chuviet.lm._predictor import checked_scores
 from chuviet.search._lattice import DEFAULT_BEAM, DEFAULT_THRESHOLD
 from chuviet.tasks._word_index import WordIndex
-from chuviet.tasks.restorer._model import CASE_SHARES, RestorerModel, bundled_model
+from chuviet.tasks.restorer import CASE_SHARES, RestorerModel, bundled_model
 from chuviet.tasks.suggester._context import Context
 from chuviet.text import strip
 
 if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
-    from chuviet.lm.counts._trie import Array
+    from chuviet.lm._arrays import Array
 
 History: TypeAlias = tuple[str, ...]
 """A context as a source keeps it. A word that is added to it continues it."""

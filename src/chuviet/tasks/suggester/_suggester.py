@@ -7,7 +7,7 @@ from chuviet._files import AnyPath
 from chuviet._forks import no_fork
 from chuviet.errors import InputError
 from chuviet.lm.ngram._model import Ngram
-from chuviet.tasks.restorer._model import RestorerModel, as_language_model, bundled_model
+from chuviet.tasks.restorer import RestorerModel, as_language_model, bundled_model
 from chuviet.tasks.suggester._case import Casing
 from chuviet.tasks.suggester._context import read_context
 

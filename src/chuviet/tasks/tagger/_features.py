@@ -10,7 +10,7 @@ import numpy as np
 
 from chuviet._forks import cached_property
 from chuviet.tasks._mark_classes import CASES, letter_case
-from chuviet.tasks.restorer._network_features import Indices
+from chuviet.tasks._vector_table import Indices
 from chuviet.tasks.tagger._lexicon import CLUES, Lexicon, token_hashes
 
 UNKNOWN = 0

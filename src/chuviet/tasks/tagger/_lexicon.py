@@ -9,7 +9,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from chuviet.tasks._mark_classes import bare_key
-from chuviet.tasks.restorer._network_features import Indices
+from chuviet.tasks._vector_table import Indices
 
 Hashes = NDArray[np.uint64]
 

@@ -13,8 +13,7 @@ from chuviet._forks import no_fork
 from chuviet.errors import ModelError
 from chuviet.lm._onnx import open_session
 from chuviet.store._container import Container
-from chuviet.tasks.restorer._network_features import Indices
-from chuviet.tasks.restorer._network_weights import Table
+from chuviet.tasks._vector_table import Indices, Table
 from chuviet.tasks.tagger._decoding import (
     ChainDecoder,
     Decoder,

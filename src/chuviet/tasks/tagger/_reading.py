@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from chuviet import _native
 from chuviet._forks import cached_property
-from chuviet.tasks.restorer._restorer import Restorer
+from chuviet.tasks.restorer import Restorer
 from chuviet.text import _encode, normalize
 
 if TYPE_CHECKING:
-    from chuviet.tasks.segmenter._segmenter import Segmenter
+    from chuviet.tasks.segmenter import Segmenter
 
 Offsets: TypeAlias = list[tuple[int, int]]
 
@@ -28,7 +28,7 @@ class Reading:
 
     @cached_property
     def _segmenter(self) -> "Segmenter":
-        from chuviet.tasks.segmenter._segmenter import Segmenter
+        from chuviet.tasks.segmenter import Segmenter
 
         return Segmenter()
 

@@ -36,7 +36,7 @@ class Text(NamedTuple):
 def prepare_text(corpus: Corpus, path: Path, settings: Settings, *, segmented: bool, lowercase: bool) -> Text:
     segmenter = None
     if not segmented:
-        from chuviet.tasks.segmenter._segmenter import Segmenter
+        from chuviet.tasks.segmenter import Segmenter
 
         segmenter = Segmenter()
 

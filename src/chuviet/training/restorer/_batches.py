@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chuviet.tasks._mark_classes import CASELESS, CLASS_LAYOUT, LOWER, TITLE, UPPER
-from chuviet.tasks.restorer._network_features import WINDOW, Indices, Tokens, Vocabulary, spans
+from chuviet.tasks._vector_table import Indices
+from chuviet.tasks.restorer._network_features import WINDOW, Tokens, Vocabulary, spans
 from chuviet.training.restorer._corpus import Corpus, sentence_spans
 
 # Shares of sentences.

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from chuviet.errors import ChuvietError
 from chuviet.tasks._mark_classes import CLASSES, bare_key, mark_class
-from chuviet.tasks.restorer._network_features import BOUNDARY, RESERVED_WORDS, UNKNOWN, Indices, Vocabulary
+from chuviet.tasks._vector_table import Indices
+from chuviet.tasks.restorer._network_features import BOUNDARY, RESERVED_WORDS, UNKNOWN, Vocabulary
 
 BLOCK_BYTES = 1 << 20
 LINE_END = "</s>"

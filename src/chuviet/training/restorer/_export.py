@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from chuviet.tasks.restorer._network_weights import NetworkWeights, Table
+from chuviet.tasks._vector_table import Table
+from chuviet.tasks.restorer._network_weights import NetworkWeights
 from chuviet.training.restorer._batches import Batch
-from chuviet.training.restorer._network import Convolution, Encoder, Recurrent, RestorerModel
+from chuviet.training.restorer._network import Convolution, Encoder, Recurrent, RestorerNetwork
 
 # Without VNNI, x86 adds two products of 8 bits in 16, which larger weights would overflow.
 LARGEST_WEIGHT = 63
@@ -22,7 +23,7 @@ CLIPPED_SHARE = 1e-5
 ONNX_GATES, TORCH_GATES = [0, 3, 1, 2], [0, 2, 3, 1]
 
 
-def export(model: RestorerModel, sample: Iterable[Batch]) -> NetworkWeights:
+def export(model: RestorerNetwork, sample: Iterable[Batch]) -> NetworkWeights:
     """`sample` shows how large the activations get."""
     tables = {
         name: Table.quantise(_array(table.get_parameter("weight"))) for name, table in model.tables.items()
@@ -32,7 +33,7 @@ def export(model: RestorerModel, sample: Iterable[Batch]) -> NetworkWeights:
     )
 
 
-def load_exported(model: RestorerModel, weights: NetworkWeights) -> None:
+def load_exported(model: RestorerNetwork, weights: NetworkWeights) -> None:
     """Give `model` the weights that one of its architecture exported, less their rounding."""
     graph = onnx.load_from_string(weights.encoder).graph
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
@@ -57,7 +58,7 @@ def _reordered(gates: NDArray[Any], order: list[int]) -> NDArray[Any]:
 
 
 @torch.no_grad()
-def _input_ranges(model: RestorerModel, sample: Iterable[Batch]) -> dict[nn.Module, float]:
+def _input_ranges(model: RestorerNetwork, sample: Iterable[Batch]) -> dict[nn.Module, float]:
     ranges: dict[nn.Module, float] = {}
 
     def measure(layer: nn.Module, inputs: tuple[Tensor]) -> None:
@@ -96,7 +97,7 @@ class _Graph:
         states = self._apply(self._apply(states, encoder.norm), encoder.out)
         scale = self._constant(np.float32(encoder.out.out_features**-0.5))
         self._nodes.append(helper.make_node("Mul", [states, scale], ["states"]))
-        shapes = {
+        shapes: dict[str, list[str | int]] = {
             "tokens": ["length", "sentences", encoder.join.out_features],
             "pairs": ["gaps", "sentences", encoder.join.in_features // 2],
             "states": ["length", "sentences", encoder.out.out_features],

@@ -18,7 +18,7 @@ from chuviet.tasks.restorer._network_weights import NetworkWeights
 from chuviet.training.restorer._batches import Sentences, Typist
 from chuviet.training.restorer._corpus import Corpus, build_vocabulary
 from chuviet.training.restorer._export import export
-from chuviet.training.restorer._network import Architecture, RestorerModel
+from chuviet.training.restorer._network import Architecture, RestorerNetwork
 from chuviet.training.restorer._optimiser import Optimiser, Rates
 
 WARM_UP_STEPS = 40
@@ -47,7 +47,7 @@ class Progress:
     history: list[dict[str, Any]] = field(default_factory=list)  # see `record`
 
 
-def accuracy(model: RestorerModel, sentences: Sentences) -> float:
+def accuracy(model: RestorerNetwork, sentences: Sentences) -> float:
     """The percentage of words that the network alone gets right."""
     right = total = 0
     for tokens, targets in sentences.batches(2048):
@@ -73,7 +73,7 @@ class Trainer:
         self._typist = Typist(train, vocabulary)
 
         torch.manual_seed(settings.seed)
-        self.model = RestorerModel(shape, vocabulary).to("cuda" if torch.cuda.is_available() else "cpu")
+        self.model = RestorerNetwork(shape, vocabulary).to("cuda" if torch.cuda.is_available() else "cpu")
         self.model.eval()
         self.optimiser = Optimiser(self.model, settings.rates)
         self.progress = Progress()

@@ -91,7 +91,7 @@ def _table(rows: int, width: int, deviation: float) -> nn.Embedding:
     return table
 
 
-class RestorerModel(nn.Module):
+class RestorerNetwork(nn.Module):
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.vocabulary = vocabulary

@@ -9,8 +9,10 @@ from chuviet.errors import ChuvietWarning
 from chuviet.lm import LanguageModel, NgramCounts
 from chuviet.lm._preparation import Preparation
 from chuviet.lm.ngram._editing import Pruner, entropy_importance, mix, tune_weights
-from chuviet.lm.ngram._model import Ngram, build
-from chuviet.tasks.restorer._model import CASE_SHARES, ENGLISH, RestorerModel
+from chuviet.lm.ngram._model import Ngram
+from chuviet.store._building import build
+from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH
+from chuviet.tasks.restorer._model import RestorerModel
 from chuviet.training.restorer._words import case_shares, choose_vocabulary, english_runs, english_table
 
 # What turns text into keys. The counting is given keys, and so cannot record this itself.

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from chuviet.training._device import has_bfloat16
-from chuviet.training.restorer._network import RestorerModel
+from chuviet.training.restorer._network import RestorerNetwork
 
 MOMENTUM = 0.95
 MAX_GRADIENT_NORM = 1.0
@@ -45,7 +45,7 @@ class Optimiser:
     Adagrad touches only the rows of the batch, and lets a rare row learn much from its few examples.
     """
 
-    def __init__(self, model: RestorerModel, rates: Rates) -> None:
+    def __init__(self, model: RestorerNetwork, rates: Rates) -> None:
         self._model, self._rates = model, rates
         self._tables = {name: table.get_parameter("weight") for name, table in model.tables.items()}
         dense = dict(model.encoder.named_parameters())

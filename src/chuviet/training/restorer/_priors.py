@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from chuviet.tasks._mark_classes import CLASSES
-from chuviet.tasks.restorer._network_weights import NetworkWeights, Table
+from chuviet.tasks._vector_table import Table
+from chuviet.tasks.restorer._network_weights import NetworkWeights
 
 # A word seen this often in the user's text gets half of their weight.
 HALF_TRUST = 3

@@ -14,8 +14,9 @@ from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.errors import InputError, ModelError
 from chuviet.lm._corpus import Corpus, CorpusLike
-from chuviet.lm._storage import check_destination
-from chuviet.tasks.restorer._model import CASE_SHARES, ENGLISH, RestorerModel, bundled_model
+from chuviet.lm.ngram._saving import check_destination
+from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH
+from chuviet.tasks.restorer._model import RestorerModel, bundled_model
 from chuviet.tasks.restorer._restorer import open_restorer
 from chuviet.training.restorer._ngrams import adapt_ngrams, likeliest_weight, train_ngrams
 from chuviet.training.restorer._priors import shift_priors

@@ -16,8 +16,8 @@ from chuviet.lm._plots import check_plot, plot_learning_curve
 from chuviet.lm._preparation import Preparation, Units, split_sentences
 from chuviet.lm._storage import check_neural_destination
 from chuviet.lm.counts._counting import allowed_words, holds_counts
-from chuviet.lm.ngram._model import build
 from chuviet.lm.rnn._model import StoredRnn, write_rnn
+from chuviet.store._building import build
 from chuviet.training.rnn._options import Cell, RnnOptions, RnnProgress
 from chuviet.training.rnn._run import fit
 

@@ -9,7 +9,7 @@ from chuviet._files import AnyPath, name_of, protect_inputs
 from chuviet.errors import InputError
 from chuviet.formats.entities._segmented import check_joined, check_visible, line_of, read_segmented, words_of
 from chuviet.lm._corpus import Corpus, CorpusLike
-from chuviet.lm._storage import check_destination
+from chuviet.lm.ngram._saving import check_destination
 from chuviet.store._container import is_container
 from chuviet.tasks.segmenter._model import SegmenterModel, bundled_segmenter
 from chuviet.tasks.segmenter._segmenter import Word

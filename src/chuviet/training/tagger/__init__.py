@@ -1,1 +1,5 @@
 """Training an entity tagger. Read `_train.py` first, and then `_fitting.py`."""
+
+from chuviet._lazy import front_door
+
+__getattr__, __dir__, __all__ = front_door(__name__, __file__)

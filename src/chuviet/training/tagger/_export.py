@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from chuviet._files import atomic_file
 from chuviet.store._container import ContainerWriter
-from chuviet.tasks.restorer._network_weights import Table
+from chuviet.tasks._vector_table import Table
 from chuviet.tasks.tagger._model import KIND
 from chuviet.tasks.tagger._reading import Reading
 from chuviet.training.tagger._heads import Chain

@@ -10,7 +10,7 @@ import torch
 
 from chuviet._progress import stage
 from chuviet.errors import InputError
-from chuviet.tasks.embeddings._vectors import WordVectors
+from chuviet.tasks.embeddings import WordVectors
 from chuviet.tasks.tagger._decoding import joint_tags
 from chuviet.tasks.tagger._features import Features, word_key
 from chuviet.tasks.tagger._lexicon import Lexicon

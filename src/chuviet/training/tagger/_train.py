@@ -17,7 +17,7 @@ from chuviet.formats.entities._records import Notes, Record, Settings
 from chuviet.lm._storage import check_neural_destination
 
 if TYPE_CHECKING:
-    from chuviet.tasks.embeddings._vectors import WordVectors
+    from chuviet.tasks.embeddings import WordVectors
 
 Design: TypeAlias = Literal["spans", "crf"]
 MAX_LABELS = 200
@@ -80,7 +80,7 @@ def train_tagger(
     if dev_items and set(labels).isdisjoint(_labels(dev_items)):
         raise InputError(f"{_names(dev_files)} has none of the training labels: {', '.join(labels)}")
     if isinstance(vectors, str | PathLike):
-        from chuviet.tasks.embeddings._vectors import WordVectors
+        from chuviet.tasks.embeddings import WordVectors
 
         vectors = WordVectors.load(vectors)
     require("onnx", "train")

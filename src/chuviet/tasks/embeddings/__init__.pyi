@@ -1,0 +1,1 @@
+from ._vectors import WordVectors as WordVectors

@@ -1,0 +1,19 @@
+from ._array_names import CASE_SHARES as CASE_SHARES
+from ._metric import (
+    RestorationScore as RestorationScore,
+    check_scorable as check_scorable,
+    evaluate_restoration as evaluate_restoration,
+)
+from ._model import (
+    RestorerModel as RestorerModel,
+    as_language_model as as_language_model,
+    bundled_model as bundled_model,
+)
+from ._restorer import (
+    Alternative as Alternative,
+    Keys as Keys,
+    Restoration as Restoration,
+    RestoredSyllable as RestoredSyllable,
+    Restorer as Restorer,
+    restore as restore,
+)

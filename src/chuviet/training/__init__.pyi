@@ -1,0 +1,1 @@
+from .rnn import train_rnn as train_rnn

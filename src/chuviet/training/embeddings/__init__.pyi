@@ -1,0 +1,1 @@
+from ._train import train_embeddings as train_embeddings

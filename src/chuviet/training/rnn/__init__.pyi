@@ -1,0 +1,1 @@
+from ._train import train_rnn as train_rnn

@@ -1,0 +1,1 @@
+from ._train import train_segmenter as train_segmenter
