@@ -14,18 +14,19 @@ from recipes.text.corpus import INFORMAL, among, prepared_text
 
 SIZE = 37_000_000
 LISTS = ("addresses", "banks", "name", "orders", "places", "transfers", "units")
-PROSE = ("blogs", "fiction", "legal", "literature", "news", "products", "prose", "wiki")
-# The models that are mixed. Prefixes of domains, as in recipes/text/corpus.py.
-GROUPS = ((*INFORMAL, *PROSE), (*INFORMAL, "chat"), ("news",), ("literature", "fiction"), LISTS)
+PROSE = ("blogs", "legal", "literature", "news", "products", "prose", "wiki")
+# The models that are mixed, by prefixes of domains. Fiction is large and full of its own names, so it stands
+# apart and gets only the weight that it earns.
+GROUPS = ((*INFORMAL, *PROSE, *LISTS), (*INFORMAL, "chat"), ("fiction",), LISTS)
 # Each kind of text's share of the dev text that the mixture is tuned on.
-OBJECTIVE = {INFORMAL: 0.5, PROSE: 0.35, ("news",): 0.1, LISTS: 0.05}
+OBJECTIVE = {INFORMAL: 0.5, (*PROSE, "fiction"): 0.35, ("news",): 0.1, LISTS: 0.05}
 DEV_BYTES = 4_000_000
 
 
 def weighted_dev(files: dict[str, Path]) -> bytes:
     lines = []
     for prefixes, share in OBJECTIVE.items():
-        domains = among(files, prefixes)
+        domains = among(files, prefixes) or files
         for file in domains.values():
             missing = share * DEV_BYTES / len(domains)
             for line in cycle(file.read_bytes().splitlines(keepends=True)):
@@ -52,6 +53,8 @@ def main() -> None:
     # Pieces repeat the other domains' text, which would spoil the discounts.
     files = {name: file for name, file in train.items() if name not in (*options.without, "pieces")}
     groups = [group for prefixes in GROUPS if (group := list(among(files, prefixes).values()))]
+    if others := [file for name, file in files.items() if not name.startswith(sum(GROUPS, ()))]:
+        groups.append(others)
     ngrams = train_ngrams(list(files.values()), SIZE, thread_count(None), groups, weighted_dev(dev))
     ngrams.model.manifest["sources"] = list(files)  # names, not this machine's paths
     model = ngrams.save(options.output)
