@@ -76,7 +76,7 @@ def test_one_short_line_is_enough():
 
 @pytest.mark.parametrize("calls", [3, 18])
 def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch, calls):
-    monkeypatch.setattr("chuviet.training.rnn._loop._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("chuviet.training._checkpoint.SAVE_SECONDS", 0)
     options, path = replace(SMALL, samples=6), tmp_path / "run"
     with pytest.raises(KeyboardInterrupt):
         fit(TEXT, options, checkpoint=path, progress=interrupt_after(calls))
@@ -100,12 +100,20 @@ def test_a_failed_save_keeps_the_last_checkpoint(tmp_path, monkeypatch):
     assert fit(TEXT, SMALL, checkpoint=path).onnx == finished.onnx
 
 
+def test_a_checkpoint_in_the_form_of_version_0_1_resumes(tmp_path):
+    path = tmp_path / "run"
+    finished = fit(TEXT, SMALL, checkpoint=path)
+    state = torch.load(path)
+    torch.save({"format": "chuviet RNN checkpoint 1", "run": state.pop("identity"), "state": state}, path)
+    assert fit(TEXT, SMALL, checkpoint=path, progress=pytest.fail).onnx == finished.onnx
+
+
 def test_a_wrong_checkpoint_is_refused_and_left_alone(tmp_path):
     path = tmp_path / "run"
     fit(TEXT, SMALL, checkpoint=path)
-    with pytest.raises(ChuvietError, match="different size"):
+    with pytest.raises(ChuvietError, match="other size"):
         fit(TEXT, replace(SMALL, size=8), checkpoint=path)
-    with pytest.raises(ChuvietError, match="different text"):
+    with pytest.raises(ChuvietError, match="other text"):
         fit(TEXT[:-4], SMALL, checkpoint=path)
     path.write_bytes(damaged := path.read_bytes()[:500])
     with pytest.raises(ChuvietError, match="not a readable checkpoint"):
@@ -177,7 +185,7 @@ def test_text_is_prepared_as_for_ngrams():
 
 
 def test_an_interrupted_run_keeps_the_old_model_and_resumes_by_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr("chuviet.training.rnn._loop._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("chuviet.training._checkpoint.SAVE_SECONDS", 0)
     path = tmp_path / "model.lm"
     path.write_bytes(OLD_MODEL)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 import torch
 
-from chuviet import ChuvietWarning, InputError, Tagger, strip, train_tagger
+from chuviet import ChuvietError, ChuvietWarning, InputError, Tagger, strip, train_tagger
 from chuviet.formats.entities._annotated import Annotated, Span
 from chuviet.tasks.embeddings._vectors import WordVectors
 from chuviet.tasks.tagger._decoding import Mention
@@ -91,6 +91,39 @@ def test_the_same_seed_gives_the_same_model_which_tags_without_torch(data, tmp_p
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "a.lm"]).returncode == 0
 
 
+def test_a_stopped_run_resumes_to_the_same_model_and_no_other_run_may_use_it(data, tmp_path, monkeypatch):
+    def stop(epoch, loss, f1):
+        if epoch == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("chuviet.training._checkpoint.SAVE_SECONDS", 0)
+    folder = tmp_path / "work"
+    folder.mkdir()
+    write_orders(folder / "train.jsonl", 20, 0)
+    train = partial(train_tagger, dev=folder / "train.jsonl", design="crf", epochs=3, threads=1)
+    expected = train(folder, tmp_path / "whole.lm")
+    with pytest.raises(KeyboardInterrupt):
+        train(folder, folder / "m.lm", on_epoch=stop)
+    saved = (folder / "m.lm.checkpoint").read_bytes()
+    for source, options, cause in ((data, {}, "data"), (folder, {"seed": 1}, "seed")):
+        with pytest.raises(ChuvietError, match=f"m.lm.checkpoint is from a run with other {cause};"):
+            train(source, folder / "m.lm", **options)
+    assert (folder / "m.lm.checkpoint").read_bytes() == saved
+
+    epochs = []
+    assert train(folder, folder / "m.lm", on_epoch=lambda epoch, *_: epochs.append(epoch)) == expected
+    assert epochs == [3]
+    assert (folder / "m.lm").read_bytes() == (tmp_path / "whole.lm").read_bytes()
+    assert sorted(file.name for file in folder.iterdir()) == ["m.lm", "train.jsonl"]
+
+
+def test_a_users_file_under_the_checkpoints_name_is_left_alone(data, tmp_path):
+    (tmp_path / "m.lm.checkpoint").write_text("my notes", "utf-8")
+    with pytest.raises(ChuvietError, match="not a readable checkpoint"):
+        train_tagger(data, tmp_path / "m.lm", design="crf", as_written=True)
+    assert (tmp_path / "m.lm.checkpoint").read_text("utf-8") == "my notes"
+
+
 def test_an_entitys_edge_splits_a_token_and_its_inside_joins_sentences():
     item = Annotated("Xem Ai Đó. Là Ai? Ở HuếNay", [Span(4, 16, "MISC"), Span(20, 23, "LOC")])
     assert list(examples_of(item, ["LOC", "MISC"], SYLLABLES)) == [
@@ -140,7 +173,7 @@ def test_a_second_label_on_one_span_is_refused_or_dropped_on_request(tmp_path):
     train = partial(train_tagger, tmp_path / "a.conll", tmp_path / "m.lm", design="crf", epochs=1, threads=1)
     with pytest.raises(InputError, match=r"a\.conll, line 1: .*ORG 'Huế' and LOC.*--drop-entities"):
         train()
-    with pytest.warns(ChuvietWarning, match="ORG 'Huế' and LOC"):
+    with pytest.warns(ChuvietError, ChuvietWarning, match="ORG 'Huế' and LOC"):
         train(drop_entities=True)
 
 

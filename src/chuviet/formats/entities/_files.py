@@ -70,7 +70,9 @@ def entity_files(path: Path, settings: Settings, encoding: str) -> list[Path]:
     files = [
         file
         for file in sorted(path.rglob("*"))
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        if file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and file.suffix != ".checkpoint"  # of a tagger that is being trained into this folder
     ]
     data = [
         file for file in files if content_suffix(file) in SUFFIXES or not _ABOUT_A_FOLDER.match(file.name)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from chuviet._parallel import ordered_map
 from chuviet._progress import stage
+from chuviet.training._device import torch_threads
 from chuviet.training.embeddings._glove_counts import block_count, count_tiles
 from chuviet.training.embeddings._glove_tiles import Tile
 from chuviet.training.embeddings._text import Settings, Text
@@ -77,9 +78,7 @@ class Glove:
 
 def train_vectors(text: Text, settings: Settings) -> NDArray[np.float32]:
     blocks = block_count(text.tokens * settings.window)
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)  # a step is too small to share out
-    try:
+    with torch_threads(1):  # a step is too small to share out
         model = Glove(len(text.counts), settings.width, blocks, text.path.parent, settings.seed)
         with stage("Counting", text.path.stat().st_size, shown=settings.progress) as advance:
             model.count(text, settings.window, advance)
@@ -89,5 +88,3 @@ def train_vectors(text: Text, settings: Settings) -> NDArray[np.float32]:
             for _ in range(settings.epochs):
                 model.epoch(settings.threads, advance)
         return model.vectors()
-    finally:
-        torch.set_num_threads(before)

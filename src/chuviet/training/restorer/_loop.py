@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from chuviet._files import atomic_file
 from chuviet.errors import ChuvietError
 from chuviet.tasks._mark_classes import CASELESS
 from chuviet.tasks.restorer._network_features import Vocabulary
 from chuviet.tasks.restorer._network_weights import NetworkWeights
+from chuviet.training._checkpoint import Checkpoint
+from chuviet.training._device import choose_device, without_denormals
 from chuviet.training.restorer._batches import Sentences, Typist
 from chuviet.training.restorer._corpus import Corpus, build_vocabulary
 from chuviet.training.restorer._export import export
@@ -63,17 +64,17 @@ class Trainer:
     def __init__(
         self, train: Corpus, settings: Settings, checkpoint: Path, vocabulary: Vocabulary | None = None
     ) -> None:
-        self._settings, self._checkpoint = settings, checkpoint
-        self._identity = {"text": train.fingerprint(), **asdict(settings)}
+        self._settings, self._folder = settings, checkpoint.parent
+        self._checkpoint = Checkpoint(checkpoint, {"text": train.fingerprint(), **asdict(settings)})
         self.pass_tokens = train.weighted_size(settings.weights)
-        saved, shape = self._saved(), settings.architecture
+        saved, shape = self._checkpoint.load(), settings.architecture
         if saved:
             vocabulary = Vocabulary.from_arrays({name: a.numpy() for name, a in saved["vocabulary"].items()})
         vocabulary = vocabulary or build_vocabulary(train, settings.weights, shape.words, shape.pairs)
         self._typist = Typist(train, vocabulary)
 
         torch.manual_seed(settings.seed)
-        self.model = RestorerNetwork(shape, vocabulary).to("cuda" if torch.cuda.is_available() else "cpu")
+        self.model = RestorerNetwork(shape, vocabulary).to(choose_device())
         self.model.eval()
         self.optimiser = Optimiser(self.model, settings.rates)
         self.progress = Progress()
@@ -133,6 +134,7 @@ class Trainer:
         sample = self._typist.draw(self._settings.weights, SAMPLE_TOKENS, 0, self._settings.seed)
         return export(self.model, sample.batches(self._settings.batch_tokens))
 
+    @without_denormals()
     def _turn(self, pace: Callable[[], float]) -> None:
         """`pace` gives the share of the full rates for each step, and 0 to stop."""
         settings, progress = self._settings, self.progress
@@ -142,8 +144,6 @@ class Trainer:
         batches = list(sentences.batches(settings.batch_tokens))
         order = np.random.default_rng([settings.seed, progress.turns, 2]).permutation(len(batches))
         torch.manual_seed(progress.turns)
-        # Vanishing LSTM gradients become denormal numbers, which are many times slower.
-        torch.set_flush_denormal(True)
         self.model.train()
         share = pace()
         try:
@@ -163,32 +163,17 @@ class Trainer:
                     break
         finally:
             self.model.eval()
-            torch.set_flush_denormal(False)
         progress.turns += 1
         progress.loss = total / max(progress.tokens - tokens, 1)
         progress.cpu_seconds += time.process_time() - cpu
         self._save()
 
-    def _saved(self) -> dict[str, Any] | None:
-        if not self._checkpoint.exists():
-            return None
-        saved: dict[str, Any] = torch.load(self._checkpoint, map_location="cpu", weights_only=True)
-        made_from = saved.get("identity", {})
-        if others := [name for name, value in self._identity.items() if made_from.get(name) != value]:
-            raise ChuvietError(
-                f"{self._checkpoint} is from a run with other {' and '.join(others).replace('_', ' ')}; "
-                "remove it to start again"
-            )
-        return saved
-
     def _save(self) -> None:
         state = {
-            "identity": self._identity,
             "vocabulary": {name: torch.tensor(a) for name, a in self.model.vocabulary.to_arrays().items()},
             "model": self.model.state_dict(),
             "optimiser": self.optimiser.state_dict(),
             "progress": asdict(self.progress),
         }
-        self._checkpoint.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_file(self._checkpoint) as stream:
-            torch.save(state, stream)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._checkpoint.save(state)

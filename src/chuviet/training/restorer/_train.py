@@ -86,7 +86,7 @@ def train_restorer(
         if not (fast or full) and start.network_arrays:
             network = shift_priors(start.network_arrays, sentences, weight)
         elif new_network:
-            network = _train_network(file, checkpoint, minutes or math.inf, progress)
+            network = _train_network(file, checkpoint, minutes or math.inf, threads, progress)
     ngrams.save(path, network)
     if new_network:
         checkpoint.unlink()
@@ -132,12 +132,15 @@ def _write_lines(file: Path, lines: list[str]) -> Path:
     return file
 
 
-def _train_network(file: Path, checkpoint: Path, minutes: float, progress: bool) -> dict[str, bytes]:
+def _train_network(
+    file: Path, checkpoint: Path, minutes: float, threads: int | None, progress: bool
+) -> dict[str, bytes]:
+    from chuviet.training._device import torch_threads
     from chuviet.training.restorer import _corpus
     from chuviet.training.restorer._loop import Progress, Settings, Trainer
 
     trainer = Trainer(_corpus.Corpus.read({"text": file}), Settings(), checkpoint)
-    with stage("Training the network", 1000, shown=progress) as advance:
+    with torch_threads(threads), stage("Training the network", 1000, shown=progress) as advance:
         shown = 0
 
         def show(state: Progress) -> None:

@@ -12,13 +12,12 @@ import numpy as np
 import torch
 
 from chuviet.errors import ChuvietError
-from chuviet.training._device import has_bfloat16
-from chuviet.training.rnn._checkpoint import Checkpoint
+from chuviet.training._checkpoint import Checkpoint
+from chuviet.training._device import choose_device, has_bfloat16
 from chuviet.training.rnn._data import Corpus, Epoch
 from chuviet.training.rnn._network import Network
 from chuviet.training.rnn._options import RnnOptions, RnnProgress
 
-_CHECKPOINT_SECONDS = 60.0
 _WARM_UP = 0.01  # Of the run.
 _FINAL_RATE = 0.1  # Of the peak. Averaging removes the noise that is left.
 _AVERAGE_EVERY = 8  # Steps. Neighbouring steps differ too little to be worth a pass over the weights.
@@ -40,18 +39,11 @@ class Position:
     curve: list[dict[str, float]] = field(default_factory=list)
 
 
-def choose_device(name: str | None) -> torch.device:
-    try:
-        return torch.empty(0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise ChuvietError(f"cannot train on the device {name!r}: {error}") from error
-
-
 class Trainer:
     """One run. Every random choice follows from the seed and the position, so resuming changes nothing."""
 
     def __init__(
-        self, options: RnnOptions, words: int, train: Corpus, dev: Corpus, checkpoint: Checkpoint | None
+        self, options: RnnOptions, words: int, train: Corpus, dev: Corpus, checkpoint: Checkpoint
     ) -> None:
         self._options, self._train, self._checkpoint = options, train, checkpoint
         self._dev_lines = dev.sample(options.dev_tokens)
@@ -72,11 +64,10 @@ class Trainer:
         ]
         self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.995), fused=True)
 
-        saved = checkpoint.load() if checkpoint else None
+        saved = checkpoint.load()
         if saved:
             self._restore(saved)
-        self._saved_at = time.monotonic()
-        self._started_at = self._saved_at - self.position.seconds
+        self._started_at = time.monotonic() - self.position.seconds
         if not saved:
             self._save()  # Find out now, not after a minute, that the path cannot be written.
 
@@ -89,7 +80,7 @@ class Trainer:
             number = position.epoch + 1
             while position.step < len(epoch):
                 self._step(epoch)
-                if time.monotonic() - self._saved_at >= _CHECKPOINT_SECONDS:
+                if self._checkpoint.is_due:
                     self._save()
                 progress(self._progress(number, self._fraction(len(epoch))))
                 if self._time_used() >= 1:
@@ -194,10 +185,8 @@ class Trainer:
         }
 
     def _save(self) -> None:
-        if self._checkpoint:
-            parts = {name: part.state_dict() for name, part in self._parts().items()}
-            self._checkpoint.save({**parts, "position": asdict(self.position), "state": self._state})
-        self._saved_at = time.monotonic()
+        parts = {name: part.state_dict() for name, part in self._parts().items()}
+        self._checkpoint.save({**parts, "position": asdict(self.position), "state": self._state})
 
     def _restore(self, saved: dict[str, Any]) -> None:
         for name, part in self._parts().items():

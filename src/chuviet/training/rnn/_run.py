@@ -1,19 +1,24 @@
 """One training run, from lists of words to an ONNX graph. torch is imported only when training starts."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from chuviet._extras import require
 from chuviet.errors import InputError
 from chuviet.lm.rnn._network import MARKERS
+from chuviet.training._checkpoint import Checkpoint
 from chuviet.training.rnn._data import Corpus, Sentences, build_vocabulary
 from chuviet.training.rnn._options import RnnOptions, RnnProgress, TrainedRnn
 
 _HELD_OUT_SHARE = 0.05
 _HELD_OUT_LINES = 2_000
 _MAX_WEIGHTS = 500_000_000  # An ONNX graph holds at most 2 GB.
+# A run may resume with other values of these: for longer, elsewhere, or more gently after diverging.
+_FREE_OPTIONS = ("epochs", "minutes", "patience", "device", "learning_rate")
 
 
 def fit(
@@ -34,14 +39,13 @@ def fit(
     """
     torch = require("torch", "train")
     require("onnx", "train")
-    from chuviet.training.rnn._checkpoint import Checkpoint
     from chuviet.training.rnn._export import export
     from chuviet.training.rnn._loop import Trainer
 
     options = options or RnnOptions()
     vocabulary, train = _read(sentences, options)
     train, check, dev_source = _choose_dev(train, dev, vocabulary)
-    file = None if checkpoint is None else Checkpoint(Path(checkpoint), options, vocabulary, train, check)
+    file = Checkpoint(Path(checkpoint) if checkpoint else None, _identity(options, vocabulary, train, check))
     _check_size(options, len(vocabulary))
     with torch.random.fork_rng():  # The trainer reseeds torch; leave the caller's random numbers alone.
         trainer = Trainer(options, len(vocabulary), train, check, file)
@@ -62,6 +66,14 @@ def fit(
         "curve": position.curve,
     }
     return TrainedRnn(export(trainer.best), vocabulary, report)
+
+
+def _identity(options: RnnOptions, vocabulary: list[str], *texts: Corpus) -> dict[str, Any]:
+    digest = hashlib.sha256(ascii(vocabulary).encode())
+    for text in texts:
+        digest.update(hashlib.sha256(text.ids.data).digest())
+    fixed = {name: value for name, value in asdict(options).items() if name not in _FREE_OPTIONS}
+    return fixed | {"text": digest.hexdigest()}
 
 
 def _read(sentences: Sentences, options: RnnOptions) -> tuple[list[str], Corpus]:

@@ -1,13 +1,11 @@
 """From a corpus to a saved recurrent LanguageModel."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from chuviet._extras import require
 from chuviet._files import AnyPath, is_stream, name_of
-from chuviet._parallel import thread_count
 from chuviet._progress import stage
 from chuviet.errors import InputError
 from chuviet.lm._corpus import Corpus, CorpusLike
@@ -18,6 +16,7 @@ from chuviet.lm._storage import check_neural_destination
 from chuviet.lm.counts._counting import allowed_words, holds_counts
 from chuviet.lm.rnn._model import StoredRnn, write_rnn
 from chuviet.store._building import build
+from chuviet.training._checkpoint import checkpoint_beside
 from chuviet.training.rnn._options import Cell, RnnOptions, RnnProgress
 from chuviet.training.rnn._run import fit
 
@@ -66,7 +65,7 @@ def train_rnn(
     )  # fmt: skip
     preparation = Preparation(units, vietnamese, lowercase).check()
     model_path, plot_path = (Path(path) if path else None for path in (output, plot))
-    own_checkpoint = Path(f"{model_path}.checkpoint") if model_path and not checkpoint else None
+    own_checkpoint = None if checkpoint else checkpoint_beside(model_path)
     checkpoint_path = Path(checkpoint) if checkpoint else own_checkpoint
     text = Corpus(corpus, encoding)
     for path in (model_path, plot_path, checkpoint_path):
@@ -75,7 +74,10 @@ def train_rnn(
     for file in filter(holds_counts, text.files):
         raise InputError(f"{file} is a model or counts file, and an RNN learns from text")
 
-    with _torch_threads(threads):
+    require("torch", "train")
+    from chuviet.training._device import torch_threads
+
+    with torch_threads(threads):
         allowed = allowed_words(vocabulary, preparation, encoding)
         sentences = _Sentences(text.blocks(), preparation, allowed)
         check = (
@@ -124,17 +126,6 @@ class _Sentences:
         for block in self._blocks:
             for words in split_sentences(block):
                 yield words if allowed is None else [word if word in allowed else "<unk>" for word in words]
-
-
-@contextmanager
-def _torch_threads(threads: int | None) -> Iterator[None]:
-    torch = require("torch", "train")
-    before = torch.get_num_threads()
-    torch.set_num_threads(before if threads is None else thread_count(threads))
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 def _bar(advance: Callable[[int], None]) -> Callable[[RnnProgress], None]:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
-import torch
 
 from chuviet._progress import stage
 from chuviet.errors import InputError
@@ -17,6 +16,8 @@ from chuviet.tasks.tagger._lexicon import Lexicon
 from chuviet.tasks.tagger._model import bundled_tagger
 from chuviet.tasks.tagger._reading import Reading
 from chuviet.text import normalize
+from chuviet.training._checkpoint import Checkpoint
+from chuviet.training._device import choose_device
 from chuviet.training.tagger._examples import Example, retyped, spelled
 from chuviet.training.tagger._heads import Chain, Spans
 from chuviet.training.tagger._loop import Schedule, Trainer, f1, predict
@@ -87,24 +88,31 @@ def fit(
     reading: Reading,
     epochs: int,
     seed: int,
+    checkpoint: Checkpoint,
     progress: bool,
     on_epoch: Callable[[int, float, float | None], None] | None,
 ) -> tuple[int, float | None]:
     """Leaves the network at its best epoch, and gives that with its dev F1."""
-    if torch.cuda.is_available():
-        network.cuda()
+    device = choose_device()
     batch_tokens = min(Schedule.batch_tokens, 1 + sum(len(example.words) for example in train) // LEAST_STEPS)
-    trainer = Trainer(network, Schedule(epochs, batch_tokens=batch_tokens))
+    trainer = Trainer(network.to(device), Schedule(epochs, batch_tokens=batch_tokens))
     rng, dev = random.Random(seed), spelled(dev, reading)
     share = RETYPED_SHARE if reading.restored else 0
-    best, best_epoch, best_f1 = None, epochs, None
-    for epoch in range(1, epochs + 1):
+    done, best, best_epoch, best_f1 = 0, None, epochs, None
+    if saved := checkpoint.load():
+        trainer.load_state_dict(saved["trainer"])
+        rng.setstate(saved["random"])
+        done, (best, best_epoch, best_f1) = saved["epoch"], saved["best"]
+    for epoch in range(done + 1, epochs + 1):
         examples = [retyped(example, rng) if rng.random() < share else example for example in train]
         with stage(f"Epoch {epoch} of {epochs}", len(train), shown=progress) as advance:
             loss = trainer.run_epoch(epoch - 1, spelled(examples, reading), rng, advance)
         score = f1(dev, predict(network, dev)) if dev else None
         if score is not None and score >= (best_f1 or 0):
             best, best_epoch, best_f1 = copy.deepcopy(network.state_dict()), epoch, score
+        if checkpoint.is_due:
+            state = {"trainer": trainer.state_dict(), "random": rng.getstate()}
+            checkpoint.save(state | {"epoch": epoch, "best": (best, best_epoch, best_f1)})
         if on_epoch:
             on_epoch(epoch, loss, score)
     if best:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -58,6 +59,24 @@ class Trainer:
             done, total = done + len(batch), total + loss.item()
             advance(len(batch))
         return total / done
+
+    def state_dict(self) -> dict[str, Any]:
+        """With torch's random numbers, which dropout draws on."""
+        on_gpu = self.network.words.weight.is_cuda
+        return {
+            "network": self.network.state_dict(),
+            "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
+            "cpu_random": torch.get_rng_state(),
+            "gpu_random": torch.cuda.get_rng_state() if on_gpu else None,
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.network.load_state_dict(state["network"])
+        for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        torch.set_rng_state(state["cpu_random"])
+        if self.network.words.weight.is_cuda and state["gpu_random"] is not None:
+            torch.cuda.set_rng_state(state["gpu_random"])
 
 
 def scored_batches(network: TaggerNetwork, examples: Sequence[Example]) -> Iterator[tuple[list[int], Scores]]:

@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
+import xxhash
+
 from chuviet._extras import require
 from chuviet._files import AnyPath, name_of, protect_inputs
 from chuviet._parallel import thread_count
@@ -15,6 +17,7 @@ from chuviet.formats.entities._annotated import described
 from chuviet.formats.entities._files import entity_files, read_records
 from chuviet.formats.entities._records import Notes, Record, Settings
 from chuviet.lm._storage import check_neural_destination
+from chuviet.training._checkpoint import Checkpoint, checkpoint_beside
 
 if TYPE_CHECKING:
     from chuviet.tasks.embeddings import WordVectors
@@ -58,6 +61,7 @@ def train_tagger(
     it also learns from copies without marks or capitals. The best epoch on `dev` is kept, or else the last.
     `on_epoch` gets each epoch's number, loss and dev F1. Needs the `train` extra.
     An entity that cannot be learned, such as a span's second label, is refused unless `drop_entities`.
+    The same call resumes a stopped run from `output` + ".checkpoint", which is removed at the end.
     """
     if design not in get_args(Design):
         raise InputError(f"the design must be spans or crf, not {design!r}")
@@ -70,7 +74,9 @@ def train_tagger(
     dev_files = [] if dev is None else [Path(dev)]
     vector_files = [Path(vectors)] if isinstance(vectors, str | PathLike) else []
     check_neural_destination(path)
-    protect_inputs(path, [*files, *dev_files, *vector_files])
+    checkpoint_path = checkpoint_beside(path)
+    for written in (path, checkpoint_path):
+        protect_inputs(written, [*files, *dev_files, *vector_files])
     settings = Settings()
     train_items = _read(files, encoding, settings)
     dev_items = _read(dev_files, encoding, settings) if dev_files else []
@@ -87,6 +93,7 @@ def train_tagger(
     torch = require("torch", "train")
 
     from chuviet.tasks.tagger._reading import Reading
+    from chuviet.training._device import torch_threads, without_denormals
     from chuviet.training.tagger._examples import examples_of, spelled
     from chuviet.training.tagger._export import save_tagger
     from chuviet.training.tagger._fitting import fit, new_network
@@ -108,20 +115,36 @@ def train_tagger(
         raise InputError(f"{_names(files)} has no entity that holds a word")
     tokens = sum(len(example.words) for example in train)
     epochs = epochs or min(max(EPOCHS, math.ceil(LEAST_TOKENS / tokens)), MOST_EPOCHS)
-    threads_before = torch.get_num_threads()
-    torch.set_num_threads(workers)
-    torch.set_flush_denormal(True)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            network = new_network(spelled(train, reading), len(labels), design == "crf", characters, vectors)
-            epoch, f1 = fit(network, train, held_out, reading, epochs, seed, progress, on_epoch)
-    finally:
-        torch.set_num_threads(threads_before)
-        torch.set_flush_denormal(False)
+    identity = {
+        "data": _digest(labels, *train),
+        "dev_data": _digest(*held_out),
+        "vectors": _digest(vectors.words, xxhash.xxh3_128_hexdigest(vectors.vectors.tobytes()))
+        if vectors
+        else None,
+        "design": design,
+        "characters": characters,
+        "segment": segment,
+        "as_written": as_written,
+        "epochs": epochs,
+        "seed": seed,
+    }
+    checkpoint = Checkpoint(checkpoint_path, identity)
+    with torch_threads(workers), without_denormals(), torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        network = new_network(spelled(train, reading), len(labels), design == "crf", characters, vectors)
+        epoch, f1 = fit(network, train, held_out, reading, epochs, seed, checkpoint, progress, on_epoch)
     facts = {"design": design, "data": [file.name for file in files], "epoch": epoch, "seed": seed}
     save_tagger(network, labels, reading, path, facts)
+    if checkpoint_path:
+        checkpoint_path.unlink(missing_ok=True)  # `fit` has refused one that is not this run's
     return TaggerTraining(len(train), labels, epoch, f1)
+
+
+def _digest(*parts: object) -> str:
+    digest = xxhash.xxh3_128()
+    for part in parts:
+        digest.update(ascii(part).encode())
+    return digest.hexdigest()
 
 
 def _read(paths: list[Path], encoding: str, settings: Settings) -> list[Record]:
