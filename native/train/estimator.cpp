@@ -1,6 +1,6 @@
 // Levels are estimated from unigrams up. An n-gram needs the probability of its suffix, which lies
-// in another shard. So each n-gram, in trie order, posts its probability to every word seen before
-// it; one word's post then arrives in the order of the longer n-grams that start with that word.
+// in another shard. So each n-gram, in trie order, sends its probability to every word seen before
+// it; what one word gets then arrives in the order of the longer n-grams that start with that word.
 // Nothing is sorted again or looked up.
 #include "train/estimator.h"
 
@@ -14,34 +14,34 @@
 namespace chuviet {
 namespace {
 
-using Post = std::vector<std::vector<Stream>>;  // by sender, then by shard
+using SentProbs = std::vector<std::vector<Stream>>;  // by sender, then by shard
 
 float log_of(double value) { return std::log10(static_cast<float>(std::max(value, 0.0))); }
 
 // The lower-order probabilities for one shard, in the order of its n-grams.
-class Inbox {
+class LowerOrderReader {
  public:
-  void open(Counts& counts, Post& post, size_t shard) {
+  void open(Counts& counts, SentProbs& sent, size_t shard) {
     id_bytes_ = counts.id_bytes;
     readers_.clear();
-    for (auto& by_shard : post) readers_.emplace_back(counts.spool, by_shard[shard]);
+    for (auto& by_shard : sent) readers_.emplace_back(counts.spool, by_shard[shard]);
     const Range words = counts.shards[shard].words;
     in_order_ = words.size() == 1;
     if (in_order_) return;
 
     std::vector<size_t> starts(words.size() + 1);
-    letters_.clear();
+    received_.clear();
     for (StreamReader& in : readers_) {
       while (!in.done()) {
-        const char* letter = in.take(4 + id_bytes_);
-        const auto word = static_cast<WordId>(load<uint32_t>(letter + 4) & low_mask(id_bytes_ * 8)) - words.begin;
-        letters_.push_back({word, load<float>(letter)});
+        const char* record = in.take(4 + id_bytes_);
+        const auto word = static_cast<WordId>(load<uint32_t>(record + 4) & low_mask(id_bytes_ * 8)) - words.begin;
+        received_.push_back({word, load<float>(record)});
         ++starts[word + 1];
       }
     }
     for (size_t word = 1; word < starts.size(); ++word) starts[word] += starts[word - 1];
-    sorted_.resize(letters_.size());
-    for (const Leaf& letter : letters_) sorted_[starts[letter.word]++] = letter.prob;
+    sorted_.resize(received_.size());
+    for (const Leaf& entry : received_) sorted_[starts[entry.word]++] = entry.prob;
     next_ = 0;
   }
 
@@ -55,7 +55,7 @@ class Inbox {
   int id_bytes_ = 0;
   bool in_order_ = true;
   std::deque<StreamReader> readers_;
-  std::vector<Leaf> letters_;
+  std::vector<Leaf> received_;
   std::vector<float> sorted_;
   size_t next_ = 0;
 };
@@ -70,11 +70,11 @@ class Estimator {
     estimate_unigrams();
     for (int level = 0; level < counts_.order; ++level) {
       const std::vector<size_t> bounds = share_out(level);
-      Post sent(bounds.size() - 1, std::vector<Stream>(counts_.shards.size()));
+      SentProbs sent(bounds.size() - 1, std::vector<Stream>(counts_.shards.size()));
       parallel_for(sent.size(), counts_.resources.threads, [&](size_t sender, int) {
         Pass(*this, level, bounds[sender], sent[sender]).run(bounds[sender], bounds[sender + 1]);
       });
-      post_ = std::move(sent);
+      sent_ = std::move(sent);
       unigram_probs_ = std::vector<double>();
 
       const uint64_t size = counts_.level_size(level, true);
@@ -89,17 +89,17 @@ class Estimator {
   // this gives it finishes the level below.
   class Pass {
    public:
-    Pass(Estimator& all, int level, size_t first_shard, std::vector<Stream>& outbox)
+    Pass(Estimator& all, int level, size_t first_shard, std::vector<Stream>& to_shards)
         : all_(all), counts_(all.counts_), level_(level), top_(all.is_top(level)), id_bytes_(counts_.id_bytes),
           next_child_(all.kept_before(level, first_shard)) {
-      for (Stream& stream : outbox) outbox_.emplace_back(counts_.spool, stream);
+      for (Stream& stream : to_shards) to_shards_.emplace_back(counts_.spool, stream);
       if (top_) leaves_.emplace(all.writer(level, first_shard));
       if (level) parents_.emplace(all.writer(level - 1, first_shard));
     }
 
     void run(size_t begin, size_t end) {
       for (size_t shard = begin; shard < end; ++shard) run_shard(shard);
-      for (StreamWriter& writer : outbox_) writer.close();
+      for (StreamWriter& writer : to_shards_) writer.close();
       if (leaves_) leaves_->flush();
       if (parents_) parents_->flush();
     }
@@ -113,7 +113,7 @@ class Estimator {
       StreamReader parents(counts_.spool, parent_stream);
       waiting_ = {counts_.spool, all_.waiting_[index]};
 
-      if (level_) inbox_.open(counts_, all_.post_, index);
+      if (level_) lower_.open(counts_, all_.sent_, index);
       while (!level_ && !ngrams.done()) {
         const CountedNgram unigram = CountedNgram::read(ngrams, id_bytes_, top_);
         pass_on(unigram, all_.unigram_probs_[unigram.word], left_words);
@@ -125,7 +125,7 @@ class Estimator {
           followers_.resize(parent.children);
           for (Follower& follower : followers_) {
             follower.ngram = CountedNgram::read(ngrams, id_bytes_, top_);
-            follower.lower = inbox_.next();
+            follower.lower = lower_.next();
           }
           const double backoff =
               all_.smoothing_.estimate({level_, shard.words.begin == kBegin, parent.count, followers_});
@@ -150,10 +150,10 @@ class Estimator {
       waiting_.put_float(log_prob);
       for (uint32_t i = 0; i < ngram.left_words; ++i) {
         const auto word = static_cast<WordId>(left_words.get_bytes(id_bytes_));
-        char* letter = outbox_[counts_.shard_of[word]].append(4 + id_bytes_);
-        prefetch(letter + 64);
-        store(letter, static_cast<float>(prob));
-        store(letter + 4, word);
+        char* record = to_shards_[counts_.shard_of[word]].append(4 + id_bytes_);
+        prefetch(record + 64);
+        store(record, static_cast<float>(prob));
+        store(record + 4, word);
       }
     }
 
@@ -163,8 +163,8 @@ class Estimator {
     const bool top_;
     const int id_bytes_;
     uint32_t next_child_;
-    Inbox inbox_;
-    std::vector<StreamWriter> outbox_;
+    LowerOrderReader lower_;
+    std::vector<StreamWriter> to_shards_;
     StreamWriter waiting_;
     std::optional<FileWriter> leaves_, parents_;
     std::vector<Follower> followers_;
@@ -220,7 +220,7 @@ class Estimator {
   bool consume_;
   std::vector<double> unigram_probs_;
   std::vector<Stream> waiting_;  // by shard: the last level's n-grams, which lack only their backoffs
-  Post post_;
+  SentProbs sent_;
 };
 
 }  // namespace

@@ -63,7 +63,7 @@ def test_the_saved_network_computes_what_torch_does(tmp_path, crf):
         for weight in network.parameters():
             weight.copy_(weight.half())
         # Tables are saved as a byte for each value, and a scale for each row.
-        for table in filter(None, (network.words, network.clues)):
+        for table in filter(None, (network.words, network.indicators)):
             table.weight.copy_(torch.randint(-1, 2, table.weight.shape) / 8)
     save_tagger(network, labels, SYLLABLES, tmp_path / "m.lm", {})
     found = Tagger(tmp_path / "m.lm")._model.find([example.words for example in examples])

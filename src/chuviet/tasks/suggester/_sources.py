@@ -30,9 +30,10 @@ Histories: TypeAlias = dict[History, float]
 Ranked: TypeAlias = list[tuple[str, float]]
 
 _UNFINISHED_SENTENCE = _native.SearchOptions(DEFAULT_BEAM, DEFAULT_THRESHOLD, True, False)
-_READINGS = 12
-_LEAST_READING = 0.01  # beside the likeliest
-_REPETITION = 0.12  # tuned on dev
+# The most readings of a context that have a say, and the least probability beside the likeliest one's.
+# No tuning of these two is on record.
+_READINGS, _LEAST_READING = 12, 0.01
+_REPETITION = 0.12  # added for each time that a word has already followed the last one; tuned on dev
 _MOST_LETTERS_TRIED = 400
 _BEGIN = "<s>"
 

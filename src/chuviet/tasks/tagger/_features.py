@@ -11,14 +11,14 @@ import numpy as np
 from chuviet._forks import cached_property
 from chuviet.tasks._mark_classes import CASES, letter_case
 from chuviet.tasks._vector_table import Indices
-from chuviet.tasks.tagger._lexicon import CLUES, Lexicon, token_hashes
+from chuviet.tasks.tagger._lexicon import LEXICON_INDICATORS, Lexicon, token_hashes
 
 UNKNOWN = 0
 # A longer word is read by its two ends.
 MAX_LETTERS = 20
 # Whether a sentence has no capitals past its first letter, has some, or has nothing else.
 _PLAIN, _MIXED, _SHOUTED = range(3)
-ALL_CLUES = CLUES + 3 * CASES
+ALL_INDICATORS = LEXICON_INDICATORS + 3 * CASES
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -29,7 +29,7 @@ class Encoded(NamedTuple):
     type_ids: Indices
     words: Indices
     phrases: Indices  # rows of the lexicon, if there is one
-    clues: Indices
+    indicators: Indices  # the yes-or-no features that hold: those of the lexicon, then one of letter case
 
 
 def word_key(word: str, *, keep_case: bool) -> str:
@@ -51,7 +51,7 @@ class Features:
         return {letter: number for number, letter in enumerate(self.letters, 1)}
 
     def word_id(self, word: str) -> int:
-        # With a lexicon, letter case is a clue of its own.
+        # With a lexicon, letter case is an indicator of its own.
         exact = self._word_ids.get(word_key(word, keep_case=not self.lexicon))
         return exact or self._word_ids.get(word_key(word, keep_case=False), UNKNOWN)
 
@@ -63,10 +63,10 @@ class Features:
     def encode(self, sentences: Sequence[Sequence[str]]) -> Encoded:
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         tokens: list[int] = []
-        manners = [_manner(sentence) for sentence in sentences]
-        for sentence, manner in zip(sentences, manners, strict=True):
+        casings = [_sentence_casing(sentence) for sentence in sentences]
+        for sentence, casing in zip(sentences, casings, strict=True):
             # Capitals throughout say as little as none, which training sees far more of.
-            lowered = self.lexicon and manner == _SHOUTED
+            lowered = self.lexicon and casing == _SHOUTED
             tokens += map(numbers.__getitem__, map(str.lower, sentence) if lowered else sentence)
         types, type_ids = list(numbers), np.array(tokens, np.int64)
         words = np.array([self.word_id(word) for word in types], np.int64)[type_ids]
@@ -76,12 +76,12 @@ class Features:
         lengths = [len(sentence) for sentence in sentences]
         remaining = np.repeat(np.cumsum(lengths), lengths) - np.arange(len(words))
         marked, bare = token_hashes(types)
-        phrases, clues = self.lexicon.describe(marked[type_ids], bare[type_ids], remaining)
+        phrases, indicators = self.lexicon.describe(marked[type_ids], bare[type_ids], remaining)
         cases = np.array([letter_case(word) for word in types], np.int64)[type_ids]
-        styles = CLUES + np.repeat(manners, lengths) * CASES + cases
-        return Encoded(types, type_ids, words, phrases, np.column_stack([clues, styles]))
+        styles = LEXICON_INDICATORS + np.repeat(casings, lengths) * CASES + cases
+        return Encoded(types, type_ids, words, phrases, np.column_stack([indicators, styles]))
 
 
-def _manner(sentence: Sequence[str]) -> int:
+def _sentence_casing(sentence: Sequence[str]) -> int:
     text = "".join(sentence)
     return _SHOUTED if text.isupper() else _PLAIN if text[1:] == text[1:].lower() else _MIXED

@@ -13,17 +13,18 @@ from chuviet.tasks._vector_table import Indices
 
 Hashes = NDArray[np.uint64]
 
-LONGEST = 6
+LONGEST = 6  # syllables in a phrase
 VECTOR_WIDTH = 64
 # A name's strength is 1 + 4 * (how often it has capitals, 0 to 5) + (how common it is, 0 to 3).
 STRENGTHS = 25
-_MOSTLY_CAPITALS = 13
+_MOSTLY_CAPITALS = 13  # the least strength with 3 of 5 for capitals
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-# The strength of each length of name that starts here, and that ends here; then the token's place in the
+# An indicator is a yes-or-no feature of a token, and the network sums the vectors of those that hold. These
+# say: the strength of each length of name that starts here, and that ends here; then the token's place in the
 # chosen name, that name's strength, and the token's place in the chosen word.
-_CLUE_SIZES = (*[STRENGTHS] * (2 * LONGEST - 1), LONGEST * LONGEST + 1, STRENGTHS, LONGEST * LONGEST + 1)
-CLUES = sum(_CLUE_SIZES)
-VECTORS = 4
+_INDICATOR_SIZES = (*[STRENGTHS] * (2 * LONGEST - 1), LONGEST * LONGEST + 1, STRENGTHS, LONGEST * LONGEST + 1)
+LEXICON_INDICATORS = sum(_INDICATOR_SIZES)
+VECTORS = 4  # for a token: its own and its phrase's, from the names and from the words
 
 
 def token_hashes(words: Sequence[str]) -> tuple[Hashes, Hashes]:
@@ -95,15 +96,17 @@ class Lexicon:
     words: PhraseTable
 
     def describe(self, marked: Hashes, bare: Hashes, remaining: Indices) -> tuple[Indices, Indices]:
-        """[tokens, VECTORS] rows for `vectors`, and [tokens, clues] numbers below CLUES."""
+        """[tokens, VECTORS] rows for `vectors`, and [tokens, indicators] numbers below LEXICON_INDICATORS."""
         names, words = self.names.find(marked, bare, remaining), self.words.find(marked, marked, remaining)
         name, word = self.names.cover(names, 2), self.words.cover(words, 2)
         starting = self.names.strengths[names]
         # A phrase never runs past the last token, so only zeros roll round.
         ending = [np.roll(starting[extra], extra) for extra in range(1, LONGEST)]
-        clues = np.stack([*starting, *ending, name.places, self.names.strengths[name.rows], word.places], 1)
+        indicators = np.stack(
+            [*starting, *ending, name.places, self.names.strengths[name.rows], word.places], 1
+        )
         rows = np.stack([names[0], name.rows, words[0], word.rows], axis=1)
-        return rows, clues + np.cumsum([0, *_CLUE_SIZES[:-1]])
+        return rows, indicators + np.cumsum([0, *_INDICATOR_SIZES[:-1]])
 
     def vectors(self, rows: Indices) -> NDArray[np.float32]:
         """[..., VECTORS] -> [..., VECTORS * VECTOR_WIDTH]."""

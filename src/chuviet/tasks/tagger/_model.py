@@ -28,6 +28,7 @@ from chuviet.tasks.tagger._reading import Reading
 
 BUNDLED = Path(__file__).parents[2] / "models" / "tagger.lm"
 KIND = "tagger"
+INDICATOR_TABLE = "clues"  # its name in a saved tagger
 # A longer sentence is read in windows, which overlap by two margins.
 WINDOW, MARGIN = 192, 32
 BATCH_TOKENS = 512
@@ -79,8 +80,8 @@ class TaggerModel:
         words = str(arrays["vocabulary"], "utf-8", "surrogatepass").split("\n")
         self.features = Features(words, manifest["letters"], lexicon)
         self._words = _table(arrays, "embeddings")
-        clues = _table(arrays, "clues") if lexicon else None
-        self._clues = clues.rows(np.arange(len(clues.values))) if clues else None
+        indicators = _table(arrays, INDICATOR_TABLE) if lexicon else None
+        self._indicators = indicators.rows(np.arange(len(indicators.values))) if indicators else None
         self._speller = open_session(arrays["speller"]) if "speller" in arrays else None
         self._encoder = open_session(arrays["encoder"])
         self._decoder: Decoder = SpanDecoder()
@@ -144,8 +145,8 @@ class TaggerModel:
 
     def _vectors(self, encoded: Encoded, spellings: Scores, positions: Indices) -> Scores:
         parts = [self._words.rows(encoded.words[positions]), spellings[encoded.type_ids[positions]]]
-        if self.features.lexicon and self._clues is not None:
-            parts.append(self._clues[encoded.clues[positions]].sum(axis=2))
+        if self.features.lexicon and self._indicators is not None:
+            parts.append(self._indicators[encoded.indicators[positions]].sum(axis=2))
             parts.append(self.features.lexicon.vectors(encoded.phrases[positions]))
         return np.concatenate(parts, axis=2)
 

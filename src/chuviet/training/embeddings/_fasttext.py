@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 from chuviet._progress import stage
 from chuviet.training.embeddings._text import Settings, Text
 
+LEARNING_RATE = 0.05  # the default of fastText itself for skip-gram
+
 
 def train_vectors(text: Text, settings: Settings) -> NDArray[np.float32]:
     model = FastText(
         sg=1,
-        alpha=0.05,
+        alpha=LEARNING_RATE,
         # As in Facebook's published vectors. Shorter n-grams cost time, and liken unrelated syllables.
         min_n=5,
         max_n=5,

@@ -19,8 +19,8 @@ from chuviet.training.embeddings._glove_counts import block_count, count_tiles
 from chuviet.training.embeddings._glove_tiles import Tile
 from chuviet.training.embeddings._text import Settings, Text
 
-LEARNING_RATE = 0.1
-FIRST_SQUARES = 1.0
+LEARNING_RATE = 0.1  # of AdaGrad. No tuning is on record.
+FIRST_SQUARES = 1.0  # its sums of squared gradients start here, as in Stanford's code
 _WORDS, _CONTEXTS = 0, 1
 
 

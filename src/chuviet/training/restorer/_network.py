@@ -15,6 +15,8 @@ from chuviet.training.restorer._batches import Batch
 
 # Over many passes, a rare pair's row would learn its few sentences by heart. Sometimes it reads as unknown.
 PAIR_DROPOUT = 0.1
+# Of the first, random rows. No tuning is on record.
+WORD_DEVIATION, STYLE_DEVIATION = 0.3, 0.05
 
 
 @dataclass(frozen=True)
@@ -97,8 +99,8 @@ class RestorerNetwork(nn.Module):
         self.vocabulary = vocabulary
         self.tables = nn.ModuleDict(
             {
-                "words": _table(len(vocabulary.words), architecture.width, 0.3),
-                "styles": _table(CLASSES * CASES, architecture.width, 0.05),
+                "words": _table(len(vocabulary.words), architecture.width, WORD_DEVIATION),
+                "styles": _table(CLASSES * CASES, architecture.width, STYLE_DEVIATION),
                 # A rare pair or form must start with no opinion: it may get few updates.
                 "pairs": _table(len(vocabulary.pairs) + 1, architecture.pair_width, 0.0),
                 "forms": _table(len(vocabulary.form_classes), architecture.form_width, 0.0),

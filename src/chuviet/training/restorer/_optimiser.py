@@ -9,7 +9,10 @@ from torch import Tensor
 from chuviet.training._device import has_bfloat16
 from chuviet.training.restorer._network import RestorerNetwork
 
-MOMENTUM = 0.95
+# Muon's own values (Jordan et al. 2024), which are also the defaults of torch.optim.Muon.
+MOMENTUM, NEWTON_SCHULZ_STEPS, NEWTON_SCHULZ = 0.95, 5, (3.4445, -4.775, 2.0315)
+# The root mean square that an update is given, to match Adam's (Liu et al. 2025).
+UPDATE_SIZE = 0.2
 MAX_GRADIENT_NORM = 1.0
 
 
@@ -33,9 +36,10 @@ def orthogonalise(matrix: Tensor) -> Tensor:
     wide: Tensor = (matrix.T if tall else matrix) / (matrix.norm() + 1e-12)
     if has_bfloat16(wide.device):
         wide = wide.bfloat16()
-    for _ in range(5):
+    linear, cubic, quintic = NEWTON_SCHULZ
+    for _ in range(NEWTON_SCHULZ_STEPS):
         gram = wide @ wide.T
-        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
+        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), wide, beta=linear)
     return (wide.T if tall else wide).float()
 
 
@@ -84,8 +88,9 @@ class Optimiser:
         update = torch.cat(
             [orthogonalise(part) for part in weight.grad.lerp(momentum, MOMENTUM).chunk(parts)]
         )
-        # The factor gives the update the size that Adam's would have.
-        weight.mul_(1 - rate * self._rates.decay).sub_(update, alpha=rate * 0.2 * max(weight.shape) ** 0.5)
+        weight.mul_(1 - rate * self._rates.decay).sub_(
+            update, alpha=rate * UPDATE_SIZE * max(weight.shape) ** 0.5
+        )
 
     @staticmethod
     def _step_table(weight: Tensor, squares: Tensor, rate: float) -> None:

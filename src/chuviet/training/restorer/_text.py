@@ -7,7 +7,9 @@ from chuviet import _native
 from chuviet.text import strip, syllable
 
 # A bare spelling is a slip when edited text gives it marks at least this often.
-SLIP_SHARE = 0.99
+SLIP_SHARE, LEAST_MARKED_SIGHTINGS = 0.99, 100
+# With this many marked words, a sentence may hold one slip. No tuning of these three is on record.
+MARKED_WORDS_FOR_A_SLIP = 8
 
 
 def model_sentences(blocks: Iterable[bytes]) -> Iterator[str]:
@@ -25,7 +27,9 @@ def find_slips(counts: Counter[str]) -> set[str]:
     return {
         bare
         for bare, count in with_marks.items()
-        if count >= 100 and count >= SLIP_SHARE * (count + counts[bare]) and not syllable(bare)
+        if count >= LEAST_MARKED_SIGHTINGS
+        and count >= SLIP_SHARE * (count + counts[bare])
+        and not syllable(bare)
     }
 
 
@@ -36,4 +40,4 @@ def is_fully_accented(sentence: str, slips: set[str]) -> bool:
         return True
     # One slip in an accented sentence is usually a foreign word: "The", "duo".
     marked = len(words) - sum(map(str.isascii, words))
-    return slip_count == 1 and marked >= 8
+    return slip_count == 1 and marked >= MARKED_WORDS_FOR_A_SLIP

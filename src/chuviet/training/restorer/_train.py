@@ -23,8 +23,9 @@ from chuviet.training.restorer._priors import shift_priors
 from chuviet.training.restorer._text import find_slips, is_fully_accented, model_sentences
 
 NGRAM_BYTES = 32_000_000
-DEFAULT_WEIGHT = 0.3
-PASSES, ANNEALED_SHARE = 3, 0.8
+# No tuning is on record for these three.
+DEFAULT_WEIGHT = 0.3  # of a text that is too short to tune its own weight on
+PASSES, ANNEALED_SHARE = 3, 0.8  # the rates fall over this last share of the passes
 # With fewer held-out sentences than this, a tuned weight would be noise.
 LEAST_DEV, MOST_DEV = 20, 5000
 

@@ -14,7 +14,11 @@ from chuviet.text import strip, syllable
 ASCII_RUN = re.compile(r"(?<!\S)[A-Za-z]+(?: [A-Za-z]+){3,}(?!\S)")
 # As in native/restore/sentence.cpp: after these, a capital may only start a sentence.
 OPENING = re.compile(r"[^\w,]+|<s>|<symbol>")
-KNOWN_SIGHTINGS = 20
+# A word's letter case starts from made-up sightings: one with these shares of lower case, a capital and
+# capitals, or this many with a base restorer's shares. No tuning of this file's values is on record.
+USUAL_CASE_SHARES, KNOWN_SIGHTINGS = (0.6, 0.35, 0.05), 20
+# What is taken from each English word's count, and the least count that is listed.
+ENGLISH_DISCOUNT, LEAST_ENGLISH_COUNT = 0.9, 3
 # log10 of the share of English that is missing from the table, and of the most that one such word has.
 UNSEEN_ENGLISH, LIKELIEST_UNSEEN = -1.0, -4.0
 # A marked form with a smaller share of its bare spelling is a typing slip, and would only slow the search.
@@ -62,7 +66,7 @@ def case_shares(
         before, word = pairs.T
         telling = ~opening[before] & ~(shouted[before] & shouted[word])
         np.add.at(table, (folded[word], kinds[word]), counts * telling)
-    prior = np.tile([0.6, 0.35, 0.05], (len(words), 1))  # one made-up sighting, for rare words
+    prior = np.tile(USUAL_CASE_SHARES, (len(words), 1))
     if known:
         shares = np.frombuffer(known[1], "<f4").reshape(-1, 2)
         prior[[ids[word] for word in known[0]]] = KNOWN_SIGHTINGS * np.c_[1 - shares.sum(axis=1), shares]
@@ -92,7 +96,11 @@ def english_table(runs: Iterable[list[str]], words: Sequence[str]) -> bytes:
     counts = Counter(word for run in runs for word in run)
     if not counts:
         return b""
-    logs = {word: math.log10((count - 0.9) / counts.total()) for word, count in counts.items() if count > 2}
+    logs = {
+        word: math.log10((count - ENGLISH_DISCOUNT) / counts.total())
+        for word, count in counts.items()
+        if count >= LEAST_ENGLISH_COUNT
+    }
     # Few words were seen, so letters tell the rest: "sat" could be English, and "nguoi" could not.
     letters = LanguageModel.train(
         [(word,) for word in counts], 3, units="characters", smoothing="witten-bell"

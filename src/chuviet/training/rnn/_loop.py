@@ -18,6 +18,8 @@ from chuviet.training.rnn._data import Corpus, Epoch
 from chuviet.training.rnn._network import Network
 from chuviet.training.rnn._options import RnnOptions, RnnProgress
 
+# No tuning of these is on record.
+_ADAM_BETAS = (0.9, 0.995)
 _WARM_UP = 0.01  # Of the run.
 _FINAL_RATE = 0.1  # Of the peak. Averaging removes the noise that is left.
 _AVERAGE_EVERY = 8  # Steps. Neighbouring steps differ too little to be worth a pass over the weights.
@@ -62,7 +64,7 @@ class Trainer:
             {"params": [w for w in weights if w.dim() > 1], "weight_decay": options.weight_decay},
             {"params": [w for w in weights if w.dim() == 1], "weight_decay": 0.0},
         ]
-        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.995), fused=True)
+        self._optimizer = torch.optim.AdamW(groups, betas=_ADAM_BETAS, fused=True)
 
         saved = checkpoint.load()
         if saved:

@@ -16,13 +16,15 @@ _CELLS = {"rnn": nn.RNN, "gru": nn.GRU, "lstm": nn.LSTM}
 # The logit of `<s>`. Its probability is exactly 0 in float32, without the NaNs that -inf would breed.
 _NEVER = -1e4
 _PADDING = -1
+_SAMPLING_POWER = 0.75  # of a word's count, as in word2vec's negative sampling (Mikolov et al. 2013)
+_FIRST_DEVIATION = 0.05  # of the random embeddings. No tuning is on record.
 
 
 def inclusion_probabilities(counts: Tensor, samples: int) -> Tensor:
     """Each word's chance of joining a sampled softmax of about `samples` words; 1 for frequent words."""
     if not 0 < samples < len(counts):
         return torch.ones(len(counts))
-    weights = (counts.double() + 1) ** 0.75
+    weights = (counts.double() + 1) ** _SAMPLING_POWER
     scale = samples / weights.sum()
     for _ in range(50):  # Hand what the cap at 1 takes from frequent words to the others.
         scale *= samples / (weights * scale).clamp(max=1).sum()
@@ -38,8 +40,12 @@ class Network(nn.Module):
         super().__init__()
         self.options = options
         size = options.size
-        self.embedding = nn.Parameter(torch.randn(len(counts), size) * 0.05)
-        self.output = self.embedding if options.tied else nn.Parameter(torch.randn(len(counts), size) * 0.05)
+        self.embedding = nn.Parameter(torch.randn(len(counts), size) * _FIRST_DEVIATION)
+        self.output = (
+            self.embedding
+            if options.tied
+            else nn.Parameter(torch.randn(len(counts), size) * _FIRST_DEVIATION)
+        )
         self.layers = nn.ModuleList(_CELLS[options.cell](size, size) for _ in range(options.layers))
         # Starting as the unigram model saves the steps that would be spent on learning it.
         bias = ((counts + 1) / (counts + 1).sum()).log().float()

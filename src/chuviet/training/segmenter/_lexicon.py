@@ -25,6 +25,13 @@ DICTIONARY, NAME, MIDDLE_NAME, GIVEN_NAME, PLACE_PART = 1, 2, 16, 32, 64
 _RECORD = np.dtype([("accented", "u8", LONGEST), ("bare", "u8", LONGEST), ("size", "u4"), ("look", "u4")])
 _LOWER, _TITLE = 0, 1  # Look, of native/segment/pieces.h
 _ENTRIES_PER_BUCKET = 3
+# A measure becomes a feature by the steps that it passes. No tuning is on record.
+_WORD_SHARE_STEPS = [0.05, 0.2, 0.5, 0.75, 0.9, 0.98]  # how often a run of syllables is one word
+_WORD_COUNT_STEPS = [2, 5, 20]
+_ASSOCIATION_STEPS = [1.5, 3, 4.5, 6, 7.5, 9]  # a pair's pointwise mutual information, in bits
+_PAIR_COUNT_STEPS = [15, 100, 1000]
+_CAPITAL_SHARE_STEPS = [0.1, 0.4, 0.8]
+_LEAST_SYLLABLE_COUNT, _LEAST_PAIR_COUNT = 20, 3
 
 
 def _records(text: str) -> Array:
@@ -75,8 +82,8 @@ def segmented_facts(folds: Sequence[Sequence[str]]) -> list[Facts]:
             as_runs = [_occurrences(keys, runs[:, size - 1]) for runs, _ in records]
             for part, own_words, own_runs in zip(parts, [*as_words, 0], [*as_runs, 0], strict=True):
                 as_word, seen = np.sum(as_words, 0) - own_words, np.sum(as_runs, 0) - own_runs
-                share = 1 + np.digitize(as_word / np.maximum(seen, 1), [0.05, 0.2, 0.5, 0.75, 0.9, 0.98])
-                bits = share << 9 | np.digitize(as_word, [2, 5, 20]) << 12
+                share = 1 + np.digitize(as_word / np.maximum(seen, 1), _WORD_SHARE_STEPS)
+                bits = share << 9 | np.digitize(as_word, _WORD_COUNT_STEPS) << 12
                 part.append(_facts(keys, bits).take(as_word >= least))
     return list(map(merged, parts))
 
@@ -101,11 +108,11 @@ def plain_facts(blocks: Iterable[str]) -> tuple[Facts, Facts]:
         cased = (lower | title)[:-1]
         doubles.add(keys[:-1, 1], title[:-1] & title[1:], cased, keys[:-1, 0], keys[1:, 0])
     one, two = singles.totals(), doubles.totals()
-    common, two = one[one["count"] >= 20], two[two["count"] >= 3]
+    common, two = one[one["count"] >= _LEAST_SYLLABLE_COUNT], two[two["count"] >= _LEAST_PAIR_COUNT]
     left, right = (one["count"][np.searchsorted(one["key"], two[side])] for side in ("left", "right"))
     information = np.log2(two["count"] * float(one["count"].sum()) / left / right)
-    association = 1 + np.digitize(information, [1.5, 3, 4.5, 6, 7.5, 9])
-    bits = _capitals(two) << 2 | association << 4 | np.digitize(two["count"], [15, 100, 1000]) << 7
+    association = 1 + np.digitize(information, _ASSOCIATION_STEPS)
+    bits = _capitals(two) << 2 | association << 4 | np.digitize(two["count"], _PAIR_COUNT_STEPS) << 7
     worth = np.log2(two["count"]) + np.minimum(information, 8) + 2 * _capitals(two)
     pairs = _facts(two["key"], bits).take(np.argsort(-worth, kind="stable"))
     return _facts(common["key"], _capitals(common) << 2), pairs
@@ -131,7 +138,7 @@ def packed(facts: Facts) -> tuple[bytes, bytes]:
 
 def _capitals(totals: Array) -> Array:
     share: Array = totals["titles"] / (totals["cased"] + 0.5)
-    return np.digitize(share, [0.1, 0.4, 0.8])
+    return np.digitize(share, _CAPITAL_SHARE_STEPS)
 
 
 class _Tally:

@@ -12,6 +12,8 @@ from chuviet.text import _encode
 from chuviet.training.segmenter._lexicon import Facts, packed, segmented_facts
 
 _FOLDS = 10
+# The shares of sentences that are read in lower case, and without marks. As for the bundled model.
+_LOWERED_SHARE, _STRIPPED_SHARE = 0.4, 0.3
 
 
 class Schedule(NamedTuple):
@@ -76,5 +78,5 @@ def _fit(
 
 def _as_typed(sentence: str, chance: random.Random) -> bytes:
     """The model sees text in capitals as it sees lower case, so one copy serves for both."""
-    text = _encode(sentence.lower() if chance.random() < 0.4 else sentence)
-    return _native.strip(text) if chance.random() < 0.3 else text
+    text = _encode(sentence.lower() if chance.random() < _LOWERED_SHARE else sentence)
+    return _native.strip(text) if chance.random() < _STRIPPED_SHARE else text

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -17,7 +18,10 @@ from chuviet.training.segmenter._passes import Schedule, fit, fit_new, labelled
 
 MAX_EPOCHS = 1000
 BUCKET_BITS = 18  # 1 MiB of weights in the file, and 256 MiB while training
-_STEPS = 100_000
+# By default, enough passes to read this many sentences, within these limits. No tuning is on record.
+_SENTENCES_READ, _LEAST_EPOCHS, _MOST_EPOCHS = 100_000, 2, 10
+# Adapting is gentler than learning from nothing. No tuning is on record.
+_ADAPTING, _FROM_NOTHING = partial(Schedule, rate=0.1, dropout=0.1), partial(Schedule, rate=0.2, dropout=0.2)
 
 
 def train_segmenter(
@@ -48,12 +52,12 @@ def train_segmenter(
     text.protect(path)
     start = None if full else SegmenterModel.open(Path(base)) if base else bundled_segmenter()
     sentences = _sentences(text, joiner)
-    epochs = epochs or min(max(_STEPS // len(sentences), 2), 10)
+    epochs = epochs or min(max(_SENTENCES_READ // len(sentences), _LEAST_EPOCHS), _MOST_EPOCHS)
     if start:
-        model = fit(start, sentences, Schedule(epochs, rate=0.1, dropout=0.1), progress=progress)
+        model = fit(start, sentences, _ADAPTING(epochs), progress=progress)
     else:
         bucket_bits = min(sum(map(len, sentences)).bit_length(), BUCKET_BITS)
-        model = fit_new(sentences, Schedule(epochs, rate=0.2, dropout=0.2), bucket_bits, progress=progress)
+        model = fit_new(sentences, _FROM_NOTHING(epochs), bucket_bits, progress=progress)
     model.save(path, {"sentences": len(sentences), "epochs": epochs, "full": full})
     return len(sentences)
 

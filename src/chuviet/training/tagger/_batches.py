@@ -15,6 +15,7 @@ from chuviet.training.tagger._network import Inputs
 
 # Examples are sorted by length and encoded this many at a time.
 POOL = 4_096
+# The shares of words and of names that a batch reads as unknown. No tuning of them is on record.
 FORGOTTEN_WORDS = 0.08
 # By how common the name is. New text has names that the corpus lacks, and rare ones stand in for them.
 FORGOTTEN_NAMES = np.array([0.4, 0.2, 0.08, 0.02])
@@ -48,7 +49,7 @@ class Pool:
             self.tensor(encoded.words[positions] * real),
             [self.tensor(np.array([letters[at] for at in group]).T) for group in groups],
             self.tensor(np.argsort(np.concatenate(groups))[places].reshape(positions.shape)),
-            self.tensor(encoded.clues[positions] * real[..., None]),
+            self.tensor(encoded.indicators[positions] * real[..., None]),
             self.tensor(np.concatenate(fixed, axis=2)),
         )
 

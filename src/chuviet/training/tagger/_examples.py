@@ -79,9 +79,9 @@ def _some_lowered(words: list[str], rng: random.Random) -> list[str]:
     return [word.lower() if rng.random() < 0.5 else word for word in words]
 
 
-_Manner = Callable[[list[str], random.Random], list[str]]
-# Each with its share of the retyped sentences.
-_MANNERS: dict[_Manner, int] = {
+_Recasing = Callable[[list[str], random.Random], list[str]]
+# Each with its percentage of the retyped sentences. No tuning of these shares is on record.
+_RECASINGS: dict[_Recasing, int] = {
     lambda words, rng: [word.lower() for word in words]: 64,
     lambda words, rng: [words[0].capitalize(), *map(str.lower, words[1:])]: 10,
     lambda words, rng: [word.upper() for word in words]: 8,
@@ -89,12 +89,12 @@ _MANNERS: dict[_Manner, int] = {
     _some_lowered: 7,
     lambda words, rng: words: 8,
 }
-STRIPPED_SHARE = 0.7
+STRIPPED_SHARE = 0.7  # of those, how many lose their marks too
 
 
 def retyped(example: Example, rng: random.Random) -> Example:
     """In another letter case, and usually without marks."""
-    words = rng.choices(list(_MANNERS), list(_MANNERS.values()))[0](example.words, rng)
+    words = rng.choices(list(_RECASINGS), list(_RECASINGS.values()))[0](example.words, rng)
     if rng.random() < STRIPPED_SHARE:
         words = strip("\n".join(words)).split("\n")
     return example._replace(words=words)

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from chuviet._files import atomic_file
 from chuviet.store._container import ContainerWriter
 from chuviet.tasks._vector_table import Table
-from chuviet.tasks.tagger._model import KIND
+from chuviet.tasks.tagger._model import INDICATOR_TABLE, KIND
 from chuviet.tasks.tagger._reading import Reading
 from chuviet.training.tagger._heads import Chain
 from chuviet.training.tagger._network import TaggerNetwork
@@ -44,8 +44,8 @@ def save_tagger(
     }
     if network.speller:
         arrays["speller"] = _graph(network.speller, "letters", torch.zeros(3, 2, dtype=torch.long))
-    if features.lexicon and network.clues:
-        arrays |= features.lexicon.to_buffers() | _table("clues", network.clues.weight)
+    if features.lexicon and network.indicators:
+        arrays |= features.lexicon.to_buffers() | _table(INDICATOR_TABLE, network.indicators.weight)
     if isinstance(head, Chain):
         manifest["tags"] = head.tags
         arrays["transitions"] = head.transitions.detach().numpy().tobytes()

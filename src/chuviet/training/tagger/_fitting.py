@@ -4,6 +4,7 @@ import copy
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,9 +26,12 @@ from chuviet.training.tagger._network import Architecture, TaggerNetwork
 
 MAX_JOINT_TAGS = 500
 MAX_PRETRAINED_WORDS = 200_000
-RETYPED_SHARE = 0.4
-# Of an epoch. Little data needs small batches.
-LEAST_STEPS = 16
+# No tuning is on record for the next three.
+RETYPED_SHARE = 0.4  # of an epoch's sentences, read in another letter case or without marks
+PRETRAINED_DEVIATION = 0.4  # the standard deviation that given vectors are scaled to
+LEAST_STEPS = 16  # of an epoch, as little data needs small batches
+# The sizes of the bundled tagger, in recipes/tagger.py, with more dropout.
+SPANS = Architecture(word_width=64, units=128, layers=2, dropout=0.3)
 
 
 def features_of(
@@ -47,7 +51,7 @@ def new_network(
     examples: Sequence[Example], labels: int, crf: bool, characters: bool, vectors: WordVectors | None
 ) -> TaggerNetwork:
     features = features_of(examples, None if crf else bundled_tagger().features.lexicon)
-    width = 100 if crf else 64
+    width = Architecture.word_width if crf else SPANS.word_width
     if vectors:
         width = vectors.vectors.shape[1]
         spaced = "\n".join(vectors.words[:MAX_PRETRAINED_WORDS]).replace("_", " ")
@@ -65,7 +69,7 @@ def new_network(
             )
         head = Chain(architecture.state_width(features), sorted(tags))
     else:
-        architecture = Architecture(width, characters, units=128, layers=2, dropout=0.3)
+        architecture = replace(SPANS, word_width=width, characters=characters)
         head = Spans(architecture.state_width(features), labels)
     network = TaggerNetwork(architecture, features, head)
     if vectors:
@@ -75,7 +79,10 @@ def new_network(
 
 def _copy_vectors(vectors: WordVectors, network: TaggerNetwork) -> None:
     """Other words keep their Xavier weights. Vectors come at any scale, and are brought to one."""
-    table, scale = network.words.weight.detach().numpy(), 0.4 / (np.std(vectors.vectors) or 1)
+    table, scale = (
+        network.words.weight.detach().numpy(),
+        PRETRAINED_DEVIATION / (np.std(vectors.vectors) or 1),
+    )
     for row, word in enumerate(network.features.words, 1):
         if (vector := vectors.get(word)) is not None:
             table[row] = vector * scale

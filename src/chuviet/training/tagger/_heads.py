@@ -76,7 +76,10 @@ class Chain(nn.Module):
 class Spans(nn.Module):
     """Scores each span and label by its two ends together, each end alone, its inside and its length."""
 
-    RANK, LENGTHS, PRIOR = 24, 24, -4.0
+    # No tuning of these is on record.
+    RANK = 24  # of the product of a span's two ends
+    LENGTHS = 24  # longer spans share the last length's score
+    PRIOR = -4.0  # the logit that every span starts from, since few are entities
 
     def __init__(self, width: int, labels: int) -> None:
         super().__init__()

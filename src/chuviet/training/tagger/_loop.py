@@ -14,8 +14,11 @@ from chuviet.training.tagger._batches import Pool, training_batches
 from chuviet.training.tagger._examples import Example
 from chuviet.training.tagger._network import TaggerNetwork
 
+# No tuning is on record for these, or for the rates of a Schedule.
 WARM_UP_SHARE = 0.03
 MAX_GRADIENT_NORM = 1.0
+ADAM_BETAS = (0.9, 0.98)
+TYPICAL_SENTENCE_TOKENS = 20  # scales a batch's loss to about one sentence's
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Trainer:
         self.network, self.schedule = network, schedule
         self._dense = [weight for weight in network.parameters() if weight is not network.words.weight]
         self.optimisers = (
-            torch.optim.AdamW(self._dense, betas=(0.9, 0.98), weight_decay=schedule.decay, fused=True),
+            torch.optim.AdamW(self._dense, betas=ADAM_BETAS, weight_decay=schedule.decay, fused=True),
             torch.optim.SparseAdam([network.words.weight]),
         )
 
@@ -50,7 +53,7 @@ class Trainer:
             lengths = torch.tensor([len(example.words) for example in batch], device=device)
             states = network.encoder.states(network(inputs))
             loss = network.encoder.head.loss(states, lengths, [example.mentions for example in batch])
-            torch.autograd.backward(loss * (20 / schedule.batch_tokens))
+            torch.autograd.backward(loss * (TYPICAL_SENTENCE_TOKENS / schedule.batch_tokens))
             torch.nn.utils.clip_grad_norm_(self._dense, MAX_GRADIENT_NORM)
             for optimiser, rate in zip(self.optimisers, (schedule.rate, schedule.word_rate), strict=True):
                 optimiser.param_groups[0]["lr"] = rate * pace

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from chuviet.tasks.tagger._features import ALL_CLUES, Features
+from chuviet.tasks.tagger._features import ALL_INDICATORS, Features
 from chuviet.tasks.tagger._lexicon import VECTOR_WIDTH, VECTORS
 from chuviet.training.tagger._heads import Chain, Spans
 
-LETTER_WIDTH, CLUE_WIDTH = 25, 64
+LETTER_WIDTH, INDICATOR_WIDTH = 25, 64
+INDICATOR_DEVIATION = 0.15  # of their first, random vectors. No tuning is on record.
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Architecture:
     """Of vectors from elsewhere, which only a teacher has."""
 
     def input_width(self, features: Features) -> int:
-        from_lexicon = CLUE_WIDTH + VECTORS * VECTOR_WIDTH if features.lexicon else 0
+        from_lexicon = INDICATOR_WIDTH + VECTORS * VECTOR_WIDTH if features.lexicon else 0
         return self.word_width + 2 * LETTER_WIDTH * self.characters + from_lexicon + self.extra_width
 
     def state_width(self, features: Features) -> int:
@@ -38,7 +39,7 @@ class Inputs(NamedTuple):
     words: Tensor
     spellings: list[Tensor]  # the distinct words' letters, in [letters, words] groups
     spelled: Tensor  # which of those each token is
-    clues: Tensor
+    indicators: Tensor
     fixed: Tensor  # vectors that are not trained
 
 
@@ -91,9 +92,11 @@ class TaggerNetwork(nn.Module):
         self.words = nn.Embedding(len(features.words) + 1, architecture.word_width, sparse=True)
         nn.init.xavier_uniform_(self.words.weight)
         self.speller = Speller(len(features.letters)) if architecture.characters else None
-        self.clues = nn.EmbeddingBag(ALL_CLUES, CLUE_WIDTH, mode="sum") if features.lexicon else None
-        if self.clues:
-            nn.init.normal_(self.clues.weight, std=0.15)
+        self.indicators = (
+            nn.EmbeddingBag(ALL_INDICATORS, INDICATOR_WIDTH, mode="sum") if features.lexicon else None
+        )
+        if self.indicators:
+            nn.init.normal_(self.indicators.weight, std=INDICATOR_DEVIATION)
         self.encoder = Encoder(architecture, architecture.input_width(features), head)
 
     def forward(self, inputs: Inputs) -> Tensor:
@@ -102,6 +105,6 @@ class TaggerNetwork(nn.Module):
         if self.speller:
             spellings = torch.cat([self.speller(letters) for letters in inputs.spellings])
             parts.append(nn.functional.embedding(inputs.spelled, spellings))
-        if self.clues:
-            parts.append(self.clues(inputs.clues.flatten(0, 1)).unflatten(0, inputs.words.shape))
+        if self.indicators:
+            parts.append(self.indicators(inputs.indicators.flatten(0, 1)).unflatten(0, inputs.words.shape))
         return torch.cat([*parts, inputs.fixed], dim=2)
