@@ -4,11 +4,11 @@ from chuviet._files.kinds import Kind, kind_of
 from chuviet._files.reading import (
     STDIN,
     AnyPath,
-    _read_bytes,
     content_suffix,
     name_of,
     names_a_file,
     read_blocks,
+    read_bytes,
     read_lines,
     split_lines,
 )
@@ -26,7 +26,6 @@ __all__ = [
     "STDIN",
     "AnyPath",
     "Kind",
-    "_read_bytes",
     "atomic_file",
     "atomic_files",
     "atomic_stream",
@@ -38,6 +37,7 @@ __all__ = [
     "names_a_file",
     "protect_inputs",
     "read_blocks",
+    "read_bytes",
     "read_lines",
     "same_file",
     "split_lines",

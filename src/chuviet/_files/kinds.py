@@ -4,11 +4,17 @@ import codecs
 import json
 import re
 from collections import Counter
-from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple, TypeAlias
 
-from chuviet._files.reading import COMPRESSIONS, content_suffix, is_binary, looks_like_utf16, utf16_name
+from chuviet._files.reading import (
+    content_suffix,
+    damage_errors,
+    is_binary,
+    looks_like_utf16,
+    unpacked,
+    utf16_name,
+)
 from chuviet.errors import InputError
 
 # "lines" is text that the user has said is no table, whatever its name.
@@ -140,15 +146,14 @@ def _head(file: BinaryIO) -> bytes | None:
     """The first bytes under any compression, or None if that is damaged."""
     file.seek(0)
     head = file.read(_HEAD_BYTES)
-    for _, module, signatures in COMPRESSIONS:
-        if head.startswith(signatures):
-            file.seek(0)
-            try:
-                with import_module(module).open(file, "rb") as unpacked:
-                    return bytes(unpacked.read(_HEAD_BYTES))
-            except (OSError, EOFError, import_module("zlib").error, import_module("lzma").LZMAError):
-                return None
-    return head
+    file.seek(0)
+    if not (content := unpacked(file, head)):
+        return head
+    try:
+        with content:
+            return content.read(_HEAD_BYTES)
+    except damage_errors():
+        return None
 
 
 def _container_kind(file: BinaryIO, head: bytes) -> Kind:

@@ -1,4 +1,9 @@
-"""Reading text in blocks of whole lines."""
+"""Reading text in blocks of whole lines.
+
+The standard library decompresses and decodes, but not through xopen or io.TextIOWrapper. xopen trusts a name
+over the content, and takes any text that starts "BZh" for bzip2. TextIOWrapper cannot tell the line of a bad
+byte, which our errors name.
+"""
 
 import codecs
 import io
@@ -10,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TypeAlias, cast
+from typing import BinaryIO, TypeAlias, cast
 
 from chuviet.errors import InputError
 
@@ -104,7 +109,7 @@ def _read_utf8(
     is_utf8 = codec == "utf-8"
     is_code_page = codec.startswith(("cp125", "iso8859"))
     decoder = _CodePageDecoder(codec) if is_code_page else codecs.getincrementaldecoder(encoding)()
-    for index, raw in enumerate(_read_bytes(path, size, on_read)):
+    for index, raw in enumerate(read_bytes(path, size, on_read)):
         if index == 0 and (raw.startswith(b"PK\3\4") or raw.startswith((b"ustar\0", b"ustar  \0"), 257)):
             raise InputError(
                 f"{name_of(path)} is an archive or an office document; give the plain text in it"
@@ -151,6 +156,19 @@ class _CodePageDecoder:
         return "".join(parts)
 
 
+def unpacked(file: BinaryIO, head: bytes) -> BinaryIO | None:
+    """What a file that starts with `head` holds, if it is compressed."""
+    for _, module, signatures in COMPRESSIONS:
+        if head.startswith(signatures):
+            return cast(BinaryIO, import_module(module).open(file, "rb"))
+    return None
+
+
+def damage_errors() -> tuple[type[Exception], ...]:
+    """What reading a damaged file may raise. Only damage need pay for these imports."""
+    return OSError, EOFError, import_module("zlib").error, import_module("lzma").LZMAError
+
+
 def is_binary(head: bytes) -> bool:
     """Whether no encoding would make text of a file that starts so."""
     head = head[:2000]
@@ -176,7 +194,7 @@ def utf16_name(head: bytes) -> str:
     return "utf-16-be" if head[0::2].count(0) > head[1::2].count(0) else "utf-16-le"
 
 
-def _read_bytes(path: Path, size: int, on_read: Callable[[int], None] | None) -> Iterator[bytes]:
+def read_bytes(path: Path, size: int, on_read: Callable[[int], None] | None) -> Iterator[bytes]:
     """What each read gives, and last b""."""
     if path == STDIN and sys.stdin is None:
         raise InputError("standard input is closed")
@@ -185,18 +203,15 @@ def _read_bytes(path: Path, size: int, on_read: Callable[[int], None] | None) ->
             file = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
-        head = cast(io.BufferedReader, file).peek(10)
-        read, failures = cast(io.BufferedReader, file).read1, cast(tuple[type[Exception], ...], (OSError,))
-        for _, module, signatures in COMPRESSIONS:
-            if head.startswith(signatures):
-                read = stack.enter_context(import_module(module).open(file)).read
-                failures += (EOFError, import_module("zlib").error, import_module("lzma").LZMAError)
+        buffered = cast(io.BufferedReader, file)
+        content = unpacked(file, buffered.peek(10))
+        read = stack.enter_context(content).read if content else buffered.read1
         position = 0
         on_read = on_read if path.is_file() else None  # on Windows, a pipe claims to be seekable
         while True:
             try:
                 raw = read(size)
-            except failures as error:
+            except damage_errors() as error:
                 raise InputError(f"cannot read {name_of(path)}: {error}") from None
             if on_read:
                 on_read(file.tell() - position)

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from chuviet._files import STDIN, _read_bytes, atomic_stream, content_suffix, name_of, read_blocks
+from chuviet._files import STDIN, atomic_stream, content_suffix, name_of, read_blocks, read_bytes
 from chuviet.errors import ChuvietWarning, InputError
 
 Matrix: TypeAlias = NDArray[np.float32]
@@ -47,7 +47,7 @@ def convert_vectors(source: Path, output: Path, encoding: str = "utf-8") -> None
 def _read_every_row(path: Path, encoding: str) -> _Rows:
     if path == STDIN or (path.exists() and not path.is_file()):
         raise InputError(f"word vectors are read from a file, and {name_of(path)} is not one")
-    head = next(_read_bytes(path, 1 << 21, None))
+    head = next(read_bytes(path, 1 << 21, None))
     for signature, reason in _OTHER_FORMATS.items():
         if head.startswith(signature):
             raise InputError(f"{path} {reason}")
@@ -162,7 +162,7 @@ def _read_binary(path: Path, encoding: str) -> Iterator[_Rows]:
         "".encode(encoding)
     except LookupError:
         raise InputError(f"unknown encoding {encoding!r}") from None
-    pieces = _read_bytes(path, 1 << 21, None)
+    pieces = read_bytes(path, 1 << 21, None)
     header, _, first = next(pieces).partition(b"\n")
     promised, width = map(int, header.split())
     size = 4 * _check_width(width, f"{path}, line 1")
