@@ -173,7 +173,7 @@ def test_a_second_label_on_one_span_is_refused_or_dropped_on_request(tmp_path):
     train = partial(train_tagger, tmp_path / "a.conll", tmp_path / "m.lm", design="crf", epochs=1, threads=1)
     with pytest.raises(InputError, match=r"a\.conll, line 1: .*ORG 'Huế' and LOC.*--drop-entities"):
         train()
-    with pytest.warns(ChuvietError, ChuvietWarning, match="ORG 'Huế' and LOC"):
+    with pytest.warns(ChuvietWarning, match="ORG 'Huế' and LOC"):
         train(drop_entities=True)
 
 
