@@ -1,7 +1,7 @@
 import pytest
 
-from chuviet.tasks._mark_classes import COMPATIBLE, bare_key, letter_case, mark_class
 from chuviet.tasks import _mark_classes as marks
+from chuviet.tasks._mark_classes import COMPATIBLE, bare_key, letter_case, mark_class
 
 
 def test_forms_of_one_word_have_different_classes() -> None:

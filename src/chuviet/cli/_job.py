@@ -5,10 +5,9 @@ import inspect
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import typer
 
@@ -42,8 +41,7 @@ _Bom = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     texts: Texts = None
     source: Input = None
     output: Output = None
