@@ -1,0 +1,32 @@
+"""The least that the bundled models may score, per cent. figures.py defines and prints each figure.
+
+A floor lies a few errors under its figure. Raise it when a model gets better; never lower it to pass a test.
+"""
+
+FLOORS = {
+    "restore: all": 97.0,
+    "restore: addresses": 98.0,
+    "restore: bank": 96.0,
+    "restore: chat": 93.8,
+    "restore: names": 95.5,
+    "restore: news": 97.6,
+    "restore --fast: all": 95.8,
+    "restore --fast: addresses": 97.6,
+    "restore --fast: bank": 94.5,
+    "restore --fast: chat": 92.3,
+    "restore --fast: names": 94.5,
+    "restore --fast: news": 96.5,
+    "restore: accented lines left alone": 99.5,
+    "restore --fast: accented lines left alone": 99.5,
+    "keystrokes: Telex": 99.8,
+    "keystrokes: VNI": 99.8,
+    "suggest: as written": 31.0,
+    "suggest: no marks": 28.0,
+    "suggest: after one letter": 60.5,
+    "segment: as written": 96.4,
+    "segment: no marks": 95.8,
+    "segment: no marks, lower case": 95.3,
+    "ner: as written": 94.8,
+    "ner: no marks": 93.5,
+    "ner: no marks, lower case": 91.4,
+}
