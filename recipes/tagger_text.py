@@ -16,6 +16,7 @@ ONE_LINE_IN = {
     "news": 9, "wiki": 8, "blogs": 30, "forums": 8, "legal": 24,
     "literature": 14, "products": 24, "reviews": 20, "talk": 16,
 }  # fmt: skip
+ONE_OTHER_LINE_IN = 30  # as for blogs, the least sampled
 
 
 def _ends(line: str) -> tuple[str, str]:
@@ -35,7 +36,8 @@ def unlabelled_lines(
     }
     seen = set()
     for domain, file in domain_files(data, "train", open_only=open_only).items():
-        for line in islice(read_lines(file), 0, None, ONE_LINE_IN[domain.split("_")[0]] if sample else 1):
+        step = ONE_LINE_IN.get(domain.split("_")[0], ONE_OTHER_LINE_IN) if sample else 1
+        for line in islice(read_lines(file), 0, None, step):
             if hash(line) not in seen and held_out.isdisjoint(_ends(line)):
                 seen.add(hash(line))
                 yield domain, line
