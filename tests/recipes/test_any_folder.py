@@ -1,0 +1,55 @@
+"""The restorer's recipes run on any folder of accented text, laid out as recipes/README.md says."""
+
+import itertools
+import sys
+
+import pytest
+
+from chuviet import LanguageModel, Restorer
+from chuviet.store._container import Container
+from recipes import restorer, restorer_network
+
+PEOPLE = ("Tôi", "Mẹ tôi", "Chị Lan", "Ông ấy", "Các bạn", "Bà ngoại")
+TIMES = ("hôm nay", "sáng mai", "tối qua", "tuần trước")
+DEEDS = {
+    "diary": ("đi chợ mua rau", "nấu cơm ở nhà", "tưới cây ngoài vườn"),
+    "news": ("dự họp tại tỉnh", "ký hợp đồng mới", "phát biểu trước quốc hội"),
+}
+
+
+def write_folder(data, domains):
+    for domain in domains:
+        lines = [f"{' '.join(parts)}.\n" for parts in itertools.product(PEOPLE, TIMES, DEEDS[domain])]
+        dev = lines[::7]
+        for split, chosen in (("dev", dev), ("train", [line for line in lines if line not in dev])):
+            (data / "corpus" / split).mkdir(parents=True, exist_ok=True)
+            (data / "corpus" / split / f"{domain}.txt").write_text("".join(chosen), "utf-8")
+    return data
+
+
+@pytest.fixture
+def cook(monkeypatch):
+    def cook(recipe, *arguments):
+        monkeypatch.setattr(sys, "argv", [recipe.__name__, *map(str, arguments)])
+        recipe.main()
+
+    return cook
+
+
+@pytest.mark.parametrize("domains", [["diary"], ["diary", "news"]], ids=" and ".join)
+def test_the_ngrams_learn_from_a_file_of_any_name(tmp_path, cook, domains):
+    model = tmp_path / "ngrams.lm"
+    cook(restorer, write_folder(tmp_path / "data", domains), tmp_path / "work", "-o", model)
+    assert "tưới" in LanguageModel(model)
+    assert Restorer(model).restore("me toi tuoi cay ngoai vuon") == "mẹ tôi tưới cây ngoài vườn"
+
+
+def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, cook):
+    data, first, second = write_folder(tmp_path / "data", ["diary"]), tmp_path / "1.lm", tmp_path / "2.lm"
+    briefly = ("--size", "small", "--tokens", 0, "--minutes", 0.02)
+    cook(restorer_network, data, tmp_path / "work", *briefly, "-o", first)
+    cook(restorer_network, data, tmp_path / "new work", *briefly, "--start", first, "-o", second)
+    before, after = Container.open(first), Container.open(second)
+    assert 0 < before.manifest["progress"]["tokens"] < after.manifest["progress"]["tokens"]
+    assert after.manifest["progress"]["history"][0] == before.manifest["progress"]["history"][0]
+    assert after.arrays["network.words"] == before.arrays["network.words"]
