@@ -6,7 +6,7 @@ from typing import Any
 
 import xxhash
 
-HEADER = struct.Struct("<8sI4xQQQ24x")  # as docs/formats.md has it
+HEADER = struct.Struct("<8sI4xQQQ24x")  # as store/README.md has it
 MAGIC = b"\x89CHUVIET"
 
 

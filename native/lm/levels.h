@@ -1,5 +1,5 @@
 // The two ways to store one level of the trie. Level 0 holds unigrams, each at its word's id. A
-// node's children are contiguous in the next level, sorted by word. docs/formats.md has the bytes.
+// node's children are contiguous in the next level, sorted by word. store/README.md has the bytes.
 #pragma once
 
 #include <algorithm>

@@ -157,7 +157,7 @@ def _head(file: BinaryIO) -> bytes | None:
 
 
 def _container_kind(file: BinaryIO, head: bytes) -> Kind:
-    """From the manifest, which docs/formats.md places. A damaged container counts as a model."""
+    """From the manifest, which store/README.md places. A damaged container counts as a model."""
     try:
         file.seek(int.from_bytes(head[16:24], "little"))
         return "counts" if json.loads(file.read(1 << 26))["kind"] == "counts" else "model"

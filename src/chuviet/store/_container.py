@@ -1,4 +1,4 @@
-"""A header, named arrays and a JSON manifest, memory-mapped and checksummed. See docs/formats.md."""
+"""A header, named arrays and a JSON manifest, memory-mapped and checksummed. See README.md here."""
 
 import json
 import mmap

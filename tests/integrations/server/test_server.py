@@ -18,7 +18,7 @@ from chuviet.integrations.server.models import Models
 from chuviet.integrations.server.questions import MAX_BATCH, ROUTES
 from chuviet.tasks._answers import ner_answer, restore_answer, segment_answer, suggest_answer
 from tests.integrations.server.serving import serving
-from tests.test_docs import blocks
+from tests.manual import blocks
 
 MAX_BODY = 100_000
 TEXTS = [

@@ -12,7 +12,7 @@ import pytest
 import chuviet
 from chuviet import InputError, ModelError, Restorer, Segmenter
 from tests.lm.samples import arrays, sentences, train
-from tests.test_docs import blocks
+from tests.manual import blocks
 
 pytest.importorskip("pyspark")
 if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
