@@ -13,7 +13,7 @@ from benchmarks.measure import CHUVIET, print_table, run
 from chuviet import Tagger, evaluate_entities, strip
 from chuviet.formats.entities._files import read_annotated
 
-MANNERS = {
+WAYS_OF_TYPING = {
     "As written": str,
     "Lower case": str.lower,
     "No marks": strip,
@@ -26,7 +26,7 @@ TIMED_LINES = 4_000
 
 def accuracy(tagger: Tagger, file: Path) -> None:
     items, rows = list(read_annotated(file)), []
-    for name, retype in MANNERS.items():
+    for name, retype in WAYS_OF_TYPING.items():
         # A few letters, such as ß, change their length with their case.
         texts = [retype(item.text) for item in items]
         texts = [

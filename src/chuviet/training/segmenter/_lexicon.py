@@ -10,15 +10,13 @@ Bits   Of a run                                       Of one syllable
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chuviet import _native
+from chuviet.lm._arrays import Array
 from chuviet.text import _encode
-
-Array: TypeAlias = NDArray[Any]
 
 LONGEST = 4
 DICTIONARY, NAME, MIDDLE_NAME, GIVEN_NAME, PLACE_PART = 1, 2, 16, 32, 64
