@@ -88,7 +88,7 @@ def typed_rows(lines: list[str]) -> Iterator[tuple[str, ...]]:
     for name, style in STYLES.items():
         typed = list(map(style.type_line, lines))
         start = time.process_time()
-        decoded = list(map(decoder.rewrite, typed))
+        decoded = [decoder.rewrite(line.encode()).decode() for line in typed]
         seconds = time.process_time() - start
         pairs, restored = list(word_pairs(lines, decoded)), list(word_pairs(lines, restorer.restore(typed)))
         shares = per_cent(pairs, syllable), per_cent(restored, syllable), per_cent(pairs, is_foreign)

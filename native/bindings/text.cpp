@@ -12,14 +12,6 @@ void bind_text(nb::module_& m) {
     const auto placement = modern ? TonePlacement::modern : TonePlacement::traditional;
     return to_bytes(unlocked([&] { return respell(view(text), placement); }));
   });
-  m.def("place_tone", [](nb::bytes text) {
-    Word word;
-    if (!word.parse(view(text))) return text;
-    word.place_tone(TonePlacement::traditional);
-    std::string placed;
-    word.append_to(placed);
-    return word.syllable() ? to_bytes(placed) : text;
-  });
   m.def("model_text", [](nb::bytes text, bool keep_case) {
     return to_bytes(unlocked([&] { return model_text(view(text), keep_case); }));
   });

@@ -6,9 +6,10 @@
 namespace chuviet {
 namespace {
 
+// Fixed values, like the floors in score_cases(): no recipe tunes them, and the weights were tuned with them in place.
 // Log frequencies for a word that one language's counts lack.
 constexpr float kUnseenInEnglish = -6.5f, kUnseenInVietnamese = -7.5f;
-constexpr double kCommon = 1e-4;
+constexpr double kCommon = 1e-4;  // the frequency that makes a spelling `common`
 
 bool has_vowel(const Word& word) {
   return std::any_of(word.letters, word.letters + word.size, [](Letter letter) { return letter.vowel(); });
@@ -51,6 +52,21 @@ int Marks::mark_class() const {
   return (stroke * 4 + shape) * 6 + tone;
 }
 
+Word Marks::on(Word word) const {
+  for (int i = 0; i < std::min(word.size, kMaxLetters); ++i) {
+    word.letters[i].shape = shapes >> 4 * i & 15;
+    word.letters[i].tone = i == tone_position ? tone : uint8_t{kLevel};
+  }
+  return word;
+}
+
+Word Lexicon::word_of(uint64_t key) {
+  Word word;
+  for (; key; key >>= 5) word.letters[word.size++].base = char('a' - 1 + (key & 31));
+  std::reverse(word.letters, word.letters + word.size);
+  return word;
+}
+
 Lexicon::Lexicon(const Model& model, WordFacts facts, float case_weight) {
   const bool has_shares = facts.case_shares.size() == size_t{model.size(0)} * 8;
   std::vector<std::pair<uint64_t, Candidate>> keyed;
@@ -72,7 +88,7 @@ Lexicon::Lexicon(const Model& model, WordFacts facts, float case_weight) {
 
   const size_t english_words = std::count(facts.english.begin(), facts.english.end(), '\n') + 1;
   shift_ = 64 - bit_width((keyed.size() + english_words) * 3 / 2);
-  table_.assign(size_t{1} << (64 - shift_), {0, {}, false, kUnseenInEnglish, kUnseenInVietnamese});
+  table_.assign(size_t{1} << (64 - shift_), {0, {}, false, false, kUnseenInEnglish, kUnseenInVietnamese});
   for (size_t first = 0, end = 0; first < keyed.size(); first = end) {
     double frequency = std::pow(10.0, kUnseenInVietnamese);
     for (; end < keyed.size() && keyed[end].first == keyed[first].first; ++end) {
@@ -80,7 +96,7 @@ Lexicon::Lexicon(const Model& model, WordFacts facts, float case_weight) {
       frequency += std::pow(10.0, model.prob(0, keyed[end].second.word));
     }
     table_[locate(keyed[first].first)] = {keyed[first].first, {uint32_t(first), uint32_t(end)}, frequency > kCommon,
-                                          kUnseenInEnglish, static_cast<float>(std::log10(frequency))};
+                                          false, kUnseenInEnglish, static_cast<float>(std::log10(frequency))};
   }
 
   std::vector<std::string_view> fields;
@@ -92,6 +108,7 @@ Lexicon::Lexicon(const Model& model, WordFacts facts, float case_weight) {
           std::from_chars(fields[1].data(), fields[1].data() + fields[1].size(), thousandths);
           Spelling& spelling = table_[locate(key_of(word))];
           spelling.key = key_of(word);
+          spelling.in_english = true;
           spelling.english = float(thousandths) / 1000;
         }
         fields.clear();

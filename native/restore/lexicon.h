@@ -20,6 +20,8 @@ struct Marks {
   bool any() const { return shapes || tone; }
   // One of kClasses, as mark_class() in tasks/_mark_classes.py numbers them.
   int mark_class() const;
+  // The same letters with these marks.
+  Word on(Word word) const;
   bool operator==(const Marks& other) const { return shapes == other.shapes && tone == other.tone; }
   bool includes(const Marks& typed) const {
     const uint64_t typed_letters = ((typed.shapes | typed.shapes >> 1 | typed.shapes >> 2) & 0x1111111111111111) * 15;
@@ -42,6 +44,7 @@ struct Spelling {
   uint64_t key = 0;
   Range candidates;    // in rising order of word
   bool common;         // so common that the vocabulary would hold its bare form, if that were a word
+  bool in_english;     // or else `english` is a floor
   float english, vietnamese;  // log10 of its frequency in each language
 };
 
@@ -58,8 +61,20 @@ class Lexicon {
   // One without candidates if the spelling is unknown.
   const Spelling& find(const Word& word) const { return table_[locate(key_of(word))]; }
   const Candidate& candidate(uint32_t index) const { return candidates_[index]; }
+  // Starts fetching candidates that will soon be read.
+  void expect(Range candidates) const {
+    for (uint32_t index = candidates.begin; index < candidates.end; ++index) prefetch(&candidates_[index]);
+  }
+
+  template <class Visit>
+  void for_each_english(Visit visit) const {
+    for (const Spelling& spelling : table_) {
+      if (spelling.in_english) visit(word_of(spelling.key));
+    }
+  }
 
  private:
+  static Word word_of(uint64_t key);
   // 0 for a word that is too long.
   static uint64_t key_of(const Word& word) {
     uint64_t key = 0;

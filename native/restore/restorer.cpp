@@ -1,14 +1,20 @@
 #include "restore/restorer.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <queue>
 #include <tuple>
 #include <unordered_set>
 
-#include "restore/sentence.h"
+#include "restore/chooser.h"
 
 namespace chuviet {
 namespace {
+
+// The search for a choice's rivals: its least width, and how much further behind (log10) it looks. Neither is tuned.
+constexpr size_t kRivalsBeam = 32;
+constexpr float kRivalsMargin = 2;
 
 // The best ways to write a text whose sentences are restored independently.
 class Alternatives {
@@ -69,13 +75,99 @@ class Alternatives {
   std::vector<Choice> choices_{{0, kNone}};
 };
 
+// Turns rising byte offsets into code points.
+class CodePoints {
+ public:
+  explicit CodePoints(std::string_view text) : text_(text) {}
+
+  size_t at(size_t byte) {
+    count_ += count_chars(text_.substr(counted_, byte - counted_));
+    counted_ = byte;
+    return count_;
+  }
+
+ private:
+  std::string_view text_;
+  size_t counted_ = 0, count_ = 0;
+};
+
+std::string text_of(const Sentence& sentence, const Edit& edit) {
+  std::string text;
+  write_edit(sentence.text, edit, sentence.decomposed, text);
+  return text;
+}
+
+// Appends the text from `copied` to the end of the edit, and moves `copied` there.
+void apply(const Sentence& sentence, const Edit& edit, size_t& copied, std::string& out) {
+  out.append(sentence.text, copied, edit.begin - copied);
+  write_edit(sentence.text, edit, sentence.decomposed, out);
+  copied = edit.end;
+}
+
+void write_path(const Chooser& chooser, const Path& path, size_t& copied, std::string& out) {
+  for (const uint32_t arc : path.arcs) {
+    const Edit& edit = chooser.lattice().edits()[arc];
+    if (edit.changes()) apply(chooser.sentence(), edit, copied, out);
+  }
+}
+
+bool same_result(const Sentence& sentence, const Edit& one, const Edit& other) {
+  if (one.end != other.end) return false;
+  if (one.text || other.text || one.kind != other.kind) return text_of(sentence, one) == text_of(sentence, other);
+  return one.marks && other.marks ? *one.marks == *other.marks : one.marks == other.marks;
+}
+
+// An edit's confidence is the share of all paths that write the same in the same span, by whatever arc.
+void add_syllables(const Chooser& chooser, const std::vector<double>& posteriors, CodePoints& offsets,
+                   std::vector<RestoredSyllable>& syllables) {
+  const std::vector<Edit>& edits = chooser.lattice().edits();
+  std::vector<uint32_t> arcs(edits.size());
+  std::iota(arcs.begin(), arcs.end(), 0);
+  const auto earlier = [&](uint32_t left, uint32_t right) { return edits[left].begin < edits[right].begin; };
+  if (!std::is_sorted(arcs.begin(), arcs.end(), earlier)) std::stable_sort(arcs.begin(), arcs.end(), earlier);
+  for (const uint32_t chosen : chooser.best().arcs) {
+    const Edit& edit = edits[chosen];
+    if (!edit.kind) continue;
+    double confidence = 0;
+    for (auto [rival, end] = std::equal_range(arcs.begin(), arcs.end(), chosen, earlier); rival != end; ++rival) {
+      if (same_result(chooser.sentence(), edit, edits[*rival])) confidence += posteriors[*rival];
+    }
+    syllables.push_back({offsets.at(edit.begin), offsets.at(edit.end), text_of(chooser.sentence(), edit), std::min(confidence, 1.0)});
+  }
+}
+
 }  // namespace
+
+std::string Restorer::settle_tokens(std::string_view text, const SearchOptions& search) const {
+  std::string out;
+  size_t copied = 0;
+  for (Chooser chooser(*this, text, search); chooser.next_tokens();) {
+    for (const uint32_t arc : chooser.best().arcs) {
+      const Edit& edit = chooser.lattice().edits()[arc];
+      if (edit.text) apply(chooser.sentence(), edit, copied, out);
+    }
+  }
+  out.append(text, copied);
+  return out;
+}
+
+std::vector<TokenEdit> Restorer::token_edits(std::string_view text, const SearchOptions& search) const {
+  std::vector<TokenEdit> edits;
+  CodePoints offsets(text);
+  for (Chooser chooser(*this, text, search); chooser.next_tokens();) {
+    for (const uint32_t arc : chooser.best().arcs) {
+      const Edit& edit = chooser.lattice().edits()[arc];
+      if (edit.text) edits.push_back({offsets.at(edit.begin), offsets.at(edit.end), *edit.text, edit.kind});
+    }
+  }
+  return edits;
+}
 
 std::string Restorer::restore(std::string_view text, const SearchOptions& search) const {
   std::string out;
   out.reserve(text.size() + text.size() / 2);
   size_t copied = 0;
-  for (SentenceRestorer sentence(*this, text, search); sentence.next();) sentence.write(sentence.best(), copied, out);
+  for (Chooser chooser(*this, text, search); chooser.next_marks();) write_path(chooser, chooser.best(), copied, out);
   out.append(text, copied);
   return out;
 }
@@ -83,37 +175,23 @@ std::string Restorer::restore(std::string_view text, const SearchOptions& search
 Analysis Restorer::analyse(std::string_view text, const SearchOptions& search, size_t count) const {
   // The choice is that of restore(); a wider search then finds its rivals.
   SearchOptions wide = search;
-  wide.beam = std::max({search.beam, count, size_t{32}});
-  wide.threshold = count > 1 ? std::numeric_limits<float>::infinity() : search.threshold + 2;
+  wide.beam = std::max({search.beam, count, kRivalsBeam});
+  wide.threshold = count > 1 ? std::numeric_limits<float>::infinity() : search.threshold + kRivalsMargin;
 
   Analysis analysis;
   Alternatives alternatives(count);
   Decoder decoder(model);
   Trellis trellis;
   std::vector<double> posteriors;
-  size_t copied = 0, counted = 0, characters = 0;
-  const auto offset = [&](size_t byte) {
-    characters += count_chars(text.substr(counted, byte - counted));
-    counted = byte;
-    return characters;
-  };
-  for (SentenceRestorer sentence(*this, text, search); sentence.next();) {
-    const std::vector<Token>& tokens = sentence.tokens();
-    const Lattice& lattice = sentence.lattice();
-    const Path& best = sentence.best();
-    decoder.decode(lattice, wide, &trellis);
+  size_t copied = 0;
+  CodePoints offsets(text);
+  for (Chooser chooser(*this, text, search); chooser.next_marks();) {
+    const std::vector<Token>& tokens = chooser.sentence().tokens;
+    const Path& best = chooser.best();
+    decoder.decode(chooser.lattice().words(), wide, &trellis);
     for (Trellis::Edge& edge : trellis.edges) edge.score *= weights.sharpness;
     const double total = trellis.posteriors(posteriors);
-    for (size_t i = 0; i < best.options.size(); ++i) {
-      if (tokens[i].kind != TokenKind::word) continue;
-      RestoredSyllable syllable{offset(tokens[i].begin), offset(tokens[i].end), {}, 0};
-      sentence.write_word(i, best.options[i], syllable.text);
-      for (uint32_t option = lattice.starts[i]; option < lattice.starts[i + 1]; ++option) {
-        if (sentence.same_text(option, best.options[i])) syllable.confidence += posteriors[option];
-      }
-      syllable.confidence = std::min(syllable.confidence, 1.0);
-      analysis.syllables.push_back(std::move(syllable));
-    }
+    add_syllables(chooser, posteriors, offsets, analysis.syllables);
 
     std::vector<Alternatives::Version> versions;
     std::unordered_set<std::string> seen;
@@ -121,7 +199,7 @@ Analysis Restorer::analyse(std::string_view text, const SearchOptions& search, s
     const auto add_version = [&](const Path& path, double score) {
       std::string version;
       size_t at = tokens.front().begin;
-      sentence.write(path, at, version);
+      write_path(chooser, path, at, version);
       version.append(text, at, tokens.back().end - at);
       // Capped, so that the choice stays first even where the wider search found better.
       if (seen.insert(version).second) versions.push_back({version, std::min(score, best_score) - total});

@@ -1,24 +1,21 @@
-// Puts Vietnamese marks back. Every byte of the text but those of the letters that gain marks stays.
+// Puts Vietnamese marks back, and makes whatever other edits its sources offer. Every other byte stays.
 #pragma once
 
 #include <string>
 
-#include "restore/opinions.h"
-#include "restore/phrases.h"
+#include "restore/network_scores.h"
+#include "restore/sources/source.h"
+#include "restore/weights.h"
 #include "search/decoder.h"
 
 namespace chuviet {
 
-// Log10 costs and weights, tuned on dev text.
-struct RestorerWeights {
-  float letter_case;
-  float english_bias;     // against each word of an English span
-  float english_switch;   // for starting or ending one
-  float accented_margin;  // for deciding that a sentence with marks still lacks some
-  float unknown_word;     // the frequency of one particular word outside the vocabulary
-  float sharpness;        // scales every score when confidences are computed
+struct TokenEdit {
+  size_t start, end;  // code points of the input
+  std::string text, kind;
 };
 
+// What one edit of the best path wrote, which is one syllable unless it joins or expands tokens.
 struct RestoredSyllable {
   size_t start, end;  // code points of the input
   std::string text;
@@ -35,9 +32,14 @@ struct Analysis {
 class Restorer {
  public:
   // Without a `network`, the n-grams decide alone.
-  Restorer(const Model& model, WordFacts facts, RestorerWeights weights, std::string_view phrases, MarkScorer network)
-      : model(model), weights(weights), lexicon(model, facts, weights.letter_case), phrases(phrases),
-        network(std::move(network)), knows_english(!facts.english.empty()) {}
+  Restorer(const Model& model, WordFacts facts, RestorerWeights weights, const SourceOptions& sources, MarkScorer network)
+      : model(model), weights(weights), lexicon(model, facts, weights.letter_case),
+        sources(make_sources(lexicon, sources)), network(std::move(network)), knows_english(!facts.english.empty()) {}
+
+  // A network scores only the tokens that it has read. So one restorer settles the tokens, with the edits
+  // of its best path that do more than add marks, and another may then restore the text that results.
+  std::string settle_tokens(std::string_view text, const SearchOptions& search) const;
+  std::vector<TokenEdit> token_edits(std::string_view text, const SearchOptions& search) const;
 
   std::string restore(std::string_view text, const SearchOptions& search) const;
   Analysis analyse(std::string_view text, const SearchOptions& search, size_t alternatives) const;
@@ -45,7 +47,7 @@ class Restorer {
   const Model& model;
   const RestorerWeights weights;
   const Lexicon lexicon;
-  const Phrases phrases;
+  const Sources sources;
   const MarkScorer network;
   const bool knows_english;
 };

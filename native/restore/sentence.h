@@ -1,64 +1,48 @@
-// One sentence on its way through the restorer: its candidates, the choice, and the text again.
+// One sentence as the sources of candidates see it: its tokens, and what is known of each.
 #pragma once
 
-#include "restore/restorer.h"
+#include <limits>
+
+#include "restore/lexicon.h"
 #include "text/sentences.h"
 
 namespace chuviet {
 
-class SentenceRestorer {
- public:
-  SentenceRestorer(const Restorer& restorer, std::string_view text, const SearchOptions& search);
+struct Reading {
+  const Spelling* spelling;  // null unless the token is a word
+  Marks typed;
+  CaseEvidence letter_case;
+  bool english;
+  bool stretched;  // as in quaaa; `spelling` is then that of qua
+};
 
-  // Reads and decodes the next sentence. False at the end of the text.
-  bool next();
+struct Sentence {
+  static constexpr float kForbidden = std::numeric_limits<float>::infinity();
 
-  const std::vector<Token>& tokens() const { return tokens_; }
-  const Path& best() const { return best_; }
-  const Lattice& lattice() const { return lattice_; }
-  // Whether two options of one position give the same text.
-  bool same_text(uint32_t option, uint32_t other) const;
+  Sentence(const Model& model, const Lexicon& lexicon, float unknown_score, std::string_view text)
+      : model(model), lexicon(lexicon), unknown_score(unknown_score), text(text) {}
 
-  // Appends the text from `copied` to the last letter that `path` changes, and moves `copied` there.
-  void write(const Path& path, size_t& copied, std::string& out) const;
-  void write_word(size_t position, uint32_t option, std::string& out) const;
+  // Fills in the rest from `tokens`.
+  void read();
 
- private:
-  struct Reading {
-    const Spelling* spelling;  // null unless the token is a word
-    const Marks* listed;       // null unless the token is in one of the user's phrases
-    Marks typed;
-    CaseEvidence letter_case;
-    bool english;
-    bool stretched;  // as in quaaa; `spelling` is then that of qua
-  };
+  // The tokens that models see, which leaves out a closing full stop.
+  size_t size() const { return readings.size(); }
+  // The lattice's node before a token. Spaces have no arcs, so it is also the node after the previous one.
+  size_t node(size_t token) const { return token < tokens.size() ? tokens[token].begin : tokens.back().end; }
+  // The node after an edit that ends at this byte, which may be inside a token.
+  size_t node_after(size_t end) const;
+  bool may_gain_marks(size_t token) const { return !readings[token].english && mark_cost != kForbidden; }
 
-  void read_words();
-  bool find_english();
-  void find_phrases();
-  void fill_lattice(float change_cost);
-  void add_word(size_t position, float change_cost);
-  void add_option(WordId word, float score, const Marks* marks);
-  void decode(float change_cost);
-  void weigh_changes();
-  void choose();
-
-  const Restorer& restorer_;
-  std::string_view text_;
-  SearchOptions search_;
-  float unknown_score_;
-  SentenceReader reader_;
-  Decoder decoder_;
-  std::optional<Opinions> opinions_;
-  const float* network_scores_ = nullptr;  // a row for each token
-  std::vector<Token> tokens_;
-  std::vector<Reading> readings_;
-  std::vector<uint8_t> switches_;
-  size_t marked_words_ = 0;
-  bool decomposed_ = false;
-  Lattice lattice_;
-  std::vector<const Marks*> marks_;  // by option; null where the token stays as typed
-  Path best_;
+  const Model& model;
+  const Lexicon& lexicon;
+  const float unknown_score;    // turns the model's score for <unk> into that of one unknown word
+  const std::string_view text;  // all of it, as offsets count from its start
+  std::vector<Token> tokens;
+  std::vector<Reading> readings;
+  size_t marked_words = 0;
+  bool decomposed = false;
+  const float* network_scores = nullptr;  // Marks::kClasses for each token, if there is a network
+  float mark_cost = 0;                    // what an arc pays for adding marks to a word
 };
 
 }  // namespace chuviet

@@ -6,10 +6,10 @@ namespace {
 // Stands for probability 0, so that paths through an unsmoothed model can still be compared.
 constexpr float kImpossible = -100, kInfinity = std::numeric_limits<float>::infinity();
 
-// Rows of options are padded to whole vectors, which every supported processor has.
+// Rows of arcs are padded to whole vectors, which every supported processor has.
 constexpr size_t kLanes = 4;
 using Floats = float __attribute__((vector_size(4 * kLanes)));
-using Nodes = uint32_t __attribute__((vector_size(4 * kLanes)));
+using Ngrams = uint32_t __attribute__((vector_size(4 * kLanes)));
 
 template <class T>
 void make_room(std::vector<T>& buffer, size_t size) {
@@ -22,66 +22,111 @@ Decoder::Decoder(const Model& model) : model_(model), order_(model.order()) {}
 
 const Path& Decoder::decode(const Lattice& lattice, const SearchOptions& options, Trellis* trellis) {
   history_.assign(1, {0, 0, kNone, kNone, options.begin && order_ > 1, kBegin});
-  first_live_ = 0;
-  path_.score = 0;
+  by_node_.assign(1, {0, 1, 0, 0});
   make_room(contexts_, order_);
   contexts_[0] = model_.context(0, kBegin);
   if (trellis) trellis->edges.clear();
 
-  for (size_t position = 0; position < lattice.size(); ++position) {
-    const size_t first = lattice.starts[position], end = lattice.starts[position + 1];
+  const std::vector<Lattice::Row>& rows = lattice.rows();
+  for (size_t row = 0; row < rows.size();) {
+    const uint64_t node = rows[row].to;
+    if (row + 1 == rows.size() || rows[row + 1].to != node) {
+      const size_t first_context = rows[row].bypassed ? contexts_end(by_node_.back()) : 0;
+      by_node_.push_back(follow(lattice, row++, first_context, options, trellis));
+      continue;
+    }
     const size_t first_edge = trellis ? trellis->edges.size() : 0;
-    score_options(&lattice.words[first], &lattice.scores[first], end - first);
-    merge_states(first, end - first, best_ - options.threshold, trellis);
-    if (candidates_.size() > options.beam) keep_best(options.beam, trellis, first_edge);
-    open_contexts(first, end < lattice.words.size() ? lattice.words[end] : kEnd);
-    path_.score += best_;
+    for (by_row_.clear(); row < rows.size() && rows[row].to == node; ++row) {
+      const size_t first_context = contexts_end(by_row_.empty() ? by_node_.back() : by_row_.back());
+      by_row_.push_back(follow(lattice, row, first_context, options, trellis));
+    }
+    by_node_.push_back(join_rows(options, trellis, first_edge));
   }
-  path_.options.resize(lattice.size());
-  path_.steps.resize(lattice.size());
   finish(options, trellis);
-  if (trellis) trellis->options = lattice.words.size();
+  if (trellis) trellis->arcs = lattice.words().size();
   return path_;
 }
 
-// Finds the options among the children of every live context, into the rows of probs_ and nodes_.
+// Extends the hypotheses at the row's start by each of its arcs, and keeps the best.
+Decoder::Arrivals Decoder::follow(const Lattice& lattice, size_t row, size_t first_context,
+                                  const SearchOptions& options, Trellis* trellis) {
+  const std::vector<Lattice::Row>& rows = lattice.rows();
+  const Range arcs = rows[row].arcs;
+  const size_t first = history_.size(), first_edge = trellis ? trellis->edges.size() : 0;
+  live_ = by_node_[rows[row].from];
+  score_arcs(&lattice.words()[arcs.begin], &lattice.scores()[arcs.begin], arcs.size());
+  merge_states(arcs.begin, arcs.size(), best_ - options.threshold, trellis);
+  if (candidates_.size() > options.beam) keep_best(options.beam, trellis, first_edge);
+  open_contexts(arcs.begin, first_context, row + 1 < rows.size() ? lattice.words()[rows[row + 1].arcs.begin] : kEnd);
+  history_.insert(history_.end(), candidates_.begin(), candidates_.end());
+  return {first, candidates_.size(), first_context, live_.best + best_};
+}
+
+// Prunes the survivors of a node's rows against each other. Those that share a state merge at the next arc.
+Decoder::Arrivals Decoder::join_rows(const SearchOptions& options, Trellis* trellis, size_t first_edge) {
+  Arrivals joined = by_row_.front();
+  for (const Arrivals& row : by_row_) joined.best = std::max(joined.best, row.best);
+  candidates_.clear();
+  size_t close_enough = 0;
+  for (const Arrivals& row : by_row_) {
+    for (size_t h = row.first; h < row.first + row.size; ++h) {
+      candidates_.push_back(history_[h]);
+      candidates_.back().score += static_cast<float>(row.best - joined.best);
+      close_enough += candidates_.back().score >= -options.threshold;
+    }
+  }
+  history_.resize(joined.first);
+  keep_best(std::clamp<size_t>(close_enough, 1, options.beam), trellis, first_edge);
+  Context* contexts = &contexts_[joined.first_context];
+  for (size_t c = 0; c < renumbered_.size(); ++c) {
+    if (renumbered_[c] == kNone || renumbered_[c] == joined.first + c) continue;
+    std::copy_n(contexts + c * order_, order_, contexts + (renumbered_[c] - joined.first) * order_);
+  }
+  history_.insert(history_.end(), candidates_.begin(), candidates_.end());
+  joined.size = candidates_.size();
+  return joined;
+}
+
+// Finds the words among the children of every live context, into the rows of probs_ and ngrams_.
 void Decoder::look_up(const WordId* words, size_t count) {
-  const size_t live = history_.size() - first_live_;
+  const size_t live = live_.size;
+  const Context* contexts = &contexts_[live_.first_context];
   width_ = (count + kLanes - 1) / kLanes * kLanes;
   make_room(probs_, (live * order_ + 2) * width_);
-  make_room(nodes_, (live * order_ + 2) * width_);
+  make_room(ngrams_, (live * order_ + 2) * width_);
   make_room(rows_, live * order_);
   make_room(lookups_, live * order_);
   const size_t no_matches = width_;
   size_t used = 2 * width_, searches = 0;
   for (size_t h = 0; h < live; ++h) {
-    const int length = history_[first_live_ + h].length, shared = h ? history_[first_live_ + h - 1].length : 0;
+    const int length = history_[live_.first + h].length, shared = h ? history_[live_.first + h - 1].length : 0;
     rows_[h * order_] = 0;
     for (int level = 1; level <= length; ++level) {
       const size_t slot = h * order_ + level;
-      const Range children = contexts_[slot - 1].children;
+      const Range children = contexts[slot - 1].children;
       // Neighbours usually end in the same words, and then share the search.
-      const Range above = level <= shared ? contexts_[slot - 1 - order_].children : Range{};
+      const Range above = level <= shared ? contexts[slot - 1 - order_].children : Range{};
       if (!children.size()) {
         rows_[slot] = no_matches;
       } else if (above.begin == children.begin && above.size()) {
         rows_[slot] = rows_[slot - order_];
       } else {
-        lookups_[searches++] = {level, children, &probs_[used], &nodes_[used]};
+        lookups_[searches++] = {level, children, &probs_[used], &ngrams_[used]};
         rows_[slot] = used;
         used += width_;
       }
     }
   }
-  std::fill_n(nodes_.begin(), used, kNone);
-  for (size_t i = 0; i < count; ++i) probs_[i] = model_.prob(0, nodes_[i] = words[i]);
+  std::fill_n(ngrams_.begin(), used, kNone);
+  for (size_t i = 0; i < count; ++i) probs_[i] = model_.prob(0, ngrams_[i] = words[i]);
   model_.find_all(lookups_.data(), searches, words, count);
 }
 
-// Fills steps_ with what each option would add to each hypothesis, and best_ with the best sum.
-void Decoder::score_options(const WordId* words, const float* scores, size_t count) {
+// Fills steps_ with what each arc would add to each hypothesis, and best_ with the best sum.
+void Decoder::score_arcs(const WordId* words, const float* scores, size_t count) {
   look_up(words, count);
-  const size_t live = history_.size() - first_live_;
+  const size_t live = live_.size;
+  const Context* contexts = &contexts_[live_.first_context];
   make_room(steps_, (live + 1) * width_);
   float* own_scores = &steps_[live * width_];
   store(own_scores + width_ - kLanes, Floats{} - kInfinity);  // the padding can never win
@@ -89,12 +134,12 @@ void Decoder::score_options(const WordId* words, const float* scores, size_t cou
 
   Floats best = Floats{} - kInfinity;
   for (size_t h = 0; h < live; ++h) {
-    const Hypothesis& hypothesis = history_[first_live_ + h];
+    const Hypothesis& hypothesis = history_[live_.first + h];
     for (size_t i = 0; i < width_; i += kLanes) {
       Floats step = load<Floats>(&probs_[i]);
       for (int level = 1; level <= hypothesis.length; ++level) {
         const size_t slot = h * order_ + level, at = rows_[slot] + i;
-        step = load<Nodes>(&nodes_[at]) == kNone ? step + contexts_[slot - 1].backoff : load<Floats>(&probs_[at]);
+        step = load<Ngrams>(&ngrams_[at]) == kNone ? step + contexts[slot - 1].backoff : load<Floats>(&probs_[at]);
       }
       step = step > kImpossible ? step : kImpossible;
       step = (step < -kImpossible ? step : -kImpossible) + load<Floats>(own_scores + i);
@@ -107,14 +152,14 @@ void Decoder::score_options(const WordId* words, const float* scores, size_t cou
 }
 
 // Of the paths that reach the same state, only the best can win.
-void Decoder::merge_states(size_t first_option, size_t count, float floor, Trellis* trellis) {
-  const size_t live = history_.size() - first_live_;
+void Decoder::merge_states(size_t first_arc, size_t count, float floor, Trellis* trellis) {
+  const size_t live = live_.size;
   make_room(survivors_, live * count);
   size_t surviving = 0;
   for (uint32_t i = 0; i < count; ++i) {
     for (uint32_t h = 0; h < live; ++h) {
       survivors_[surviving] = {h, i};
-      surviving += history_[first_live_ + h].score + steps_[h * width_ + i] >= floor;
+      surviving += history_[live_.first + h].score + steps_[h * width_ + i] >= floor;
     }
   }
   candidates_.clear();
@@ -122,14 +167,14 @@ void Decoder::merge_states(size_t first_option, size_t count, float floor, Trell
   for (size_t s = 0; s < surviving; ++s) {
     const auto [h, i] = survivors_[s];
     if (s && survivors_[s - 1].second != i) first_rival = candidates_.size();
-    const Hypothesis& from = history_[first_live_ + h];
+    const Hypothesis& from = history_[live_.first + h];
     const float step = steps_[h * width_ + i];
     int length = std::min(from.length + 1, order_ - 1);
-    while (length && (node(h, length - 1, i) == kNone || model_.dead_end(length - 1, node(h, length - 1, i)))) --length;
-    const Hypothesis next{from.score + step - best_, step, static_cast<uint32_t>(first_live_ + h),
-                          static_cast<uint32_t>(first_option + i), length, length ? node(h, length - 1, i) : 0};
+    while (length && (ngram(h, length - 1, i) == kNone || model_.dead_end(length - 1, ngram(h, length - 1, i)))) --length;
+    const Hypothesis next{from.score + step - best_, step, static_cast<uint32_t>(live_.first + h),
+                          static_cast<uint32_t>(first_arc + i), length, length ? ngram(h, length - 1, i) : 0};
     size_t place = candidates_.size();
-    while (place > first_rival && (candidates_[place - 1].node != next.node || candidates_[place - 1].length != length)) {
+    while (place > first_rival && (candidates_[place - 1].ngram != next.ngram || candidates_[place - 1].length != length)) {
       --place;
     }
     if (place == first_rival) {
@@ -140,7 +185,7 @@ void Decoder::merge_states(size_t first_option, size_t count, float floor, Trell
     }
     if (trellis) {
       const auto to = static_cast<uint32_t>(history_.size() + place - 1);
-      trellis->edges.push_back({next.previous, to, next.option, step});
+      trellis->edges.push_back({next.previous, to, next.arc, step});
     }
   }
 }
@@ -167,39 +212,43 @@ void Decoder::keep_best(size_t beam, Trellis* trellis, size_t first_edge) {
 }
 
 // Only survivors pay for reading their n-grams' children.
-void Decoder::open_contexts(size_t first_option, WordId likely_next) {
-  make_room(contexts_, candidates_.size() * order_);
+void Decoder::open_contexts(size_t first_arc, size_t first_context, WordId likely_next) {
+  make_room(contexts_, first_context + candidates_.size() * order_);
+  Context* contexts = &contexts_[first_context];
   for (size_t c = 0; c < candidates_.size(); ++c) {
     const Hypothesis& candidate = candidates_[c];
-    const bool same_word = c && candidates_[c - 1].option == candidate.option && candidates_[c - 1].length;
+    const bool same_word = c && candidates_[c - 1].arc == candidate.arc && candidates_[c - 1].length;
     for (int level = 0; level < candidate.length; ++level) {
-      const uint32_t found = node(candidate.previous - first_live_, level, candidate.option - first_option);
-      Context& context = contexts_[c * order_ + level];
-      if (!level && same_word) context = contexts_[(c - 1) * order_];
+      const uint32_t found = ngram(candidate.previous - live_.first, level, candidate.arc - first_arc);
+      Context& context = contexts[c * order_ + level];
+      if (!level && same_word) context = contexts[(c - 1) * order_];
       else context = found == kNone ? Context{} : model_.context(level, found, likely_next);
     }
   }
-  first_live_ = history_.size();
-  history_.insert(history_.end(), candidates_.begin(), candidates_.end());
 }
 
 void Decoder::finish(const SearchOptions& options, Trellis* trellis) {
   const float no_score = 0;
-  if (options.end) score_options(&kEnd, &no_score, 1);
+  live_ = by_node_.back();
+  if (options.end) score_arcs(&kEnd, &no_score, 1);
   const auto last = static_cast<uint32_t>(history_.size());
-  auto winner = static_cast<uint32_t>(first_live_);
+  auto winner = static_cast<uint32_t>(live_.first);
   float best = -kInfinity;
   for (uint32_t state = winner; state < last; ++state) {
-    const float step = options.end ? steps_[(state - first_live_) * width_] : 0;
+    const float step = options.end ? steps_[(state - live_.first) * width_] : 0;
     if (history_[state].score + step > best) best = history_[state].score + step, winner = state;
     if (trellis) trellis->edges.push_back({state, last, kNone, step});
   }
   if (trellis) trellis->states = last + 1;
-  path_.score += best;
-  for (size_t position = path_.options.size(); position--; winner = history_[winner].previous) {
-    path_.options[position] = history_[winner].option;
-    path_.steps[position] = history_[winner].step;
+  path_.score = live_.best + best;
+  path_.arcs.clear();
+  path_.steps.clear();
+  for (; winner; winner = history_[winner].previous) {
+    path_.arcs.push_back(history_[winner].arc);
+    path_.steps.push_back(history_[winner].step);
   }
+  std::reverse(path_.arcs.begin(), path_.arcs.end());
+  std::reverse(path_.steps.begin(), path_.steps.end());
 }
 
 }  // namespace chuviet

@@ -15,15 +15,15 @@ void add_log(double& total, double term) {
 
 }  // namespace
 
-double Trellis::posteriors(std::vector<double>& by_option) const {
+double Trellis::posteriors(std::vector<double>& by_arc) const {
   std::vector<double> forward(states, kNever), backward(states, kNever);
   forward.front() = backward.back() = 0;
   for (const Edge& edge : edges) add_log(forward[edge.to], forward[edge.from] + edge.score * kLn10);
-  by_option.assign(options, 0);
+  by_arc.assign(arcs, 0);
   for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
     const double rest = edge->score * kLn10 + backward[edge->to];
     add_log(backward[edge->from], rest);
-    if (edge->option != kNone) by_option[edge->option] += std::exp(forward[edge->from] + rest - forward.back());
+    if (edge->arc != kNone) by_arc[edge->arc] += std::exp(forward[edge->from] + rest - forward.back());
   }
   return forward.back() / kLn10;
 }
@@ -46,20 +46,20 @@ std::vector<Path> Trellis::best_paths(size_t count) const {
 
   struct Detour {
     double score;
-    uint32_t edge, path, shared;  // it follows the last `shared` options of `path`
+    uint32_t edge, path, shared;  // it follows the last `shared` arcs of `path`
 
     bool operator<(const Detour& other) const { return score < other.score; }
   };
   std::priority_queue<Detour> offers;
-  std::vector<Path> paths;  // their options run backwards until the end
+  std::vector<Path> paths;  // their arcs run backwards until the end
   const auto walk_back = [&](Path path, uint32_t state) {
     for (; state; state = edges[best_edge[state]].from) {
       for (uint32_t i = last_edge[state]; i != kNone; i = earlier_edge[i]) {
         const double loss = best[state] - (best[edges[i].from] + edges[i].score);
         if (i == best_edge[state]) continue;
-        offers.push({path.score - loss, i, uint32_t(paths.size()), uint32_t(path.options.size())});
+        offers.push({path.score - loss, i, uint32_t(paths.size()), uint32_t(path.arcs.size())});
       }
-      path.options.push_back(edges[best_edge[state]].option);
+      path.arcs.push_back(edges[best_edge[state]].arc);
     }
     paths.push_back(std::move(path));
   };
@@ -67,14 +67,14 @@ std::vector<Path> Trellis::best_paths(size_t count) const {
   while (paths.size() < count && !offers.empty()) {
     const Detour detour = offers.top();
     offers.pop();
-    const auto shared = paths[detour.path].options.begin();
+    const auto shared = paths[detour.path].arcs.begin();
     Path path{detour.score, {shared, shared + detour.shared}};
-    path.options.push_back(edges[detour.edge].option);
+    path.arcs.push_back(edges[detour.edge].arc);
     walk_back(std::move(path), edges[detour.edge].from);
   }
   for (Path& path : paths) {
-    std::reverse(path.options.begin(), path.options.end());
-    path.options.pop_back();
+    std::reverse(path.arcs.begin(), path.arcs.end());
+    path.arcs.pop_back();
   }
   return paths;
 }

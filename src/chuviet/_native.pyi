@@ -1,13 +1,12 @@
 """The C++ core; see native/bindings. Text is UTF-8, and probabilities are log10."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar, overload
 
 _Buffer: TypeAlias = Any  # anything contiguous with the buffer protocol
 _Word = TypeVar("_Word", bound=tuple[str, int, int])
 
 def strip(text: bytes, /) -> bytes: ...
-def place_tone(word: bytes, /) -> bytes: ...
 def respell(text: bytes, modern: bool, /) -> bytes: ...
 def model_text(text: bytes, keep_case: bool, /) -> bytes: ...
 def model_lines(text: bytes, /) -> bytes: ...
@@ -107,8 +106,17 @@ class SearchOptions:
     def __init__(self, beam: int, threshold: float, begin: bool, end: bool) -> None: ...
 
 def decode(
-    model: Model, rows: list[list[tuple[int, float]]], options: SearchOptions, count: int, /
-) -> tuple[list[tuple[float, list[int]]], list[float], float]: ...  # paths, posteriors, total
+    model: Model,
+    rows: Sequence[tuple[int, int, Sequence[tuple[int, float]]]],
+    options: SearchOptions,
+    count: int,
+    /,
+) -> tuple[
+    list[tuple[float, list[tuple[int, int]]]], list[list[float]], float
+]: ...  # paths, posteriors, total
+def press_keys(
+    keys: bytes, method: str, /
+) -> tuple[str, int, int] | None: ...  # text, liberties, corrections
 
 class Restorer:
     def __init__(
@@ -116,10 +124,14 @@ class Restorer:
         model: Model,
         case_shares: _Buffer,
         english: _Buffer,
-        weights: tuple[float, ...],  # the fields of RestorerWeights
-        phrases: bytes,
-        network: Callable[[bytes], _Buffer] | None,
+        weights: object,  # with an attribute for each field in native/restore/weights.h
+        network: Callable[[bytes], _Buffer] | None = None,
+        phrases: bytes = b"",
+        keystrokes: Sequence[str] = (),
+        sources: Sequence[Callable[[bytes], Iterable[tuple[int, int, str, str, Sequence[str], float]]]] = (),
     ) -> None: ...
+    def settle_tokens(self, text: bytes, search: SearchOptions, /) -> bytes: ...
+    def token_edits(self, text: bytes, search: SearchOptions, /) -> list[tuple[int, int, str, str]]: ...
     def restore(self, text: bytes, search: SearchOptions, /) -> bytes: ...
     def analyse(
         self, text: bytes, search: SearchOptions, count: int, /

@@ -1,12 +1,13 @@
 import itertools
 import string
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given, strategies as st
 
 from benchmarks.keystrokes import STYLES
-from chuviet.text import _place_tone, strip, syllable
-from chuviet.text._keystrokes import press_keys
+from chuviet import _native
+from chuviet.text import strip, syllable
 
 PARTS = (
     ["", "đ", "d", "gi", "qu", "ngh", "th", "s", "x", "r"],
@@ -44,7 +45,19 @@ PARTS = (
     ["", *"\u0301\u0300\u0309\u0303\u0323"],
     ["", "c", "ng", "nh", "t", "i", "o", "u", "y"],
 )
-SYLLABLES = [word for word in map(_place_tone, map("".join, itertools.product(*PARTS))) if syllable(word)]
+SPELLINGS = " ".join(filter(syllable, map("".join, itertools.product(*PARTS))))
+SYLLABLES = _native.model_text(SPELLINGS.encode(), True).decode().split()  # with the tones in place
+
+
+class Keyed(NamedTuple):
+    text: str
+    liberties: int
+    corrections: int
+
+
+def press_keys(keys, method):
+    keyed = _native.press_keys(keys.encode(), method)
+    return keyed and Keyed(*keyed)
 
 
 @pytest.mark.parametrize("style", STYLES.values(), ids=list(STYLES))

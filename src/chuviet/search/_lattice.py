@@ -3,7 +3,6 @@
 import math
 import sys
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Literal, NamedTuple, TypeAlias
 
 from chuviet import _native
@@ -12,21 +11,31 @@ from chuviet.lm.ngram._model import Ngram
 
 Search: TypeAlias = Literal["greedy", "beam", "viterbi"]
 
-DEFAULT_BEAM = 12
+DEFAULT_BEAM = 12  # the width of the beam search over KenLM that docs/benchmarks.md compares with
 MAX_BEAM = 10_000
 # The default beam also drops states this far (log10) behind the best. A beam given by number does not.
 DEFAULT_THRESHOLD = 3.0
 
 
+class Row(NamedTuple):
+    """Arcs from one node to a later one. Nodes are offsets of the input, or any numbers in their order."""
+
+    start: int
+    end: int
+    arcs: Sequence[tuple[int, float]]
+    """Each is a word id, and a log10 score to add to the model's."""
+
+
 class Path(NamedTuple):
     score: float
-    choices: list[int]
-    """The place of the chosen option in each row."""
+    arcs: list[tuple[int, int]]
+    """Each is the number of a row, and a place in that row."""
 
 
 class Decoded(NamedTuple):
     paths: list[Path]
     posteriors: list[list[float]]
+    """By row and place, the share of all paths searched that take an arc."""
     total: float
     """log10 of the probability of all paths searched."""
 
@@ -43,18 +52,7 @@ def search_options(search: Search, beam: int | None, *, markers: bool = True) ->
     return _native.SearchOptions(width, threshold, markers, markers)
 
 
-def decode(
-    model: Ngram, rows: Sequence[Sequence[tuple[int, float]]], options: _native.SearchOptions, count: int = 1
-) -> Decoded:
-    """Each row holds a position's options: a word id, and a log10 score to add to the model's."""
-    orders = [sorted(range(len(row)), key=row.__getitem__) for row in rows]
-    in_order = [[row[place] for place in order] for row, order in zip(rows, orders, strict=True)]
-    paths, flat_posteriors, total = _native.decode(model.native, in_order, options, count)
-    places = [place for order in orders for place in order]
-    posteriors = [
-        [share for _, share in sorted(zip(order, flat_posteriors[end - len(order) : end], strict=True))]
-        for order, end in zip(orders, accumulate(map(len, orders)), strict=True)
-    ]
-    return Decoded(
-        [Path(score, [places[option] for option in chosen]) for score, chosen in paths], posteriors, total
-    )
+def decode(model: Ngram, rows: Sequence[Row], options: _native.SearchOptions, count: int = 1) -> Decoded:
+    """The `count` best paths from node 0 to the last node. Rows and their arcs may be in any order."""
+    paths, posteriors, total = _native.decode(model.native, rows, options, count)
+    return Decoded([Path(*path) for path in paths], posteriors, total)

@@ -9,7 +9,7 @@ from chuviet._files import AnyPath, read_lines
 from chuviet.errors import InputError
 from chuviet.text import tokens
 
-MAX_TOKENS = 64  # as in native/restore/phrases.h
+MAX_TOKENS = 64  # as in native/restore/sources/phrases.cpp
 # In prose, a space follows a comma or semicolon, unless it is inside a number.
 _NEXT_COLUMN = re.compile(r"\t|(?<!\d)[,;](?! )|[,;](?![ \d])")
 

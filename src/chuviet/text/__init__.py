@@ -58,11 +58,6 @@ def normalize(
     return normal_form(form, _decode(_native.respell(composed, tones == "modern")))
 
 
-def _place_tone(word: str) -> str:
-    """As `normalize` does, for one word that is known to be Vietnamese."""
-    return _decode(_native.place_tone(_encode(normal_form("NFC", word))))
-
-
 def syllable(text: str) -> Syllable | None:
     """The structure of one syllable, or None if Vietnamese spelling does not allow it."""
     parts = _native.syllable(_encode(text))

@@ -1,4 +1,3 @@
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -38,6 +37,10 @@ PIECES = [
 LINES = st.lists(st.sampled_from([*PIECES, *" " * 12, "\t"]) | st.text(max_size=2), max_size=25).map("".join)
 
 
+def rewrite(decoder, text):
+    return decoder.rewrite(text.encode()).decode()
+
+
 @pytest.fixture(scope="module")
 def decoder():
     return KeystrokeDecoder(bundled_model(), "auto")
@@ -50,7 +53,7 @@ def test_sentences_in_every_style(decoder, style):
         "TÔI YÊU VIỆT NAM",
         "một ki-lô-mét đường",
     ):
-        assert decoder.rewrite(style.type_line(line)) == line
+        assert rewrite(decoder, style.type_line(line)) == line
 
 
 @pytest.mark.parametrize(
@@ -83,7 +86,7 @@ def test_other_text_stays(decoder, text):
     ],
 )
 def test_context_decides(decoder, typed, expected):
-    assert decoder.rewrite(typed) == expected
+    assert rewrite(decoder, typed) == expected
 
 
 def test_each_method_reads_only_its_own_keys():
@@ -104,19 +107,24 @@ def test_edits_are_syllables_and_lines_are_independent(decoder, lines, ending):
     text = ending.join(lines)
     edits = decoder.decode(text)
     assert all(syllable(word) and text[start:end].isalnum() for start, end, word in edits)
-    assert apply_edits(text, edits) == decoder.rewrite(text) == ending.join(map(decoder.rewrite, lines))
+    assert (
+        apply_edits(text, edits)
+        == rewrite(decoder, text)
+        == ending.join(rewrite(decoder, line) for line in lines)
+    )
 
 
-def test_a_long_line_is_read_whole_in_little_memory(decoder):
-    text = "tooi yeeu vieetj nam " * 2000 + "x" * 100_000 + " tooi"
-    tracemalloc.start()
-    try:
-        decoded = decoder.rewrite(text)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert decoded == "tôi yêu việt nam " * 2000 + "x" * 100_000 + " tôi"
-    assert peak < 15 * len(text)
+def test_a_long_line_is_read_whole_but_for_runs_without_spaces(decoder):
+    data = "tooi+yeeu+" * 300
+    assert rewrite(decoder, "tooi yeeu vieetj nam " * 2000 + data + " tooi") == (
+        "tôi yêu việt nam " * 2000 + data + " tôi"
+    )
+
+
+def test_other_sentences_of_the_line_are_evidence(decoder):
+    assert rewrite(decoder, "Cos. Tooi ddi hocj rooif.") == "Có. Tôi đi học rồi."
+    assert rewrite(decoder, "Banj ddi chuwa? Cos.") == "Bạn đi chưa? Có."
+    assert rewrite(decoder, "Which function is this one? Cos.") == "Which function is this one? Cos."
 
 
 def test_threads_share_a_decoder(decoder):

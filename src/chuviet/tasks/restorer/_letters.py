@@ -10,7 +10,7 @@ from itertools import chain, groupby
 from chuviet import _native
 from chuviet.lm._preparation import SPACE
 from chuviet.lm.ngram._model import BEGIN, END, Ngram
-from chuviet.search._lattice import decode
+from chuviet.search._lattice import Row, decode
 from chuviet.tasks._word_index import WordIndex
 from chuviet.tasks.restorer._model import Syllables, Versions, bundled_model
 from chuviet.text import Token, _decode, _encode, normalize, sentences, strip, syllable
@@ -59,7 +59,8 @@ class LetterRestorer:
             elif character not in "\r\n\ufeff":
                 places[at] = len(rows)
                 rows.append([(self._id(form), 0.0) for form in forms[at]])
-        paths, posteriors, total = decode(self._model, rows, search, count)
+        lattice = [Row(place, place + 1, arcs) for place, arcs in enumerate(rows)]
+        paths, posteriors, total = decode(self._model, lattice, search, count)
 
         def chance(start: int, written: str) -> float:
             return math.prod(
@@ -70,7 +71,7 @@ class LetterRestorer:
         versions: dict[str, float] = {}
         for path in paths:
             letters = [
-                options[path.choices[places[at]] if at in places else 0] for at, options in enumerate(forms)
+                options[path.arcs[places[at]][1] if at in places else 0] for at, options in enumerate(forms)
             ]
             for typed, start, end, _ in open_words:
                 if not self._is_word(typed, "".join(letters[start:end])):

@@ -1,6 +1,6 @@
 """A restorer's model: n-grams, what it knows of single words, and perhaps a network."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -22,7 +22,7 @@ BUNDLED_NETWORK = BUNDLED_NGRAMS.with_name("restorer_network.lm")
 
 
 class Weights(NamedTuple):
-    """native/restore/restorer.h explains the first six. recipes/restorer_weights.py tunes them on dev."""
+    """recipes/restorer_weights.py tunes these on dev. native/restore/weights.h explains the search's own."""
 
     letter_case: float = 0.65
     english_bias: float = 0.2
@@ -55,6 +55,22 @@ OWN_HYBRID = Weights(
 
 Syllables = list[tuple[int, int, str, float]]  # start, end, text, confidence
 Versions = list[tuple[bytes, float]]  # text, probability
+
+
+class Proposal(NamedTuple):
+    """A candidate from a source that is written in Python: `text` in place of some bytes of a sentence."""
+
+    start: int
+    end: int
+    text: str
+    kind: str
+    words: Sequence[str]
+    """What the n-grams read in that place, as their vocabulary spells it."""
+    score: float
+    """log10, added to theirs."""
+
+
+Source = Callable[[bytes], Iterable[Proposal]]
 
 
 class Engine(Protocol):
@@ -96,8 +112,24 @@ class RestorerModel:
         if weights.network:
             scorer = self.network.scorer(weights.network, weights.network_prior, weights.network_floor)
             scorer = no_fork(scorer)
-        shares = self.ngram.extras.get(CASE_SHARES, b"")
-        return _native.Restorer(self.ngram.native, shares, self.english, weights[:6], phrases, scorer)
+        return _native.Restorer(self.ngram.native, self._case_shares, self.english, weights, scorer, phrases)
+
+    def editor(
+        self, weights: Weights = FAST, *, keystrokes: Sequence[str] = (), sources: Sequence[Source] = ()
+    ) -> _native.Restorer:
+        """An engine whose sources change tokens. It has no network, which scores only those it read."""
+        return _native.Restorer(
+            self.ngram.native,
+            self._case_shares,
+            self.english,
+            weights,
+            keystrokes=keystrokes,
+            sources=sources,
+        )
+
+    @property
+    def _case_shares(self) -> memoryview | bytes:
+        return self.ngram.extras.get(CASE_SHARES, b"")
 
 
 @cache

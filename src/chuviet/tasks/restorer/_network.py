@@ -64,7 +64,7 @@ class Network:
         return cls(NetworkWeights.from_buffers(buffers))
 
     def scorer(self, weight: float, prior: float, floor: float) -> Callable[[bytes], NDArray[np.float32]]:
-        """The MarkScorer of native/restore/opinions.h."""
+        """The MarkScorer of native/restore/network_scores.h."""
 
         def score(keys: bytes) -> NDArray[np.float32]:
             sentences = [line.split(" ") for line in keys.decode().split("\n")[:-1]]

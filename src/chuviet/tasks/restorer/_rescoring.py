@@ -10,6 +10,7 @@ from chuviet.text import _decode, tokens
 if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
 
+# Neither value is tuned, as the model is the user's own.
 READINGS = 16
 # The model's say, against 1 for the restorer, which has usually seen far more text.
 WEIGHT = 0.5

@@ -12,6 +12,7 @@ from chuviet.search._lattice import Search, search_options
 from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
 from chuviet.tasks._phrases import read_phrases
+from chuviet.tasks.restorer._keystrokes import KeystrokeDecoder
 from chuviet.tasks.restorer._model import Engine, RestorerModel, Syllables, as_language_model, bundled_model
 from chuviet.text import _decode, _encode
 
@@ -79,11 +80,7 @@ class Restorer:
             from chuviet.tasks.restorer._rescoring import Rescorer
 
             self._engine = Rescorer(self._engine, rescoring)
-        self._keystrokes = None
-        if keys:
-            from chuviet.tasks.restorer._keystrokes import KeystrokeDecoder
-
-            self._keystrokes = KeystrokeDecoder(bundled_model(), keys)
+        self._keystrokes = KeystrokeDecoder(bundled_model(), keys) if keys else None
         self._remake: Callable[[], Restorer] = partial(
             cast(Any, type(self)), opened,
             fast=fast, search=search, beam=beam, phrases=phrases, keys=keys, min_confidence=min_confidence,
@@ -141,7 +138,7 @@ class Restorer:
         if self._min_confidence:
             return b"\n".join(_encode(self.analyze(_decode(line)).text) for line in lines.split(b"\n"))
         if self._keystrokes:
-            lines = _encode(self._keystrokes.rewrite(_decode(lines)))
+            lines = self._keystrokes.rewrite(lines)
         return self._engine.restore(lines, self._search)
 
     def _restore_batch(self, batch: list[str]) -> list[str]:
@@ -167,7 +164,7 @@ def restore(
 
     A string gives a string, a list or tuple gives a list, and any other iterable a lazy iterator.
     A pandas or Polars Series gives a Series.
-    A missing value in a pandas or Polars column gives None.
+    A missing value in a pandas, Polars or NumPy column stays as it is.
     """
     return _default_restorer(fast).restore(text, threads=threads)
 

@@ -1,11 +1,30 @@
-#include "restore/phrases.h"
+// A user's own spellings, which win wherever their letters occur as whole tokens.
+#include <algorithm>
+#include <unordered_map>
+
+#include "restore/sources/source.h"
 
 namespace chuviet {
 namespace {
 
 Marks marks_of(const Token& token) { return token.kind == TokenKind::word ? Marks(token.word) : Marks(); }
 
-}  // namespace
+class Phrases : public Source {
+ public:
+  explicit Phrases(std::string_view lines);
+
+ private:
+  static constexpr size_t kMaxTokens = 64;
+
+  void offer(const Sentence& sentence, EditLattice& lattice) const override;
+  // The marks of each token of the longest phrase that starts at `first` and keeps the typed marks,
+  // or null. Of phrases with the same letters, the one listed first wins.
+  const std::vector<Marks>* longest(std::string_view text, const Token* first, const Token* end) const;
+  static std::string edge_name(uint32_t node, std::string_view text, const Token& token);
+
+  std::unordered_map<std::string, uint32_t> edges_;
+  std::vector<std::vector<std::vector<Marks>>> endings_{1};  // by node
+};
 
 Phrases::Phrases(std::string_view lines) {
   uint32_t node = 0;
@@ -24,6 +43,18 @@ Phrases::Phrases(std::string_view lines) {
     marks.push_back(marks_of(token));
   }
   end_phrase();
+}
+
+void Phrases::offer(const Sentence& sentence, EditLattice& lattice) const {
+  const std::vector<Token>& tokens = sentence.tokens;
+  for (size_t i = 0; i < sentence.size();) {
+    const auto* phrase = longest(sentence.text, &tokens[i], tokens.data() + tokens.size());
+    if (!phrase) ++i;
+    for (size_t part = 0; phrase && part < phrase->size() && i < sentence.size(); ++part, ++i) {
+      lattice.claim(i);
+      offer_marks(sentence, i, &(*phrase)[part], lattice);
+    }
+  }
 }
 
 const std::vector<Marks>* Phrases::longest(std::string_view text, const Token* first, const Token* end) const {
@@ -49,5 +80,9 @@ std::string Phrases::edge_name(uint32_t node, std::string_view text, const Token
   for (char byte : token.in(text)) name += is_ascii_upper(byte) ? char(byte | 0x20) : byte;
   return name;
 }
+
+}  // namespace
+
+std::shared_ptr<const Source> phrase_source(std::string_view lines) { return std::make_shared<Phrases>(lines); }
 
 }  // namespace chuviet

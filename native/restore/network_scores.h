@@ -1,4 +1,4 @@
-// What a network thinks of each token's marks. It is asked about many sentences at once, a bounded
+// A network's scores for each token's marks. It is asked about many sentences at once, a bounded
 // way ahead of the search, so that a line of any length needs little memory.
 #pragma once
 
@@ -12,9 +12,9 @@ namespace chuviet {
 // From sentences of keys in their letter case, a sentence a line, to Marks::kClasses log10 scores for each key.
 using MarkScorer = std::function<std::vector<float>(const std::string& keys)>;
 
-class Opinions {
+class NetworkScores {
  public:
-  Opinions(const MarkScorer& scorer, std::string_view text, size_t max_tokens)
+  NetworkScores(const MarkScorer& scorer, std::string_view text, size_t max_tokens)
       : scorer_(scorer), text_(text), reader_(text, max_tokens, SentenceReader::Escapes::skipped) {}
 
   // The rows of the next sentence, which has this many modelled tokens.

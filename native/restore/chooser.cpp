@@ -1,0 +1,125 @@
+#include "restore/chooser.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace chuviet {
+namespace {
+
+constexpr size_t kMaxTokens = 512;  // a longer sentence is cut, so time and memory stay linear
+
+// The next three lines are fixed values: no recipe tunes them, and the weights were tuned with them in place.
+constexpr float kMaxEnglishOdds = 2.5f;  // one borrowed word is no evidence that its neighbours are English
+constexpr float kAtStart = 0.3f, kAtBreak = 0.7f;  // shares of english_switch: first in a sentence, and beside a sign
+constexpr float kFirstMarkCost = 0.2f;             // for each word that gains marks in a sentence that has some
+
+// log10 of the chance that a writer who drops marks at some unknown rate dropped just these.
+double log_beta(size_t dropped, size_t kept) {
+  double odds = 0;
+  for (size_t i = 1; i <= dropped; ++i) odds += std::log10(double(i) / double(kept + i));
+  return odds - std::log10(double(dropped + kept + 1));
+}
+
+}  // namespace
+
+Chooser::Chooser(const Restorer& restorer, std::string_view text, const SearchOptions& search)
+    : restorer_(restorer), search_(search), reader_(text, kMaxTokens, SentenceReader::Escapes::skipped),
+      decoder_(restorer.model),
+      sentence_(restorer.model, restorer.lexicon,
+                std::min(0.0f, restorer.weights.unknown_word - restorer.model.prob(0, kUnknown)), text) {
+  if (restorer.network) network_scores_.emplace(restorer.network, text, kMaxTokens);
+}
+
+bool Chooser::read() {
+  if (!reader_.next(sentence_.tokens)) return false;
+  sentence_.read();
+  return true;
+}
+
+bool Chooser::next_tokens() {
+  if (!read()) return false;
+  decode(0);
+  return true;
+}
+
+bool Chooser::next_marks() {
+  if (!read()) return false;
+  if (network_scores_) sentence_.network_scores = network_scores_->next(sentence_.size());
+  choose();
+  if (restorer_.knows_english && find_english()) choose();
+  return true;
+}
+
+void Chooser::decode(float mark_cost) {
+  sentence_.mark_cost = mark_cost;
+  lattice_.clear(sentence_.size());
+  for (const auto& source : restorer_.sources) source->offer(sentence_, lattice_);
+  lattice_.close(sentence_.node(0), sentence_.node(sentence_.size()));
+  best_ = decoder_.decode(lattice_.words(), search_);
+
+  marking_steps_.assign(sentence_.size(), kNone);
+  for (uint32_t step = 0, token = 0; step < best_.arcs.size(); ++step) {
+    const Edit& edit = lattice_.edits()[best_.arcs[step]];
+    if (!edit.marks) continue;
+    while (sentence_.tokens[token].end <= edit.begin) ++token;
+    marking_steps_[token] = step;
+  }
+}
+
+void Chooser::choose() {
+  if (sentence_.marked_words) weigh_changes();
+  else decode(0);
+}
+
+// A sentence with marks is either finished or typed by someone who drops some. Changes are made
+// only if they make it enough likelier to pay for the second explanation.
+void Chooser::weigh_changes() {
+  decode(kFirstMarkCost);
+  size_t dropped = 0, kept = 0;
+  for (size_t i = 0; i < sentence_.size(); ++i) {
+    const uint32_t step = marking_steps_[i];
+    if (step != kNone && lattice_.edits()[best_.arcs[step]].kind != kPhraseKind) ++dropped;
+    else kept += sentence_.readings[i].typed.any() || sentence_.tokens[i].escaped;
+  }
+  if (!dropped) return;
+  const double changed = best_.score + kFirstMarkCost * double(dropped);
+  decode(Sentence::kForbidden);
+  if (changed - best_.score + log_beta(dropped, kept) < restorer_.weights.accented_margin) return;
+  // The fewer were dropped, the likelier it is that any other bare word is meant.
+  decode(kFirstMarkCost + 2 * std::max(0.0f, std::log10(float(kept + 1) / float(2 * dropped))));
+}
+
+// Viterbi over two states, Vietnamese and English. `lead` is how far the English one is ahead.
+// A word that gained marks must be likelier with them, in its context, than it is in English.
+// Returns whether any such word is English after all.
+bool Chooser::find_english() {
+  enum { kEntered = 1, kLeft = 2 };
+  const RestorerWeights& weights = restorer_.weights;
+  std::vector<Reading>& readings = sentence_.readings;
+  switches_.assign(readings.size(), 0);
+  float lead = -weights.english_switch * kAtStart;
+  for (size_t i = 0; i < readings.size(); ++i) {
+    const Reading& reading = readings[i];
+    const bool at_break = !reading.spelling || (i && !readings[i - 1].spelling);
+    const float cost = weights.english_switch * (at_break ? kAtBreak : 1);
+    switches_[i] = (lead < -cost ? kEntered : 0) | (lead > cost ? kLeft : 0);
+    lead = std::clamp(lead, -cost, cost);
+    if (reading.typed.any()) {
+      lead = -Sentence::kForbidden;
+    } else if (reading.spelling) {
+      const uint32_t step = marking_steps_[i];
+      const float vietnamese =
+          step == kNone ? reading.spelling->vietnamese : best_.steps[step] - lattice_.words().scores()[best_.arcs[step]];
+      lead += std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds) - weights.english_bias;
+    }
+  }
+  bool english = lead > 0, mistaken = false;
+  for (size_t i = readings.size(); i--;) {
+    readings[i].english = english;
+    mistaken |= english && marking_steps_[i] != kNone;
+    english = english ? !(switches_[i] & kEntered) : (switches_[i] & kLeft) != 0;
+  }
+  return mistaken;
+}
+
+}  // namespace chuviet

@@ -1,0 +1,41 @@
+// Reads a text a sentence at a time, asks the sources for candidates, and chooses among them.
+#pragma once
+
+#include "restore/restorer.h"
+
+namespace chuviet {
+
+class Chooser {
+ public:
+  Chooser(const Restorer& restorer, std::string_view text, const SearchOptions& search);
+
+  // Each reads and decodes the next sentence, and is false at the end of the text.
+  // This one takes the best path as it is, and asks no network: enough to say what the tokens are.
+  bool next_tokens();
+  // This one also leaves English and finished sentences alone.
+  bool next_marks();
+
+  const Sentence& sentence() const { return sentence_; }
+  const EditLattice& lattice() const { return lattice_; }
+  const Path& best() const { return best_; }
+
+ private:
+  bool read();
+  void decode(float mark_cost);
+  void choose();
+  void weigh_changes();
+  bool find_english();
+
+  const Restorer& restorer_;
+  SearchOptions search_;
+  SentenceReader reader_;
+  Decoder decoder_;
+  std::optional<NetworkScores> network_scores_;
+  Sentence sentence_;
+  EditLattice lattice_;
+  Path best_;
+  std::vector<uint32_t> marking_steps_;  // by token: the step of best_ that adds marks to it, or kNone
+  std::vector<uint8_t> switches_;
+};
+
+}  // namespace chuviet

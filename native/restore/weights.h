@@ -1,0 +1,15 @@
+#pragma once
+
+namespace chuviet {
+
+// Log10 costs and weights. Their values, tuned on dev text, are in the Python class Weights.
+struct RestorerWeights {
+  float letter_case;      // scales what a word's case says about its marks
+  float english_bias;     // against each word of an English span
+  float english_switch;   // for starting or ending one
+  float accented_margin;  // for deciding that a sentence with marks still lacks some
+  float unknown_word;     // the frequency of one particular word outside the vocabulary
+  float sharpness;        // scales every score when confidences are computed
+};
+
+}  // namespace chuviet
