@@ -33,7 +33,7 @@ def edited_table(
 ) -> tuple[str, Iterator[bytes]]:
     """The table's format, and its new bytes. `blocks` are its lines, and stay unread if it is a workbook."""
     if _is_workbook(source):
-        from chuviet.formats.tables._xlsx import rewritten_workbook
+        from chuviet.formats.tables.workbook._sheet import rewritten_workbook
 
         pieces = rewritten_workbook(source, columns, sheet, editor.pieces)
         next(pieces)  # a file that is no XLSX is refused now, before anything is said of the output

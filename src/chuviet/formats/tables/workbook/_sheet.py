@@ -16,7 +16,8 @@ from typing import NamedTuple
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats.tables._header import SecondHeaderWatch
 from chuviet.formats.tables._table import Batch, Columns
-from chuviet.formats.tables._xlsx_cells import (
+from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
+from chuviet.formats.tables.workbook._cells import (
     MAX_CELL_LENGTH,
     Area,
     Text,
@@ -29,11 +30,10 @@ from chuviet.formats.tables._xlsx_cells import (
     text_cell,
     whole_number,
 )
-from chuviet.formats.tables._xlsx_dependents import SoughtTexts
-from chuviet.formats.tables._xlsx_header import SheetHeader, choose_header
-from chuviet.formats.tables._xlsx_new_column import NewColumn
-from chuviet.formats.tables._xlsx_package import Package, open_package
-from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
+from chuviet.formats.tables.workbook._dependents import SoughtTexts
+from chuviet.formats.tables.workbook._header import SheetHeader, choose_header
+from chuviet.formats.tables.workbook._new_column import NewColumn
+from chuviet.formats.tables.workbook._package import Package, open_package
 
 # The schema puts calcPr after these, and before all else.
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")

@@ -14,7 +14,8 @@ from python_calamine import CalamineWorkbook
 
 from chuviet import ChuvietWarning, InputError
 from chuviet.cli._job import Job
-from chuviet.formats.tables import _xlsx_package, _xml_pieces
+from chuviet.formats.tables import _xml_pieces
+from chuviet.formats.tables.workbook import _package
 from tests.formats.tables.table_editing import capitals, edited
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -250,7 +251,7 @@ def test_other_formats_and_limits(book, tmp_path, monkeypatch):
     monkeypatch.setattr(_xml_pieces, "MAX_ELEMENT_BYTES", 10)
     with pytest.raises(InputError, match="limit of 16 MiB"):
         edited(path)
-    monkeypatch.setattr(_xlsx_package, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(_package, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="limit of 4 GiB"):
         edited(path)
 

@@ -11,9 +11,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from chuviet.formats.tables._formulas import Formula, Span
-from chuviet.formats.tables._xlsx_cells import Area, Text, cell_text, plain, reference, whole_number
-from chuviet.formats.tables._xlsx_package import Package, Sheet
 from chuviet.formats.tables._xml_pieces import Element
+from chuviet.formats.tables.workbook._cells import Area, Text, cell_text, plain, reference, whole_number
+from chuviet.formats.tables.workbook._package import Package, Sheet
 
 _RULES = ["dataValidation", "conditionalFormatting", "x14:dataValidation", "x14:conditionalFormatting"]
 _ROW_NUMBER = re.compile(r"""("[^"]*+")|(?<=[A-Z$])\d++(?![\w'!\[])""")

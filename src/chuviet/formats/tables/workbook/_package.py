@@ -16,8 +16,8 @@ from urllib.parse import unquote
 
 from chuviet._files import STDIN, name_of
 from chuviet.errors import InputError
-from chuviet.formats.tables._xlsx_cells import Area, DamagedError, Text, cells_of, row_number, string_text
 from chuviet.formats.tables._xml_pieces import Element, Piece, read_pieces
+from chuviet.formats.tables.workbook._cells import Area, DamagedError, Text, cells_of, row_number, string_text
 
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_SHARED_BYTES = 1 << 30

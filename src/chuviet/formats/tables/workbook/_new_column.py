@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from chuviet.errors import InputError
 from chuviet.formats.tables._formulas import MAX_COLUMNS
-from chuviet.formats.tables._xlsx_cells import Area, coded, reference, whole_number
-from chuviet.formats.tables._xlsx_package import Package, Sheet
 from chuviet.formats.tables._xml_pieces import Element, Piece, Splice, escaped
+from chuviet.formats.tables.workbook._cells import Area, coded, reference, whole_number
+from chuviet.formats.tables.workbook._package import Package, Sheet
 
 _USUAL_WIDTH = "9.140625"
 

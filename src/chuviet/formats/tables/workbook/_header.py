@@ -7,8 +7,8 @@ from typing import NamedTuple
 from chuviet.errors import InputError
 from chuviet.formats.tables._header import HEADER_ROWS, find_header, likely_header, refuse_sub_columns
 from chuviet.formats.tables._table import Columns, find_column, folded, listed, missing_column
-from chuviet.formats.tables._xlsx_cells import Text, shown_row
-from chuviet.formats.tables._xlsx_package import Package, Sheet
+from chuviet.formats.tables.workbook._cells import Text, shown_row
+from chuviet.formats.tables.workbook._package import Package, Sheet
 
 
 class SheetHeader(NamedTuple):

@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
 
 from chuviet.formats.tables._formulas import column_number
-from chuviet.formats.tables._xlsx_fonts import moved_places
 from chuviet.formats.tables._xml_pieces import Element, Piece, escaped, written_attributes
+from chuviet.formats.tables.workbook._fonts import moved_places
 
 MAX_CELL_LENGTH = 32767
 _REFERENCE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
