@@ -2,7 +2,8 @@
 
     python -m benchmarks.restore_accuracy SHARED WORK [--tables NAME...]
 
-SHARED holds data/, eval/ and cases/. The English rows need the `treebank` package.
+SHARED holds data/, eval/ and cases/. The English rows need the `treebank` package, and kenlm_baseline needs
+build_binary and GNU time on PATH, and the kenlm module.
 """
 
 import argparse
@@ -42,6 +43,17 @@ def test_sets(shared: Path, work: Path) -> None:
     for name, restorer in RESTORERS.items():
         failed = [case["input"] for case in cases if restorer.restore(case["input"]) != case["output"]]
         print(f"{name}: {len(cases) - len(failed)} of {len(cases)} cases", *failed, sep="\n  ")
+
+
+def kenlm_baseline(shared: Path, work: Path) -> None:
+    from benchmarks.kenlm_beam import PythonBeam
+
+    peer, rows = PythonBeam(shared / "data", work), []
+    for name in TEST_FILES:
+        gold = lines_of(shared / "eval" / "restore" / f"{name}.txt")
+        restored = (" ".join(peer.restore(strip(line))) for line in gold)
+        rows.append((name, both(evaluate_restoration(gold, restored))))
+    print_table(("Syllables / sentences right, %", f"KenLM baseline, {peer.megabytes:.0f} MB"), rows)
 
 
 def real_input(shared: Path, work: Path) -> None:
@@ -107,7 +119,7 @@ def write_bigrams(text: Path, output: Path) -> None:
 
 
 TABLES: dict[str, Callable[[Path, Path], None]] = {
-    table.__name__: table for table in (test_sets, real_input, calibration, add_one_bigram)
+    table.__name__: table for table in (test_sets, kenlm_baseline, real_input, calibration, add_one_bigram)
 }
 
 

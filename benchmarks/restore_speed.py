@@ -2,69 +2,31 @@
 
     python -m benchmarks.restore_speed DATA WORK [--huge]
 
-Needs lmplz, build_binary and GNU time on PATH, and the kenlm module.
+Needs build_binary and GNU time on PATH, and the kenlm module.
 """
 
 import argparse
 import re
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-import kenlm
-
+from benchmarks.kenlm_beam import PythonBeam
 from benchmarks.measure import CHUVIET, print_table, run, unpack
-from chuviet import LanguageModel, strip
-from chuviet.text import syllable
+from chuviet import strip
 
-TOKEN = re.compile(r"\w+|[^\w\s]")
 SYLLABLE = re.compile(r"[^\W\d_]+")
 
 Row = tuple[str, str, str]
 
 
-class PythonBeam:
-    """The usual recipe: a pruned, quantised KenLM 4-gram of the lower-cased corpus, and a beam of 12."""
-
-    def __init__(self, data: Path, work: Path) -> None:
-        model, arpa, lowered = work / "baseline.trie", work / "baseline.arpa", work / "lowered.txt"
-        if not model.exists():
-            source = unpack(data, "train", work / "train1.txt")
-            with source.open(encoding="utf-8") as lines, lowered.open("w", encoding="utf-8") as out:
-                out.writelines(" ".join(TOKEN.findall(line.lower())) + "\n" for line in lines)
-            run(
-                *CHUVIET, "lm", "train", lowered, "--order", 4, "--prune", 2, 2, 3, 5, "-o", arpa
-            )  # equals lmplz's
-            run("build_binary", "-q", 8, "-b", 8, "-a", 22, "trie", arpa, model)
-        self.model = kenlm.Model(str(model))
-        self.forms = defaultdict(list)
-        for word in LanguageModel(arpa).vocabulary:
-            if word.isascii() or syllable(word):
-                self.forms[strip(word)].append(word)
-
-    def restore(self, line: str) -> list[str]:
-        start = kenlm.State()
-        self.model.BeginSentenceWrite(start)
-        beam = [(0.0, start, ())]
-        for token in TOKEN.findall(line.lower()):
-            extended = []
-            for score, state, words in beam:
-                for word in self.forms.get(token) or [token]:
-                    after = kenlm.State()
-                    extended.append((score + self.model.BaseScore(state, word, after), after, (*words, word)))
-            beam = sorted(extended, key=lambda item: -item[0])[:12]
-        return list(
-            max(beam, key=lambda item: item[0] + self.model.BaseScore(item[1], "</s>", kenlm.State()))[2]
-        )
-
-    def syllables_a_second(self, lines: list[str]) -> float:
-        start = time.perf_counter()
-        for line in lines:
-            self.restore(line)
-        return len(SYLLABLE.findall("\n".join(lines))) / (time.perf_counter() - start)
+def syllables_a_second(peer: PythonBeam, lines: list[str]) -> float:
+    start = time.perf_counter()
+    for line in lines:
+        peer.restore(line)
+    return len(SYLLABLE.findall("\n".join(lines))) / (time.perf_counter() - start)
 
 
 def speed(options: tuple[str, ...], text: str, source: Path, baseline: float) -> Iterator[Row]:
@@ -95,7 +57,7 @@ def growth(options: tuple[str, ...], text: str, source: Path, sizes: list[int]) 
 def measure(data: Path, work: Path, huge: bool) -> Iterator[tuple[str, ...]]:
     bare = strip(unpack(data, "dev", work / "dev.txt").read_text(encoding="utf-8"))
     peer = PythonBeam(data, work)
-    baseline = max(peer.syllables_a_second(bare.splitlines()[::50]) for _ in range(3))
+    baseline = max(syllables_a_second(peer, bare.splitlines()[::50]) for _ in range(3))
     yield "Python beam", "One thread", f"{baseline:,.0f} syllables/s", ""
 
     source = work / "bare.txt"
