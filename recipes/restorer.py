@@ -17,7 +17,7 @@ LISTS = ("addresses", "banks", "name", "orders", "places", "transfers", "units")
 PROSE = ("blogs", "legal", "literature", "news", "products", "prose", "wiki")
 # The models that are mixed, by prefixes of domains. Fiction is large and full of its own names, so it stands
 # apart and gets only the weight that it earns.
-GROUPS = ((*INFORMAL, *PROSE, *LISTS), (*INFORMAL, "chat"), ("fiction",), LISTS)
+GROUPS = ((*INFORMAL, *PROSE, *LISTS), (*INFORMAL, "chat"), ("fiction",))
 # Each kind of text's share of the dev text that the mixture is tuned on.
 OBJECTIVE = {INFORMAL: 0.5, (*PROSE, "fiction"): 0.35, ("news",): 0.1, LISTS: 0.05}
 DEV_BYTES = 4_000_000

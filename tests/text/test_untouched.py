@@ -82,7 +82,7 @@ def test_one_garbled_word_does_not_stop_its_line():
     [
         "tôi yêu 'cô ta' và ''anh ta''",
         "I'm ở nhà nhé^^",
-        "dài 5 µm, giá 2\xa0×\xa04 © công ty",
+        "chiều dài 5 µm, giá 2\xa0×\xa04 © công ty",
         "bạn đi không?tôi đi.anh ở nhà",
         "tôi đến München",
         "Hà-Nội-Sài-Gòn, 5 năm-10 năm",
@@ -130,7 +130,7 @@ def test_an_escaped_letter_is_a_letter_of_its_word(restorer, escape):
         r"cảm ơn bạn\r\n\nhẹn gặp lại",
         r"Địa chỉ:\nHà Nội",
         r"họ tên\tđịa chỉ",
-        "xin&nbsp;chào &amp; cảm ơn",
+        "xin chào&nbsp;các bạn &amp; cảm ơn",
         '[liên hệ](lien-he), [liên hệ](tin "cảm ơn"), [liên hệ](<bao gia>)',
         "[1]: lien-he",
     ],
