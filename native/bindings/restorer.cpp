@@ -86,6 +86,10 @@ RestorerWeights weights_of(nb::handle named) {
   weights.english_bias = get("english_bias");
   weights.english_switch = get("english_switch");
   weights.accented_margin = get("accented_margin");
+  weights.clause_margin = get("clause_margin");
+  weights.unsplit_cost = get("unsplit_cost");
+  weights.places = get("places");
+  weights.names = get("names");
   weights.unknown_word = get("unknown_word");
   weights.sharpness = get("sharpness");
   return weights;
@@ -118,8 +122,11 @@ void bind_restorer(nb::module_& m) {
   nb::class_<MappedRestorer>(m, "Restorer")
       .def("__init__", [](MappedRestorer* self, const MappedModel& model, nb::handle case_shares, nb::handle english,
                           nb::handle weights, nb::object network, nb::bytes phrases,
-                          const std::vector<std::string>& keystrokes, nb::iterable sources) {
-        SourceOptions options{view(phrases), {}, {}};
+                          const std::vector<std::string>& keystrokes, nb::iterable sources, nb::bytes favoured,
+                          nb::bytes names, const std::tuple<nb::bytes, nb::bytes, nb::bytes>& places, const std::string& field) {
+        const auto& [spellings, entries, areas] = places;
+        SourceOptions options{view(phrases), {}, {}, view(favoured), view(names), {view(spellings), view(entries), view(areas)},
+                              field == "name" ? Field::name : field == "address" ? Field::address : Field::any};
         for (const std::string& method : keystrokes) options.keystrokes.push_back(input_method(method));
         for (const nb::handle propose : sources) options.others.push_back(std::make_shared<PythonSource>(propose));
         MarkScorer scorer = [network](const std::string& keys) {
@@ -131,7 +138,9 @@ void bind_restorer(nb::module_& m) {
             model, Restorer(*model.model, {Buffer(case_shares).bytes(), Buffer(english).bytes()}, weights_of(weights),
                             options, network.is_none() ? nullptr : std::move(scorer))};
       }, "model"_a, "case_shares"_a, "english"_a, "weights"_a, "network"_a.none() = nb::none(),
-           "phrases"_a = nb::bytes(""), "keystrokes"_a = nb::tuple(), "sources"_a = nb::tuple(), nb::keep_alive<1, 2>())
+           "phrases"_a = nb::bytes(""), "keystrokes"_a = nb::tuple(), "sources"_a = nb::tuple(),
+           "favoured"_a = nb::bytes(""), "names"_a = nb::bytes(""),
+           "places"_a = nb::make_tuple(nb::bytes(""), nb::bytes(""), nb::bytes("")), "field"_a = "", nb::keep_alive<1, 2>())
       .def("settle_tokens", [](const MappedRestorer& mapped, nb::bytes text, const SearchOptions& search) {
         return to_bytes(mapped.model.checked_unlocked([&] { return mapped.restorer.settle_tokens(view(text), search); }));
       })

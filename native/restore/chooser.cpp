@@ -12,6 +12,7 @@ constexpr size_t kMaxTokens = 512;  // a longer sentence is cut, so time and mem
 constexpr float kMaxEnglishOdds = 2.5f;  // one borrowed word is no evidence that its neighbours are English
 constexpr float kAtStart = 0.3f, kAtBreak = 0.7f;  // shares of english_switch: first in a sentence, and beside a sign
 constexpr float kFirstMarkCost = 0.2f;             // for each word that gains marks in a sentence that has some
+constexpr size_t kLeastDropped = 2;                // in a bare clause; one alone is as often a foreign name
 
 // log10 of the chance that a writer who drops marks at some unknown rate dropped just these.
 double log_beta(size_t dropped, size_t kept) {
@@ -27,23 +28,20 @@ Chooser::Chooser(const Restorer& restorer, std::string_view text, const SearchOp
       decoder_(restorer.model),
       sentence_(restorer.model, restorer.lexicon,
                 std::min(0.0f, restorer.weights.unknown_word - restorer.model.prob(0, kUnknown)), text) {
-  if (restorer.network) network_scores_.emplace(restorer.network, text, kMaxTokens);
-}
-
-bool Chooser::read() {
-  if (!reader_.next(sentence_.tokens)) return false;
-  sentence_.read();
-  return true;
+  if (restorer.network) network_scores_.emplace(restorer.network, text, kMaxTokens, restorer.field != Field::any);
 }
 
 bool Chooser::next_tokens() {
-  if (!read()) return false;
+  if (!reader_.next(sentence_.tokens)) return false;
+  sentence_.read();
   decode(0);
   return true;
 }
 
 bool Chooser::next_marks() {
-  if (!read()) return false;
+  if (!reader_.next(sentence_.tokens)) return false;
+  split_glued(sentence_.text, sentence_.tokens, sentence_.glued_runs);
+  sentence_.read();
   if (network_scores_) sentence_.network_scores = network_scores_->next(sentence_.size());
   choose();
   if (restorer_.knows_english && find_english()) choose();
@@ -74,19 +72,62 @@ void Chooser::choose() {
 // A sentence with marks is either finished or typed by someone who drops some. Changes are made
 // only if they make it enough likelier to pay for the second explanation.
 void Chooser::weigh_changes() {
+  for (Reading& reading : sentence_.readings) reading.in_bare_clause = false;
   decode(kFirstMarkCost);
   size_t dropped = 0, kept = 0;
   for (size_t i = 0; i < sentence_.size(); ++i) {
-    const uint32_t step = marking_steps_[i];
-    if (step != kNone && lattice_.edits()[best_.arcs[step]].kind != kPhraseKind) ++dropped;
+    if (is_free_choice(i)) ++dropped;
     else kept += sentence_.readings[i].typed.any() || sentence_.tokens[i].escaped;
   }
   if (!dropped) return;
-  const double changed = best_.score + kFirstMarkCost * double(dropped);
+  const double changed_score = best_.score + kFirstMarkCost * double(dropped);
+  std::vector<float> gains = scores_by_token();
+  std::vector<bool> changed(sentence_.size());
+  for (size_t i = 0; i < changed.size(); ++i) changed[i] = is_free_choice(i);
+
   decode(Sentence::kForbidden);
-  if (changed - best_.score + log_beta(dropped, kept) < restorer_.weights.accented_margin) return;
-  // The fewer were dropped, the likelier it is that any other bare word is meant.
-  decode(kFirstMarkCost + 2 * std::max(0.0f, std::log10(float(kept + 1) / float(2 * dropped))));
+  const std::vector<float> as_typed = scores_by_token();
+  for (size_t i = 0; i < changed.size(); ++i) gains[i] += kFirstMarkCost * float(changed[i]) - as_typed[i];
+  const bool has_bare_clause = find_bare_clauses(gains, changed);
+  if (changed_score - best_.score + log_beta(dropped, kept) >= restorer_.weights.accented_margin) {
+    // The fewer were dropped, the likelier it is that any other bare word is meant.
+    decode(kFirstMarkCost + 2 * std::max(0.0f, std::log10(float(kept + 1) / float(2 * dropped))));
+  } else if (has_bare_clause) {
+    decode(Sentence::kForbidden);
+  }
+}
+
+// Whether the best path adds marks to a token, other than by the user's list.
+bool Chooser::is_free_choice(size_t token) const {
+  const uint32_t step = marking_steps_[token];
+  return step != kNone && lattice_.edits()[best_.arcs[step]].kind != kPhraseKind;
+}
+
+std::vector<float> Chooser::scores_by_token() const {
+  std::vector<float> scores(sentence_.size());
+  for (uint32_t step = 0, token = 0; step < best_.arcs.size(); ++step) {
+    while (token + 1 < scores.size() && sentence_.tokens[token].end <= lattice_.edits()[best_.arcs[step]].begin) ++token;
+    scores[token] += best_.steps[step];
+  }
+  return scores;
+}
+
+// A third explanation: one clause, between signs, was typed or pasted without any marks.
+bool Chooser::find_bare_clauses(const std::vector<float>& gains, const std::vector<bool>& changed) {
+  bool found = false;
+  for (size_t first = 0, end = 0; first < sentence_.size(); first = end + 1) {
+    size_t dropped = 0;
+    bool bare = true;
+    float gain = 0;
+    for (end = first; end < sentence_.size() && sentence_.tokens[end].kind < TokenKind::punctuation; ++end) {
+      bare &= !sentence_.readings[end].typed.any() && !sentence_.tokens[end].escaped;
+      dropped += changed[end];
+      gain += gains[end];
+    }
+    if (!bare || dropped < kLeastDropped || gain < restorer_.weights.clause_margin) continue;
+    for (size_t i = first; i < end; ++i) sentence_.readings[i].in_bare_clause = found = true;
+  }
+  return found;
 }
 
 // Viterbi over two states, Vietnamese and English. `lead` is how far the English one is ahead.
@@ -104,10 +145,11 @@ bool Chooser::find_english() {
     const float cost = weights.english_switch * (at_break ? kAtBreak : 1);
     switches_[i] = (lead < -cost ? kEntered : 0) | (lead > cost ? kLeft : 0);
     lead = std::clamp(lead, -cost, cost);
-    if (reading.typed.any()) {
+    const uint32_t step = marking_steps_[i];
+    const char* kind = step == kNone ? nullptr : lattice_.edits()[best_.arcs[step]].kind;
+    if (reading.typed.any() || kind == kPlaceKind || kind == kNameKind) {
       lead = -Sentence::kForbidden;
     } else if (reading.spelling) {
-      const uint32_t step = marking_steps_[i];
       const float vietnamese =
           step == kNone ? reading.spelling->vietnamese : best_.steps[step] - lattice_.words().scores()[best_.arcs[step]];
       lead += std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds) - weights.english_bias;

@@ -20,10 +20,12 @@ class Chooser {
   const Path& best() const { return best_; }
 
  private:
-  bool read();
   void decode(float mark_cost);
   void choose();
   void weigh_changes();
+  std::vector<float> scores_by_token() const;
+  bool is_free_choice(size_t token) const;
+  bool find_bare_clauses(const std::vector<float>& gains, const std::vector<bool>& changed);
   bool find_english();
 
   const Restorer& restorer_;

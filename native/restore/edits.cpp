@@ -51,4 +51,14 @@ void EditLattice::add_chain(size_t from, size_t to, const std::vector<Arc>& arcs
   }
 }
 
+void EditLattice::add_rows(size_t from, size_t to, const std::vector<std::vector<Arc>>& rows) {
+  Lattice::Node node = from;
+  for (const std::vector<Arc>& row : rows) {
+    const Lattice::Node next = &row == &rows.back() ? to : lattice_.private_node(from);
+    for (const Arc& arc : row) add(arc.word, arc.score, arc.edit);
+    lattice_.end_row(node, next);
+    node = next;
+  }
+}
+
 }  // namespace chuviet

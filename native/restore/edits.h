@@ -42,6 +42,8 @@ class EditLattice {
   // Arcs that are taken all or none: a phrase, or the words of an expansion. The edits of a path must be
   // in order and not overlap, so an arc that has nothing left to edit gets an empty span.
   void add_chain(size_t from, size_t to, const std::vector<Arc>& arcs);
+  // The same with a choice of arcs at each step.
+  void add_rows(size_t from, size_t to, const std::vector<std::vector<Arc>>& rows);
 
   // Holds an edit's text or kind until clear().
   const std::string* keep(std::string text) { return &texts_.emplace_back(std::move(text)); }

@@ -58,6 +58,13 @@ class Lexicon {
  public:
   Lexicon(const Model& model, WordFacts facts, float case_weight);
 
+  // The bare letters, five bits each, or 0 for a word that is too long.
+  static uint64_t key_of(const Word& word) {
+    uint64_t key = 0;
+    for (int i = 0; i < word.size; ++i) key = key << 5 | (word.letters[i].base & 31);
+    return word.size <= Marks::kMaxLetters ? key : 0;
+  }
+
   // One without candidates if the spelling is unknown.
   const Spelling& find(const Word& word) const { return table_[locate(key_of(word))]; }
   const Candidate& candidate(uint32_t index) const { return candidates_[index]; }
@@ -75,12 +82,6 @@ class Lexicon {
 
  private:
   static Word word_of(uint64_t key);
-  // 0 for a word that is too long.
-  static uint64_t key_of(const Word& word) {
-    uint64_t key = 0;
-    for (int i = 0; i < word.size; ++i) key = key << 5 | (word.letters[i].base & 31);
-    return word.size <= Marks::kMaxLetters ? key : 0;
-  }
 
   size_t locate(uint64_t key) const {
     size_t at = key * 0x9E3779B97F4A7C15 >> shift_;

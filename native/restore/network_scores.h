@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "restore/glued.h"
 #include "restore/lexicon.h"
 #include "text/sentences.h"
 
@@ -14,8 +15,9 @@ using MarkScorer = std::function<std::vector<float>(const std::string& keys)>;
 
 class NetworkScores {
  public:
-  NetworkScores(const MarkScorer& scorer, std::string_view text, size_t max_tokens)
-      : scorer_(scorer), text_(text), reader_(text, max_tokens, SentenceReader::Escapes::skipped) {}
+  // With `as_names`, the network is shown a capital on each word, which is how it learned names and addresses.
+  NetworkScores(const MarkScorer& scorer, std::string_view text, size_t max_tokens, bool as_names)
+      : scorer_(scorer), text_(text), reader_(text, max_tokens, SentenceReader::Escapes::skipped), as_names_(as_names) {}
 
   // The rows of the next sentence, which has this many modelled tokens.
   const float* next(size_t tokens) {
@@ -28,11 +30,23 @@ class NetworkScores {
  private:
   static constexpr size_t kBatchTokens = 40'000;
 
+  static void capitalise(std::vector<Token>& sentence) {
+    for (Token& token : sentence) {
+      if (token.kind != TokenKind::word || !token.word.could_be_syllable()) continue;
+      for (int i = 0; i < token.word.size; ++i) token.word.letters[i].upper = !i;
+    }
+  }
+
   void read_ahead() {
     std::string keys;
     std::vector<Token> sentence;
+    std::vector<Range> glued_runs;
     size_t tokens = 0;
-    while (tokens < kBatchTokens && reader_.next(sentence)) tokens += append_keys(text_, sentence, true, keys);
+    while (tokens < kBatchTokens && reader_.next(sentence)) {
+      split_glued(text_, sentence, glued_runs);
+      if (as_names_) capitalise(sentence);
+      tokens += append_keys(text_, sentence, true, keys);
+    }
     scores_ = scorer_(keys);
     used_ = 0;
     if (scores_.size() != tokens * Marks::kClasses) throw InputError("the network scored the wrong number of tokens");
@@ -41,6 +55,7 @@ class NetworkScores {
   const MarkScorer& scorer_;
   std::string_view text_;
   SentenceReader reader_;
+  bool as_names_;
   std::vector<float> scores_;
   size_t used_ = 0;
 };

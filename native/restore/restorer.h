@@ -34,7 +34,8 @@ class Restorer {
   // Without a `network`, the n-grams decide alone.
   Restorer(const Model& model, WordFacts facts, RestorerWeights weights, const SourceOptions& sources, MarkScorer network)
       : model(model), weights(weights), lexicon(model, facts, weights.letter_case),
-        sources(make_sources(lexicon, sources)), network(std::move(network)), knows_english(!facts.english.empty()) {}
+        sources(make_sources(lexicon, weights, sources)), network(std::move(network)),
+        knows_english(!facts.english.empty()), field(sources.field) {}
 
   // A network scores only the tokens that it has read. So one restorer settles the tokens, with the edits
   // of its best path that do more than add marks, and another may then restore the text that results.
@@ -50,6 +51,7 @@ class Restorer {
   const Sources sources;
   const MarkScorer network;
   const bool knows_english;
+  const Field field;
 };
 
 }  // namespace chuviet

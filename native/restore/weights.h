@@ -8,6 +8,10 @@ struct RestorerWeights {
   float english_bias;     // against each word of an English span
   float english_switch;   // for starting or ending one
   float accented_margin;  // for deciding that a sentence with marks still lacks some
+  float clause_margin;    // the same for one clause that has none
+  float unsplit_cost;     // for each word of 2cai or HoChiMinh, if it is taken for part of a code
+  float places;           // scales the evidence of the official lists
+  float names;            // for a person's name as the name model spells it, against the n-grams' spelling
   float unknown_word;     // the frequency of one particular word outside the vocabulary
   float sharpness;        // scales every score when confidences are computed
 };

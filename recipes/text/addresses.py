@@ -48,17 +48,17 @@ class Address(NamedTuple):
     """As the text spells them, in order."""
 
 
-def _rows(file: Path) -> list[dict[str, str]]:
+def read_rows(file: Path) -> list[dict[str, str]]:
     lines = unicodedata.normalize("NFC", file.read_text(encoding="utf-8")).splitlines()
     return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def _loose(name: str) -> str:
+def loose(name: str) -> str:
     """The tables differ in tone placement, case, spaces and hyphens, and in writing "Quận 9" or "9"."""
     return "".join(filter(str.isalnum, strip(name.removeprefix("Quận ")).lower()))
 
 
-def _spell(unit: Unit, style: str, rng: random.Random) -> str:
+def spell_unit(unit: Unit, style: str, rng: random.Random) -> str:
     kind, name = unit
     if name == "Hồ Chí Minh" and style != "full" and rng.random() < 0.6:
         return rng.choice(("TP.HCM", "TP HCM", "TPHCM", "HCM"))
@@ -76,7 +76,7 @@ def _spell(unit: Unit, style: str, rng: random.Random) -> str:
 def _written(units: tuple[Unit, ...], rng: random.Random) -> tuple[str, list[str]]:
     """A separator, and the units in one writer's style."""
     style = rng.choice(STYLES)
-    return rng.choices((", ", " - ", " "), (70, 12, 18))[0], [_spell(unit, style, rng) for unit in units]
+    return rng.choices((", ", " - ", " "), (70, 12, 18))[0], [spell_unit(unit, style, rng) for unit in units]
 
 
 def _house_and_street(street: str, rng: random.Random) -> tuple[str, str]:
@@ -97,16 +97,16 @@ def _house_and_street(street: str, rng: random.Random) -> tuple[str, str]:
 class Addresses:
     def __init__(self, places: Path) -> None:
         streets = defaultdict(list)
-        for row in _rows(places / "streets.tsv"):
+        for row in read_rows(places / "streets.tsv"):
             if row["street"]:
-                streets[_loose(row["province"]), _loose(row["district"])].append(row["street"])
+                streets[loose(row["province"]), loose(row["district"])].append(row["street"])
         self.wards: list[Ward] = []
         # The street table predates the merger. A new ward borrows from the old one whose code it kept.
         by_code = {}
-        for row in _rows(places / "admin_pre2025.tsv"):
-            by_code[row["ward_code"]] = streets[_loose(row["province"]), _loose(row["district"])]
+        for row in read_rows(places / "admin_pre2025.tsv"):
+            by_code[row["ward_code"]] = streets[loose(row["province"]), loose(row["district"])]
             self._add(row, ("ward", "district", "province"), by_code[row["ward_code"]])
-        for row in _rows(places / "admin_post2025.tsv"):
+        for row in read_rows(places / "admin_post2025.tsv"):
             self._add(row, ("ward", "province"), by_code.get(row["ward_code"], []))
         self._urban = [ward for ward in self.wards if ward.streets and ward.units[0].kind != "Xã"]
 
@@ -151,4 +151,4 @@ class Addresses:
             address += f"{separator}Việt Nam"
         if rng.random() < 0.08:
             address = f"{rng.choice(LEAD_INS)} {address}"
-        return Address(f"{_loose(place)} {_loose(units[0].name)}", address, places)
+        return Address(f"{loose(place)} {loose(units[0].name)}", address, places)

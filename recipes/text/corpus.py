@@ -1,9 +1,10 @@
 """The text that the bundled restorer learns from: the cleaned corpus, and generated lines."""
 
+import json
 from collections import Counter
 from pathlib import Path
 
-from chuviet._files import read_blocks
+from chuviet._files import atomic_file, read_blocks
 from chuviet.training.restorer._text import find_slips, is_fully_accented, model_sentences
 from recipes.text.chat import write_chat
 from recipes.text.generated import write_generated
@@ -50,13 +51,24 @@ def write_accented(files: dict[str, Path], folder: Path) -> dict[str, Path]:
     return written
 
 
+def mined_names(data: Path, split: str, work: Path, *, open_only: bool = False) -> dict[str, int]:
+    """The full names that the corpus mentions, and how often. They are mined once."""
+    file = work / f"{'open-' * open_only}names-{split}.json"
+    if not file.exists():
+        # Fiction and encyclopaedias are full of Chinese and ancient names, which no customer has.
+        files = among(domain_files(data, split, open_only=open_only), ("news", "prose", "social", "forums"))
+        work.mkdir(parents=True, exist_ok=True)
+        with atomic_file(file) as stream:
+            stream.write(json.dumps(mine_names(files.values()), sort_keys=True).encode())
+    return json.loads(file.read_bytes())
+
+
 def generated_text(data: Path, work: Path, *, open_only: bool = False) -> Path:
     """The folder of `write_generated`, with names from the training corpus. It is made once."""
     folder = work / f"{'open-' * open_only}generated"
     if not folder.exists() and (data / "places").exists():
-        files = domain_files(data, "train", open_only=open_only)
-        # Fiction and encyclopaedias are full of Chinese and ancient names, which no customer has.
-        names = mine_names(among(files, ("news", "prose", "social", "forums")).values())
+        # Each name once, so that the famous count for no more than others.
+        names = list(mined_names(data, "train", work, open_only=open_only))
         partial = folder.with_suffix(".partial")
         write_generated(data, partial, names)
         partial.rename(folder)

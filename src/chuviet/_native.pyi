@@ -129,6 +129,10 @@ class Restorer:
         phrases: bytes = b"",
         keystrokes: Sequence[str] = (),
         sources: Sequence[Callable[[bytes], Iterable[tuple[int, int, str, str, Sequence[str], float]]]] = (),
+        favoured: bytes = b"",
+        names: bytes = b"",
+        places: tuple[bytes, bytes, bytes] = ...,
+        field: str = "",
     ) -> None: ...
     def settle_tokens(self, text: bytes, search: SearchOptions, /) -> bytes: ...
     def token_edits(self, text: bytes, search: SearchOptions, /) -> list[tuple[int, int, str, str]]: ...

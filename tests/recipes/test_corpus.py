@@ -46,7 +46,7 @@ def test_each_persons_name_is_mined_once(tmp_path):
     file.write_text(
         "Hôm qua, ông Trần Văn Hoà nói với tôi.\nTôi đến tỉnh Thừa Thiên Huế chơi.\n" * 2, "utf-8"
     )
-    assert mine_names([file]) == ["Trần Văn Hòa"]
+    assert mine_names([file]).keys() == {"Trần Văn Hòa"}
 
 
 @pytest.mark.parametrize("split", ["train", "dev"])

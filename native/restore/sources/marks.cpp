@@ -4,62 +4,123 @@
 namespace chuviet {
 namespace {
 
-void add_forms(const Sentence& sentence, size_t position, const Marks* listed, EditLattice& lattice) {
-  static constexpr float kNoScores[Marks::kClasses] = {};
+bool is_untouchable(const Word& word, const Marks& typed) {
+  return word.letter_case() == Case::mixed || word.size > Marks::kMaxLetters || (typed.tone && typed.tone_position < 0);
+}
+
+void add_forms(const Sentence& sentence, size_t position, EditLattice& lattice) {
   const Reading& reading = sentence.readings[position];
   const Token& token = sentence.tokens[position];
   const Word& word = token.word;
-  const float* network = sentence.network_scores ? sentence.network_scores + position * Marks::kClasses : kNoScores;
-  const bool untouchable = word.letter_case() == Case::mixed || word.size > Marks::kMaxLetters ||
-                           (reading.typed.tone && reading.typed.tone_position < 0);
-  const bool frozen = untouchable || listed || !sentence.may_gain_marks(position);
-  // The marks that the word has unless a candidate adds more.
-  const Marks* given = listed && !untouchable && !(*listed == reading.typed) ? listed : nullptr;
-  const Marks least = given ? *given : reading.typed;
+  const float* network = sentence.network(position);
+  const bool frozen = is_untouchable(word, reading.typed) || !sentence.may_gain_marks(position);
+  const float mark_cost = sentence.cost_of_marks(position);
   const Range candidates = reading.spelling->candidates;
-  Edit edit{token.begin, token.end, listed ? kPhraseKind : kMarksKind};
+  Edit edit{token.begin, token.end, kMarksKind};
   bool is_known = false, has_forms = false;
   for (uint32_t index = candidates.begin; index < candidates.end; ++index) {
     const Candidate& candidate = sentence.lexicon.candidate(index);
     float score = candidate.case_scores[reading.letter_case] + network[candidate.mark_class];
     if (reading.stretched) {  // it stays as typed, but its neighbours see the word that it stands for
       edit.marks = nullptr;
-    } else if (candidate.marks == least) {
-      edit.marks = given;
+    } else if (candidate.marks == reading.typed) {
+      edit.marks = nullptr;
       is_known = true;
-    } else if (!frozen && candidate.marks.includes(least) &&
+    } else if (!frozen && candidate.marks.includes(reading.typed) &&
                (!candidate.abbreviation || (word.letters[0].upper && word.size > 1))) {
       edit.marks = &candidate.marks;
-      score -= sentence.mark_cost;
+      score -= mark_cost;
     } else {
       continue;
     }
     lattice.add(candidate.word, score, edit);
     has_forms = true;
   }
-  if (is_known || (reading.spelling->common && has_forms && !least.any())) return;
+  if (is_known || (reading.spelling->common && has_forms && !reading.typed.any())) return;
   // The word may be right as typed, and only unknown.
-  edit.marks = given;
-  lattice.add(kUnknown, sentence.unknown_score + network[least.mark_class()], edit);
+  edit.marks = nullptr;
+  lattice.add(kUnknown, sentence.unknown_score + network[reading.typed.mark_class()], edit);
+}
+
+// Words that were cut out of one token may be a code or a brand after all, such as 10am or MoMo.
+void offer_unsplit(const Sentence& sentence, Range run, float cost, EditLattice& lattice) {
+  const size_t begin = sentence.tokens[run.begin].begin, end = sentence.tokens[run.end - 1].end;
+  std::string whole;
+  for (uint32_t i = run.begin; i < run.end; ++i) {
+    if (lattice.claimed(i) || sentence.readings[i].typed.any()) return;
+    whole += sentence.tokens[i].word.bare();
+  }
+  const Vocabulary& vocabulary = sentence.model.vocabulary();
+  const WordId known = run.size() > 1 ? vocabulary.find(whole) : kNone;
+  if (known != kNone) lattice.add(known, 0, {begin, end});
+  lattice.add(vocabulary.id("<foreign>"), -cost * float(run.size()), {begin, end});
+  lattice.end_row(begin, sentence.node(run.end));
 }
 
 class MarkSource : public Source {
+ public:
+  explicit MarkSource(float unsplit_cost) : unsplit_cost_(unsplit_cost) {}
+
+ private:
   void offer(const Sentence& sentence, EditLattice& lattice) const override {
     for (size_t i = 0, size = sentence.size(); i < size; ++i) {
-      if (!lattice.claimed(i)) offer_marks(sentence, i, nullptr, lattice);
+      if (!lattice.claimed(i)) offer_marks(sentence, i, lattice);
     }
+    for (const Range run : sentence.glued_runs) offer_unsplit(sentence, run, unsplit_cost_, lattice);
   }
+
+  const float unsplit_cost_;
 };
+
+EditLattice::Arc sign_arc(const Sentence& sentence, const Token& token) {
+  return {sentence.model.vocabulary().id(token_key(sentence.text, token)), 0, {token.begin, token.end}};
+}
 
 }  // namespace
 
-void offer_marks(const Sentence& sentence, size_t position, const Marks* listed, EditLattice& lattice) {
+void offer_marks(const Sentence& sentence, size_t position, EditLattice& lattice) {
   const Token& token = sentence.tokens[position];
-  if (sentence.readings[position].spelling) add_forms(sentence, position, listed, lattice);
-  else lattice.add(sentence.model.vocabulary().id(token_key(sentence.text, token)), 0, {token.begin, token.end});
+  if (sentence.readings[position].spelling) {
+    add_forms(sentence, position, lattice);
+  } else {
+    const EditLattice::Arc arc = sign_arc(sentence, token);
+    lattice.add(arc.word, arc.score, arc.edit);
+  }
   lattice.end_row(token.begin, sentence.node(position + 1));
 }
 
-std::shared_ptr<const Source> mark_source() { return std::make_shared<MarkSource>(); }
+std::optional<EditLattice::Arc> spelled_arc(const Sentence& sentence, size_t position, const Marks& marks, const char* kind) {
+  const Reading& reading = sentence.readings[position];
+  const Token& token = sentence.tokens[position];
+  if (!reading.spelling) return sign_arc(sentence, token);
+  if (!marks.includes(reading.typed)) return {};
+  const bool adds = !(marks == reading.typed) && !is_untouchable(token.word, reading.typed);
+  const Marks& result = adds ? marks : reading.typed;
+  EditLattice::Arc arc{kUnknown, sentence.unknown_score, {token.begin, token.end, kind, adds ? &marks : nullptr}};
+  for (uint32_t index = reading.spelling->candidates.begin; index < reading.spelling->candidates.end; ++index) {
+    const Candidate& candidate = sentence.lexicon.candidate(index);
+    if (reading.stretched || !(candidate.marks == result)) continue;
+    arc.word = candidate.word;
+    arc.score = 0;
+    break;
+  }
+  arc.score += sentence.network(position)[result.mark_class()];
+  return arc;
+}
+
+void offer_spelling(const Sentence& sentence, size_t first, const std::vector<const Marks*>& marks, float bonus,
+                    const char* kind, EditLattice& lattice) {
+  std::vector<EditLattice::Arc> chain;
+  for (size_t i = first; i < first + marks.size(); ++i) {
+    auto arc = spelled_arc(sentence, i, *marks[i - first], kind);
+    if (!arc || lattice.claimed(i) || (arc->edit.marks && !sentence.may_gain_marks(i))) return;
+    if (arc->edit.marks) arc->score -= sentence.cost_of_marks(i);
+    chain.push_back(*arc);
+  }
+  chain.front().score += bonus;
+  lattice.add_chain(sentence.node(first), sentence.node(first + marks.size()), chain);
+}
+
+std::shared_ptr<const Source> mark_source(float unsplit_cost) { return std::make_shared<MarkSource>(unsplit_cost); }
 
 }  // namespace chuviet

@@ -1,5 +1,6 @@
-// A user's own spellings, which win wherever their letters occur as whole tokens.
+// A user's own spellings, wherever their letters occur as whole tokens. Listed ones win; favoured ones only gain.
 #include <algorithm>
+#include <charconv>
 #include <unordered_map>
 
 #include "restore/sources/source.h"
@@ -7,82 +8,147 @@
 namespace chuviet {
 namespace {
 
-Marks marks_of(const Token& token) { return token.kind == TokenKind::word ? Marks(token.word) : Marks(); }
+constexpr size_t kMaxTokens = 64;
 
-class Phrases : public Source {
+class PhraseTrie {
  public:
-  explicit Phrases(std::string_view lines);
+  struct Phrase {
+    uint32_t first_marks;
+    float odds;
+    uint32_t same_letters;  // another phrase, or kNone
+  };
+
+  // A phrase a line, each after its log10 odds in thousandths if `weighted`.
+  PhraseTrie(std::string_view lines, bool weighted) {
+    while (!lines.empty()) {
+      std::string_view line = lines.substr(0, lines.find('\n'));
+      lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+      int thousandths = 0;
+      if (weighted) line.remove_prefix(std::from_chars(line.data(), line.data() + line.size(), thousandths).ptr - line.data());
+      add(line, float(thousandths) / 1000);
+    }
+  }
+
+  // Visits the phrases that start at a token and keep the typed marks, the shortest first.
+  template <class Visit>
+  void for_each(const Sentence& sentence, size_t first, Visit visit) const {
+    const std::vector<Token>& tokens = sentence.tokens;
+    uint64_t prefix = 0;
+    for (size_t last = first; last < tokens.size() && last - first < kMaxTokens; ++last) {
+      const auto found = endings_.find(prefix = extended(prefix, sentence.text, tokens[last]));
+      if (found == endings_.end()) return;
+      for (uint32_t number = found->second; number != kNone; number = phrases_[number].same_letters) {
+        // A phrase may end in the full stop that no model sees.
+        std::vector<const Marks*> marks(std::min(last + 1, sentence.size()) - first);
+        bool fits = true;
+        for (size_t i = 0; i < marks.size(); ++i) {
+          marks[i] = &marks_[phrases_[number].first_marks + i];
+          fits &= marks[i]->includes(sentence.readings[first + i].typed);
+        }
+        if (fits) visit(marks, phrases_[number].odds);
+      }
+    }
+  }
 
  private:
-  static constexpr size_t kMaxTokens = 64;
+  static uint64_t extended(uint64_t prefix, std::string_view text, const Token& token) {
+    if (token.kind == TokenKind::word) {
+      for (int i = 0; i < token.word.size; ++i) prefix = prefix * 257 + token.word.letters[i].base;
+    } else {
+      for (char byte : token.in(text)) prefix = prefix * 257 + uint8_t(is_ascii_upper(byte) ? byte | 0x20 : byte) + 1;
+    }
+    return scramble(prefix + (token.kind == TokenKind::word));
+  }
 
-  void offer(const Sentence& sentence, EditLattice& lattice) const override;
-  // The marks of each token of the longest phrase that starts at `first` and keeps the typed marks,
-  // or null. Of phrases with the same letters, the one listed first wins.
-  const std::vector<Marks>* longest(std::string_view text, const Token* first, const Token* end) const;
-  static std::string edge_name(uint32_t node, std::string_view text, const Token& token);
+  void add(std::string_view line, float odds) {
+    tokens_.clear();
+    Token token;
+    for (Tokenizer tokenizer(line); tokenizer.next(token);) tokens_.push_back(token);
+    if (tokens_.empty()) return;
+    add_tokens(line, odds);
+    split_glued(line, tokens_, runs_);
+    if (!runs_.empty()) add_tokens(line, odds);
+  }
 
-  std::unordered_map<std::string, uint32_t> edges_;
-  std::vector<std::vector<std::vector<Marks>>> endings_{1};  // by node
+  void add_tokens(std::string_view line, float odds) {
+    const auto first = static_cast<uint32_t>(marks_.size());
+    uint64_t prefix = 0;
+    for (const Token& token : tokens_) {
+      endings_.emplace(prefix = extended(prefix, line, token), kNone);
+      marks_.push_back(token.kind == TokenKind::word ? Marks(token.word) : Marks());
+    }
+    uint32_t& newest = endings_[prefix];
+    size_t rivals = 0;
+    for (uint32_t number = newest; number != kNone; number = phrases_[number].same_letters) {
+      Phrase& other = phrases_[number];
+      const bool same = std::equal(marks_.begin() + first, marks_.end(), marks_.begin() + other.first_marks);
+      if (same) other.odds = std::max(other.odds, odds);
+      if (same || ++rivals == kMaxRivals) return marks_.resize(first);
+    }
+    phrases_.push_back({first, odds, newest});
+    newest = uint32_t(phrases_.size() - 1);
+  }
+
+  static constexpr size_t kMaxRivals = 64;  // spellings of the same letters, which keeps the cost linear
+
+  std::unordered_map<uint64_t, uint32_t> endings_;  // by a hash of each prefix: a phrase that ends there, or kNone
+  std::vector<Phrase> phrases_;
+  std::vector<Marks> marks_;
+  std::vector<Token> tokens_;
+  std::vector<Range> runs_;
 };
 
-Phrases::Phrases(std::string_view lines) {
-  uint32_t node = 0;
-  std::vector<Marks> marks;
-  const auto end_phrase = [&] {
-    if (node) endings_[node].push_back(marks);
-    node = 0;
-    marks.clear();
-  };
-  Token token;
-  for (Tokenizer tokenizer(lines); tokenizer.next(token);) {
-    if (token.starts_line) end_phrase();
-    const auto [edge, is_new] = edges_.emplace(edge_name(node, lines, token), uint32_t(endings_.size()));
-    if (is_new) endings_.emplace_back();
-    node = edge->second;
-    marks.push_back(marks_of(token));
-  }
-  end_phrase();
-}
+// The longest match wins. The models choose among spellings of the same letters.
+class ListedPhrases : public Source {
+ public:
+  explicit ListedPhrases(std::string_view lines) : trie_(lines, false) {}
 
-void Phrases::offer(const Sentence& sentence, EditLattice& lattice) const {
-  const std::vector<Token>& tokens = sentence.tokens;
-  for (size_t i = 0; i < sentence.size();) {
-    const auto* phrase = longest(sentence.text, &tokens[i], tokens.data() + tokens.size());
-    if (!phrase) ++i;
-    for (size_t part = 0; phrase && part < phrase->size() && i < sentence.size(); ++part, ++i) {
-      lattice.claim(i);
-      offer_marks(sentence, i, &(*phrase)[part], lattice);
+ private:
+  void offer(const Sentence& sentence, EditLattice& lattice) const override {
+    std::vector<std::vector<const Marks*>> longest;
+    for (size_t first = 0; first < sentence.size(); first += longest.empty() ? 1 : longest[0].size()) {
+      longest.clear();
+      trie_.for_each(sentence, first, [&](const std::vector<const Marks*>& marks, float) {
+        if (!longest.empty() && marks.size() > longest[0].size()) longest.clear();
+        longest.push_back(marks);
+      });
+      for (const std::vector<const Marks*>& marks : longest) {
+        std::vector<EditLattice::Arc> chain;
+        for (size_t i = 0; i < marks.size(); ++i) {
+          lattice.claim(first + i);
+          chain.push_back(*spelled_arc(sentence, first + i, *marks[i], kPhraseKind));
+        }
+        lattice.add_chain(sentence.node(first), sentence.node(first + marks.size()), chain);
+      }
     }
   }
-}
 
-const std::vector<Marks>* Phrases::longest(std::string_view text, const Token* first, const Token* end) const {
-  const std::vector<Marks>* found = nullptr;
-  uint32_t node = 0;
-  for (const Token* token = first; token < end && size_t(token - first) < kMaxTokens; ++token) {
-    const auto edge = edges_.find(edge_name(node, text, *token));
-    if (edge == edges_.end()) break;
-    node = edge->second;
-    for (const std::vector<Marks>& phrase : endings_[node]) {
-      const auto keeps = [](const Marks& marks, const Token& typed) { return marks.includes(marks_of(typed)); };
-      if (!std::equal(phrase.begin(), phrase.end(), first, keeps)) continue;
-      found = &phrase;
-      break;
+  const PhraseTrie trie_;
+};
+
+class FavouredPhrases : public Source {
+ public:
+  FavouredPhrases(std::string_view lines, float sharpness) : trie_(lines, true), sharpness_(sharpness) {}
+
+ private:
+  void offer(const Sentence& sentence, EditLattice& lattice) const override {
+    for (size_t first = 0; first < sentence.size(); ++first) {
+      trie_.for_each(sentence, first, [&](const std::vector<const Marks*>& marks, float odds) {
+        offer_spelling(sentence, first, marks, odds / sharpness_, kMarksKind, lattice);
+      });
     }
   }
-  return found;
-}
 
-std::string Phrases::edge_name(uint32_t node, std::string_view text, const Token& token) {
-  std::string name(reinterpret_cast<const char*>(&node), sizeof node);
-  if (token.kind == TokenKind::word) return name + token.word.bare();
-  for (char byte : token.in(text)) name += is_ascii_upper(byte) ? char(byte | 0x20) : byte;
-  return name;
-}
+  const PhraseTrie trie_;
+  const float sharpness_;
+};
 
 }  // namespace
 
-std::shared_ptr<const Source> phrase_source(std::string_view lines) { return std::make_shared<Phrases>(lines); }
+std::shared_ptr<const Source> phrase_source(std::string_view lines) { return std::make_shared<ListedPhrases>(lines); }
+
+std::shared_ptr<const Source> favoured_source(std::string_view lines, float sharpness) {
+  return std::make_shared<FavouredPhrases>(lines, sharpness);
+}
 
 }  // namespace chuviet

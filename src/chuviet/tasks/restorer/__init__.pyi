@@ -1,4 +1,5 @@
 from ._array_names import CASE_SHARES as CASE_SHARES
+from ._fields import Field as Field
 from ._metric import (
     RestorationScore as RestorationScore,
     check_scorable as check_scorable,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -11,7 +12,9 @@ from chuviet._forks import cached_property, no_fork
 from chuviet.errors import ModelError
 from chuviet.lm.ngram._model import Ngram
 from chuviet.store._container import Container
-from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH, NETWORK
+from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH, NAMES, NETWORK, PLACES, USES_LISTS
+from chuviet.tasks.restorer._fields import Field, favoured_in
+from chuviet.text import _encode
 
 if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 BUNDLED_NGRAMS = Path(__file__).parents[2] / "models" / "restorer.lm"
 BUNDLED_NETWORK = BUNDLED_NGRAMS.with_name("restorer_network.lm")
+BUNDLED_LISTS = BUNDLED_NGRAMS.with_name("restorer_lists.lm")
 
 
 class Weights(NamedTuple):
@@ -28,6 +32,10 @@ class Weights(NamedTuple):
     english_bias: float = 0.2
     english_switch: float = 3.2
     accented_margin: float = 3.2
+    clause_margin: float = 2.5
+    unsplit_cost: float = 2.0
+    places: float = 1.0
+    names: float = 2.0
     unknown_word: float = -6.8
     sharpness: float = 0.95
     network: float = 0.0
@@ -42,6 +50,10 @@ HYBRID = Weights(
     english_bias=0.35,
     english_switch=4.0,
     accented_margin=7.7,
+    clause_margin=5.0,
+    unsplit_cost=3.0,
+    places=2.0,
+    names=3.0,
     unknown_word=-8.9,
     sharpness=0.4,  # a step below the tuned value, so that 0.99 is 99% right on reviews too
     network=1.2,
@@ -86,6 +98,7 @@ class RestorerModel:
         if CASE_SHARES in ngram.extras and len(ngram.extras[CASE_SHARES]) != 8 * ngram.native.sizes()[0]:
             raise ModelError(f"{ngram.container.name} is corrupt: its letter cases do not match its words")
         self.ngram = ngram
+        self.uses_lists = bool(open_network) or USES_LISTS in ngram.extras
         self._hybrid = HYBRID if open_network else OWN_HYBRID
         self._open_network = open_network or (lambda: ngram.container)
 
@@ -106,13 +119,28 @@ class RestorerModel:
         with self.ngram.container.reading():
             return Network.from_buffers(self.network_arrays)
 
-    def engine(self, *, fast: bool, phrases: bytes = b"", weights: Weights | None = None) -> Engine:
+    def engine(
+        self,
+        *,
+        fast: bool,
+        phrases: bytes = b"",
+        favoured: Iterable[tuple[float, str]] = (),
+        field: Field | None = None,
+        weights: Weights | None = None,
+    ) -> Engine:
+        """`favoured` spellings, each a line of text, gain their log10 odds wherever their letters occur."""
         weights = weights or (FAST if fast or not self.network_arrays else self._hybrid)
         scorer: Callable[[bytes], Any] | None = None
         if weights.network:
             scorer = self.network.scorer(weights.network, weights.network_prior, weights.network_floor)
             scorer = no_fork(scorer)
-        return _native.Restorer(self.ngram.native, self._case_shares, self.english, weights, scorer, phrases)
+        lines = (f"{round(1000 * odds)}\t{text}" for odds, text in chain(favoured_in(field), favoured))
+        names, spellings, entries, areas = _bundled_lists() if self.uses_lists or field else [b""] * 4
+        return _native.Restorer(
+            self.ngram.native, self._case_shares, self.english, weights, scorer, phrases,
+            favoured=_encode("\n".join(lines)), names=names, places=(spellings, entries, areas),
+            field=field or "",
+        )  # fmt: skip
 
     def editor(
         self, weights: Weights = FAST, *, keystrokes: Sequence[str] = (), sources: Sequence[Source] = ()
@@ -135,6 +163,12 @@ class RestorerModel:
 @cache
 def bundled_model() -> RestorerModel:
     return RestorerModel(Ngram(Container.open(BUNDLED_NGRAMS)), lambda: Container.open(BUNDLED_NETWORK))
+
+
+@cache
+def _bundled_lists() -> list[bytes]:
+    arrays = Container.open(BUNDLED_LISTS).arrays
+    return [bytes(arrays[name]) for name in (NAMES, *PLACES)]
 
 
 def as_language_model(model: "AnyPath | LanguageModel | None") -> "LanguageModel | None":

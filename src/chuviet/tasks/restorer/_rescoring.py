@@ -1,11 +1,12 @@
 """A second look at a restorer's best readings, by a language model that cannot score a lattice."""
 
 import math
+import re
 from typing import TYPE_CHECKING
 
 from chuviet import _native
 from chuviet.tasks.restorer._model import Engine, Syllables, Versions
-from chuviet.text import _decode, tokens
+from chuviet.text import _decode
 
 if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 READINGS = 16
 # The model's say, against 1 for the restorer, which has usually seen far more text.
 WEIGHT = 0.5
+_LETTER = re.compile("(?s).[\u0300-\u036f]*")
 
 
 class Rescorer:
@@ -27,12 +29,12 @@ class Rescorer:
 
     def analyse(self, text: bytes, search: _native.SearchOptions, count: int) -> tuple[Syllables, Versions]:
         syllables, versions = self._rescored(text, search, count)
-        words = [
-            [token.text for token in tokens(_decode(version)) if token.kind == "word"]
-            for version, _ in versions
-        ]
+        # Every version has the same letters, though not the same number of combining marks.
+        numbers = {letter.start(): number for number, letter in enumerate(_LETTER.finditer(_decode(text)))}
+        letters = [_LETTER.findall(_decode(version)) for version, _ in versions]
         rescored = []
-        for (start, end, first, confidence), forms in zip(syllables, zip(*words, strict=True), strict=True):
+        for start, end, first, confidence in syllables:
+            forms = ["".join(version[numbers[start] : numbers.get(end)]) for version in letters]
             share = sum(prob for form, (_, prob) in zip(forms, versions, strict=True) if form == forms[0])
             # A few readings may all agree on a syllable that the whole lattice doubts.
             rescored.append((start, end, forms[0], min(share, confidence if forms[0] == first else 1.0)))

@@ -12,6 +12,7 @@ from chuviet.search._lattice import Search, search_options
 from chuviet.tasks._batches import Column, map_texts
 from chuviet.tasks._edits import Edit, apply_edits, offsets_before
 from chuviet.tasks._phrases import read_phrases
+from chuviet.tasks.restorer._fields import Field, check_field
 from chuviet.tasks.restorer._keystrokes import KeystrokeDecoder
 from chuviet.tasks.restorer._model import Engine, RestorerModel, Syllables, as_language_model, bundled_model
 from chuviet.text import _decode, _encode
@@ -57,14 +58,17 @@ class Restorer:
         search: Search = "beam",
         beam: int | None = None,
         phrases: AnyPath | Iterable[str] = (),
+        field: Field | None = None,
         keys: Keys | None = None,
         min_confidence: float = 0.0,
     ) -> None:
         """`model` is a restorer, a language model or a counts file; by default, the bundled restorer.
 
         `fast` uses the n-grams without the network. `phrases` are spellings that always win, in a file or
-        an iterable. `keys` decodes Telex or VNI first. Syllables below `min_confidence` stay as typed.
+        an iterable. `field` says that each line is a name, an address or a unit of measure.
+        `keys` decodes Telex or VNI first. Syllables below `min_confidence` stay as typed.
         """
+        check_field(field)
         if not 0 <= min_confidence <= 1:
             raise InputError(f"the least confidence must be from 0 to 1, not {min_confidence}")
         if keys not in (None, *get_args(Keys)):
@@ -75,7 +79,7 @@ class Restorer:
         # Counts without sentence markers leave nothing that follows <s>.
         self._search = search_options(search, beam, markers=bool(restorer.ngram.state_after([])._key()))
         phrases = read_phrases(phrases)
-        self._engine = _engine(restorer, fast, phrases)
+        self._engine = _engine(restorer, fast, phrases, field)
         if rescoring:
             from chuviet.tasks.restorer._rescoring import Rescorer
 
@@ -83,7 +87,8 @@ class Restorer:
         self._keystrokes = KeystrokeDecoder(bundled_model(), keys) if keys else None
         self._remake: Callable[[], Restorer] = partial(
             cast(Any, type(self)), opened,
-            fast=fast, search=search, beam=beam, phrases=phrases, keys=keys, min_confidence=min_confidence,
+            fast=fast, search=search, beam=beam, phrases=phrases, field=field, keys=keys,
+            min_confidence=min_confidence,
         )  # fmt: skip
 
     def __reduce__(self) -> tuple[Callable[[], "Restorer"], tuple[()]]:
@@ -182,12 +187,12 @@ def open_restorer(model: "AnyPath | LanguageModel | None") -> "tuple[RestorerMod
     return (RestorerModel(model._ngram), None) if model._is_ngram else (bundled_model(), model)
 
 
-def _engine(model: RestorerModel, fast: bool, phrases: list[str]) -> Engine:
+def _engine(model: RestorerModel, fast: bool, phrases: list[str], field: Field | None) -> Engine:
     listed = b"\n".join(map(_encode, phrases))
     if model.ngram.preparation.units != "characters":
-        return model.engine(fast=fast, phrases=listed)
-    if listed:
-        raise ModelError("a phrase list needs a model of words, and this one is of characters")
+        return model.engine(fast=fast, phrases=listed, field=field)
+    if listed or field:
+        raise ModelError("a phrase list or a field needs a model of words, and this one is of characters")
     from chuviet.tasks.restorer._letters import LetterRestorer
 
     return LetterRestorer(model.ngram)

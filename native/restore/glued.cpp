@@ -1,0 +1,132 @@
+#include "restore/glued.h"
+
+#include <algorithm>
+
+namespace chuviet {
+namespace {
+
+// Anything longer, or more broken up, is a key or a hash.
+constexpr size_t kMaxBytes = 96, kMaxRuns = 4;
+constexpr size_t kNeighbours = 2;  // on each side
+
+bool is_word(const Token& token) { return token.kind == TokenKind::word; }
+bool in_capitals(const Token& token) { return is_word(token) && token.word.letter_case() == Case::upper; }
+
+bool may_be_glued(const Token& token) {
+  if (token.kind == TokenKind::code) return token.end - token.begin <= kMaxBytes;
+  const Word& word = token.word;
+  return is_word(token) && word.letters[0].upper && !word.letters[word.size - 1].upper &&
+         word.letter_case() == Case::mixed;
+}
+
+class Splitter {
+ public:
+  // Unless words around it are in capitals too, capitals beside digits are a code: SAN01.
+  Splitter(std::string_view text, const Token& whole, bool capitals_around)
+      : text_(text.substr(0, whole.end)), capitals_around_(capitals_around) {
+    if (AddressScanner(text).slug_end(whole.begin)) return;
+    for (size_t at = whole.begin; at < whole.end; ++at) {
+      const size_t end = std::min(text_.find('-', at), whole.end);
+      if (!add_part(at, end)) {
+        pieces.clear();
+        return;
+      }
+      if (end < whole.end) add(TokenKind::punctuation, end, end + 1);
+      at = end;
+    }
+    if (std::none_of(pieces.begin(), pieces.end(), is_word)) pieces.clear();
+  }
+
+  std::vector<Token> pieces;  // empty if the token stays whole
+
+ private:
+  Token& add(TokenKind kind, size_t begin, size_t end) {
+    Token& token = pieces.emplace_back();
+    token.kind = kind;
+    token.begin = begin;
+    token.end = end;
+    return token;
+  }
+
+  // What lies between two hyphens. False if it shows that the token is a path, a tag or an identifier.
+  bool add_part(size_t begin, size_t end) {
+    const size_t first = pieces.size();
+    size_t runs = 0;
+    bool plausible = true;
+    for (size_t at = begin; at < end; ++runs) {
+      const size_t start = at;
+      if (is_ascii_digit(text_[at])) {
+        at = number_end(at);
+        add(TokenKind::number, start, at);
+        continue;
+      }
+      while (at < end && read_letter(text_, at).base) {}
+      if (at == start) return false;
+      plausible &= add_words(start, at, start > begin);
+    }
+    if (runs && (!plausible || runs > kMaxRuns)) {
+      pieces.resize(first);
+      add(TokenKind::code, begin, end);
+    }
+    return runs;
+  }
+
+  size_t number_end(size_t at) const {
+    const auto is_digit = [&](size_t place) { return place < text_.size() && is_ascii_digit(text_[place]); };
+    while (is_digit(at) || (is_digit(at + 1) && is_one_of(text_[at], ".,:/"))) ++at;
+    return at;
+  }
+
+  // A run of letters is cut before each capital that starts a word. False unless all could be syllables.
+  bool add_words(size_t begin, size_t end, bool after_digits) {
+    const size_t first = pieces.size();
+    bool after_lower = false;
+    for (size_t at = begin; at < end;) {
+      const size_t start = at;
+      const bool upper = read_letter(text_, at).upper;
+      if (start == begin || (upper && after_lower)) add(TokenKind::word, start, at);
+      pieces.back().end = at;
+      after_lower = !upper;
+    }
+    const bool alone = pieces.size() == first + 1;
+    return std::all_of(pieces.begin() + first, pieces.end(), [&](Token& piece) {
+      Word& word = piece.word;
+      if (!word.parse(piece.in(text_)) || word.size < 2 || !word.could_be_syllable()) return false;
+      const Case letter_case = word.letter_case();
+      if (!alone) return letter_case == Case::title;
+      if (letter_case == Case::mixed || (letter_case == Case::upper && !capitals_around_)) return false;
+      return word.size > 2 || letter_case == Case::lower || (after_digits && letter_case == Case::upper);  // not Su-30
+    });
+  }
+
+  std::string_view text_;
+  bool capitals_around_;
+};
+
+}  // namespace
+
+void split_glued(std::string_view text, std::vector<Token>& tokens, std::vector<Range>& runs) {
+  runs.clear();
+  if (std::none_of(tokens.begin(), tokens.end(), may_be_glued)) return;
+  std::vector<Token> split;
+  split.reserve(tokens.size() + 8);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    std::vector<Token> pieces;
+    if (may_be_glued(tokens[i])) {
+      const auto near = tokens.begin() + (i - std::min(i, kNeighbours));
+      const bool capitals_around = std::any_of(near, tokens.begin() + std::min(i + kNeighbours + 1, tokens.size()), in_capitals);
+      pieces = Splitter(text, tokens[i], capitals_around).pieces;
+    }
+    if (pieces.empty()) split.push_back(tokens[i]);
+    for (size_t p = 0; p < pieces.size(); ++p) {
+      const auto number = static_cast<uint32_t>(split.size());
+      split.push_back(pieces[p]);
+      if (!is_word(pieces[p])) continue;
+      if (p && is_word(pieces[p - 1])) ++runs.back().end;
+      else runs.push_back({number, number + 1});
+    }
+  }
+  tokens.swap(split);
+}
+
+}  // namespace chuviet

@@ -1,0 +1,225 @@
+// A person's name, spelled from its own letters alone, so that it comes out the same wherever it stands.
+// The context and the network only judge whether a name stands there, and how long it is.
+#include <algorithm>
+#include <cmath>
+
+#include "restore/name_model.h"
+#include "restore/sources/source.h"
+
+namespace chuviet {
+namespace {
+
+using Role = NameModel::Role;
+
+constexpr size_t kLongest = 5;
+// The n-grams remember particular people, and the name model knows new ones. Tuned on the dev text's names.
+constexpr float kNgramShare = 0.5f;
+// The values from here on are log10, and set by judgement. The weight `names` is tuned with them in place.
+constexpr float kLengths[kLongest + 1] = {0, -0.3f, -0.6f, -0.15f, -0.6f, -1.8f};
+constexpr float kNamesInText = -2.5f;   // of all tokens, those that start a name
+constexpr float kNameAsLine = -1;       // of short lines, those that are a name or a part of one
+constexpr float kNameField = 6;         // if the user says that they are
+constexpr float kLeastFamily = -4;      // a rarer family name starts no search inside a line
+constexpr float kLeastOdds = 1.5f;      // nor do letters that are barely likelier as a name than as prose
+constexpr float kCutShort = -2;         // for a name that ends inside a run of capitalised words
+constexpr float kUsualSyllable = -2.5f, kRareSyllable = -3.2f;  // a name's mean chance for each syllable
+constexpr float kLowerShare = 0.3f;     // of the weight, for a name in lower case inside a line
+constexpr float kLeastForm = 1e-3f;     // a form's share, beside the commonest of its letters
+constexpr size_t kMostForms = 5;
+
+// The spellings of some tokens as a name.
+class Spellings {
+ public:
+  struct Choice {
+    const NameModel::Form* form;
+    WordId word;
+    double total, best;  // of the spellings that have it
+  };
+
+  Spellings(const NameModel& model, const Sentence& sentence, size_t first, size_t size)
+      : choices(size), model_(model), ngrams_(sentence.model), roles_(size), path_(size) {
+    for (size_t i = 0; i < size; ++i) {
+      const Range forms = model.find(sentence.tokens[first + i].word)->forms;
+      for (uint32_t number = forms.begin; number < forms.end; ++number) {
+        const auto arc = spelled_arc(sentence, first + i, model.form(number).marks, kNameKind);
+        if (arc) choices[i].push_back({&model.form(number), arc->word, 0, 0});
+      }
+    }
+  }
+
+  // Adds the readings in which the first and last syllables have these roles. Any others are middle names.
+  void add(Role first, Role last, double share) {
+    if (!share) return;
+    for (size_t i = 0; i < choices.size(); ++i) {
+      const Role role = roles_[i] = i + 1 == choices.size() ? last : i ? NameModel::kMiddle : first;
+      std::sort(choices[i].begin(), choices[i].end(), [&](const Choice& left, const Choice& right) {
+        return std::pair(model_.share(*left.form, role), left.form) > std::pair(model_.share(*right.form, role), right.form);
+      });
+    }
+    extend(0, share * model_.share_of(0), share * model_.share_of(1), State(), -kNamesInText);
+  }
+
+  std::vector<std::vector<Choice>> choices;  // by token
+  float log_chance = -Sentence::kForbidden;  // of the best one, by the name model alone
+
+ private:
+  void extend(size_t at, double as_man, double as_woman, const State& state, float by_ngrams) {
+    if (at == choices.size()) {
+      const double chance = std::pow(10.0, (1 - kNgramShare) * std::log10(as_man + as_woman) + kNgramShare * by_ngrams);
+      if (chance > best_) best_ = chance, log_chance = float(std::log10(as_man + as_woman));
+      for (size_t i = 0; i < at; ++i) path_[i]->total += chance, path_[i]->best = std::max(path_[i]->best, chance);
+      return;
+    }
+    const Role role = roles_[at];
+    for (size_t rank = 0; rank < std::min(choices[at].size(), kMostForms); ++rank) {
+      const NameModel::Form& form = *(path_[at] = &choices[at][rank])->form;
+      if (model_.share(form, role) < kLeastForm * model_.share(*choices[at][0].form, role)) break;
+      const double lift = at && roles_[at - 1] != NameModel::kFamily ? model_.lift(*path_[at - 1]->form, form, role) : 1;
+      State next;
+      const float step = ngrams_.step(state, path_[at]->word, next).prob;
+      extend(at + 1, as_man * lift * form.shares[role][0], as_woman * lift * form.shares[role][1], next, by_ngrams + step);
+    }
+  }
+
+  const NameModel& model_;
+  const Model& ngrams_;
+  std::vector<Role> roles_;
+  std::vector<Choice*> path_;
+  double best_ = 0;
+};
+
+class Names : public Source {
+ public:
+  Names(std::string_view model, const RestorerWeights& weights, bool is_name)
+      : model_(model), bonus_(weights.names), sharpness_(weights.sharpness), is_name_(is_name) {}
+
+ private:
+  void offer(const Sentence& sentence, EditLattice& lattice) const override {
+    // A bank's capitals around a note say nothing of how its writer types names, but a writer's own capitals do.
+    const bool writes_capitals = !is_name_ && std::any_of(sentence.readings.begin(), sentence.readings.end(),
+                                                          [](const Reading& reading) { return reading.letter_case == kCapitalised; });
+    for (size_t first = 0; first < sentence.size(); ++first) {
+      if (writes_capitals && sentence.readings[first].letter_case == kLowerAmongCapitals) continue;
+      const NameModel::Syllable* family = syllable_at(sentence, first);
+      if (!family || family->log_shares[NameModel::kFamily] < kLeastFamily) continue;
+      float odds = odds_as(sentence, first, *family, NameModel::kFamily);
+      for (size_t last = first + 1; last < std::min(first + kLongest, sentence.size()); ++last) {
+        const NameModel::Syllable* syllable = syllable_at(sentence, last);
+        if (!syllable) break;
+        const size_t size = last + 1 - first;
+        if (size > 2 && size < sentence.size() && odds + odds_as(sentence, last, *syllable, NameModel::kGiven) > kLeastOdds) {
+          offer_in_text(sentence, first, size, lattice);
+        }
+        odds += odds_as(sentence, last, *syllable, NameModel::kMiddle);
+      }
+    }
+    if (sentence.size() && sentence.size() <= kLongest) offer_as_line(sentence, lattice);
+  }
+
+  const NameModel::Syllable* syllable_at(const Sentence& sentence, size_t token) const {
+    return sentence.readings[token].spelling ? model_.find(sentence.tokens[token].word) : nullptr;
+  }
+
+  static float odds_as(const Sentence& sentence, size_t token, const NameModel::Syllable& syllable, Role role) {
+    const bool capital = sentence.tokens[token].word.letters[0].upper;
+    return syllable.log_shares[role] - sentence.readings[token].spelling->vietnamese + float(capital);
+  }
+
+  static bool is_capitalised(const Sentence& sentence, size_t token) {
+    return token < sentence.size() && sentence.readings[token].spelling && sentence.tokens[token].word.letter_case() == Case::title;
+  }
+
+  void offer_in_text(const Sentence& sentence, size_t first, size_t size, EditLattice& lattice) const {
+    const auto case_of = [&](size_t token) { return sentence.tokens[token].word.letter_case(); };
+    const size_t end = first + size;
+    for (size_t i = first + 1; i < end; ++i) {
+      if (case_of(i) != case_of(first + 1) || (case_of(i) != Case::lower && case_of(i) != case_of(first))) return;
+    }
+    Spellings spellings(model_, sentence, first, size);
+    spellings.add(NameModel::kFamily, NameModel::kGiven, 1);
+    const bool cut_short = is_capitalised(sentence, end - 1) && is_capitalised(sentence, end);
+    const float extra = cut_short ? kCutShort : case_of(end - 1) == Case::lower ? kLowerShare * bonus(spellings) : bonus(spellings);
+    add_chain(sentence, first, spellings, kLengths[size] + extra, false, lattice);
+  }
+
+  void offer_as_line(const Sentence& sentence, EditLattice& lattice) const {
+    const size_t size = sentence.size();
+    bool capitals = true;
+    for (size_t i = 0; i < size; ++i) {
+      if (!syllable_at(sentence, i)) return;
+      capitals &= sentence.tokens[i].word.letters[0].upper;
+    }
+    // A full stop, or lower case, makes one or two words a reply.
+    if (size < 3 && !is_name_ && (!capitals || sentence.tokens.size() > size)) return;
+    const bool full = size > 2 && !is_name_;
+    if (full && syllable_at(sentence, 0)->log_shares[NameModel::kFamily] < kLeastFamily) return;
+    Spellings spellings(model_, sentence, 0, size);
+    if (size == 1) {
+      spellings.add(NameModel::kFamily, NameModel::kFamily, 0.45);
+      spellings.add(NameModel::kMiddle, NameModel::kMiddle, 0.1);
+      spellings.add(NameModel::kGiven, NameModel::kGiven, 0.45);
+    } else {
+      const double part = size == 2 ? 0.3 : full ? 0 : 0.01;
+      spellings.add(NameModel::kFamily, NameModel::kGiven, 1 - 2 * part);
+      spellings.add(NameModel::kFamily, NameModel::kMiddle, part);
+      spellings.add(NameModel::kMiddle, NameModel::kGiven, part);
+    }
+    const float extra = is_name_ ? kNameField + bonus(spellings) : full ? bonus(spellings) : 0;
+    add_chain(sentence, 0, spellings, kNameAsLine + kLengths[size] + extra, true, lattice);
+  }
+
+  // All of it for a usual name, and none for one whose syllables are rare.
+  float bonus(const Spellings& spellings) const {
+    const float each = spellings.log_chance / float(spellings.choices.size());
+    return bonus_ * std::clamp((each - kRareSyllable) / (kUsualSyllable - kRareSyllable), 0.0f, 1.0f);
+  }
+
+  // Each row holds all the forms of its token, but shows the n-grams the best one, and takes back what they will say
+  // of it. A name inside a line keeps their score for its first word, which is how the context speaks.
+  void add_chain(const Sentence& sentence, size_t first, const Spellings& spellings, float score, bool whole_line,
+                 EditLattice& lattice) const {
+    if (std::isinf(spellings.log_chance)) return;
+    const size_t size = spellings.choices.size();
+    std::vector<std::vector<EditLattice::Arc>> rows(size);
+    State state;
+    if (whole_line) sentence.model.step(state, kBegin, state);
+    for (size_t i = 0; i < size; ++i) {
+      const auto& choices = spellings.choices[i];
+      const auto& best = *std::max_element(choices.begin(), choices.end(), [](auto& left, auto& right) { return left.best < right.best; });
+      const EditLattice::Arc shown = *spelled_arc(sentence, first + i, best.form->marks, kNameKind);
+      if (lattice.claimed(first + i) || (shown.edit.marks && !sentence.may_gain_marks(first + i))) return;
+      float network = -Sentence::kForbidden;
+      for (const Spellings::Choice& choice : choices) {
+        if (!choice.total) continue;
+        EditLattice::Arc arc = *spelled_arc(sentence, first + i, choice.form->marks, kNameKind);
+        if (arc.edit.marks && !sentence.may_gain_marks(first + i)) continue;
+        network = std::max(network, sentence.network(first + i)[choice.form->marks.mark_class()]);
+        const float odds = &choice == &best ? 0 : std::min(float(std::log10(choice.total / best.total)), -0.01f);
+        rows[i].push_back({shown.word, odds / sharpness_ - (arc.edit.marks ? sentence.cost_of_marks(first + i) : 0), arc.edit});
+      }
+      const float ngrams = sentence.model.step(state, shown.word, state).prob;
+      score += network - ngrams;
+      if (i) continue;
+      score += spellings.log_chance;
+      if (whole_line) continue;
+      // Of the times that this word is used, the share in which it is a family name.
+      const float family = std::log10(model_.share(*best.form, NameModel::kFamily));
+      score += ngrams - family + std::min(0.0f, kNamesInText + family - ngrams);
+    }
+    if (whole_line) score -= sentence.model.step(state, kEnd, state).prob;
+    for (EditLattice::Arc& arc : rows[0]) arc.score += score;
+    lattice.add_rows(sentence.node(first), sentence.node(first + size), rows);
+  }
+
+  const NameModel model_;
+  const float bonus_, sharpness_;
+  const bool is_name_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Source> name_source(std::string_view model, const RestorerWeights& weights, bool is_name) {
+  return std::make_shared<Names>(model, weights, is_name);
+}
+
+}  // namespace chuviet

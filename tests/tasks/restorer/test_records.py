@@ -1,0 +1,187 @@
+"""Names, addresses, bank notes and half-accented lines."""
+
+import pickle
+import random
+
+import pytest
+from hypothesis import given, strategies as st
+
+from chuviet import InputError, LanguageModel, Restorer, strip, train_restorer
+from chuviet.search._lattice import search_options
+from chuviet.tasks.restorer._model import bundled_model
+
+FAMILIES, MIDDLES = ["Nguyễn", "Trần", "Lê", "Phạm", "Võ", "Đặng"], ["Văn", "Thị", "Minh", "Ngọc", "Thị Kim"]
+GIVEN = ["Dung", "Tân", "Hà", "Thủy", "Tuấn", "Hương", "Long", "Thành", "Trang", "Phúc"]
+TEMPLATES = ["CT tu 0123 {} toi 0456", "MBVCB.7012.{} chuyen tien.CT tu 0011", "nguoi nhan: {}, sdt 0901"]
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["fast", "hybrid"])
+def fast(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def restorer(fast):
+    return Restorer(fast=fast)
+
+
+@pytest.mark.parametrize("recase", [str, str.lower, str.upper])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Xã Đường Hoa, Tỉnh Quảng Ninh",
+        "Phường Đông Hoa Lư, Tỉnh Ninh Bình",
+        "Minh Thanh, Tuyên Quang",
+        "Xã Minh Thanh, Tỉnh Tuyên Quang",
+        "X. Lũng Cú - H. Đồng Văn - T. Hà Giang",
+        "Hà Giang, huyện Mèo Vạc, xã Sủng Máng",
+        "gửi về xã Sủng Máng huyện Mèo Vạc giúp mình",
+        "12 Hàng Mắm, Hoàn Kiếm, HN",
+        "25 Cô Giang, P.Cầu Ông Lãnh, Q1",
+    ],
+)
+def test_places_beside_their_parents_are_spelled_as_listed(restorer, line, recase):
+    assert restorer.restore(strip(recase(line))) == recase(line)
+
+
+def test_the_same_letters_follow_their_own_district(restorer):
+    lines = ["Xã Tân Thạnh, Huyện Thanh Bình, Đồng Tháp", "Xã Tân Thành, Huyện Lai Vung, Đồng Tháp"]
+    assert restorer.restore(list(map(strip, lines))) == lines
+
+
+def test_the_lists_spoil_no_prose_and_no_typed_mark(restorer):
+    for line in ["Văn hóa Trung Hoa có mặt ở Hà Nội từ lâu.", "vụ đông xuân ở Hà Nội được mùa"]:
+        assert restorer.restore(strip(line)) == line
+    assert restorer.restore("Xa Dưỡng Hoa, Tinh Quang Ninh").startswith("Xã Dưỡng H")
+
+
+@pytest.mark.parametrize("recase", [str, str.upper])
+def test_a_name_is_spelled_alike_wherever_it_stands(restorer, recase):
+    rng = random.Random(0)
+    names = [strip(recase(" ".join(map(rng.choice, (FAMILIES, MIDDLES, GIVEN))))) for _ in range(150)]
+    same = [
+        alone in restorer.restore(template.format(name))
+        for name, alone in zip(names, restorer.restore(names), strict=True)
+        for template in TEMPLATES
+    ]
+    assert sum(same) >= 0.98 * len(same)
+
+
+def test_a_name_that_recurs_has_one_spelling(restorer):
+    restored = restorer.restore("MBVCB.7012.PHAM THI DUNG chuyen tien.CT tu 0011 PHAM THI DUNG toi 0022")
+    assert restored.count("PHẠM THỊ DUNG") == 2
+
+
+def test_a_name_follows_its_middle_name(restorer):
+    assert restorer.restore(["Ly Thi Dung", "Ly Van Dung"]) == ["Lý Thị Dung", "Lý Văn Dũng"]
+
+
+def test_one_capitalised_word_may_be_a_family_name(restorer):
+    lines = ["Nguyễn", "Võ", "Phạm", "Không", "Cảm ơn"]
+    assert restorer.restore(list(map(strip, lines))) == lines
+
+
+@pytest.mark.parametrize(
+    ("field", "lines"),
+    [
+        ("name", ["võ", "phạm", "thị", "đỗ đức mạnh", "văn tuấn"]),
+        ("address", ["xã sủng máng", "cầu giấy", "hàng mắm"]),
+        ("unit", ["đôi", "bộ", "cái", "HỘP", "mét vuông"]),
+    ],
+)
+def test_a_field_says_what_each_line_is(fast, field, lines):
+    restorer = pickle.loads(pickle.dumps(Restorer(fast=fast, field=field)))
+    assert restorer.restore(list(map(strip, lines))) == lines
+    assert restorer.restore("cong ty co phan xuat nhap khau") == "công ty cổ phần xuất nhập khẩu"
+
+
+def test_an_unknown_field_lists_the_known_ones():
+    with pytest.raises(InputError, match="name, address, unit"):
+        Restorer(field="phone")
+
+
+@pytest.fixture(scope="module", params=[None, "name", "address", "unit"])
+def in_field(request):
+    return Restorer(fast=True, field=request.param)
+
+
+PIECES = [
+    "Nguyen",
+    "NGUYỄN",
+    "Thi",
+    "van",
+    "Dung",
+    "Xa",
+    "Duong",
+    "Hoa",
+    "Quang",
+    "Ninh",
+    "Q1",
+    "P",
+    "Ha",
+    "Nội",
+    "doi",
+    "2cai",
+    "HoChiMinh",
+    "12",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES + list("   ,.-'\n\u0301")) | st.just(" ")).map("".join))
+def test_any_mixture_only_gains_marks(in_field, text):
+    result = in_field.analyze(text, nbest=3)
+    assert result.text == in_field.restore(text)
+    assert {strip(version) for version, _ in result.alternatives} == {strip(text)}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "chuyển khoản-100924",
+        "2cái 50nghìn",
+        "Q3,TP.HồChíMinh",
+        "TIỀN NHÀ THÁNG5",
+        "100924-NGUYỄN VĂN AN",
+        "Hà-Nội-2020",
+        "hẹn lúc 10am, thanh toán qua MoMo",
+        *(
+            f"sản phẩm {code}"
+            for code in ("Su-30", "SAN01", "top-10-mon-ngon", "3fa85f64", "chuyen-khoan-1009")
+        ),
+    ],
+)
+def test_words_that_touch_digits_gain_marks_and_codes_do_not(restorer, line):
+    assert restorer.restore(strip(line)) == line
+
+
+def test_a_bare_clause_beside_an_accented_one_is_restored(restorer):
+    line = "Sản phẩm này dùng rất tốt và đẹp, {}, tôi sẽ giới thiệu cho nhiều người bạn của mình."
+    assert restorer.restore(line.format("giao hang nhanh qua")) == line.format("giao hàng nhanh quá")
+    for kept in ("nhanh hay ngon", "made in Viet", "theo Ban Ki Moon"):
+        assert restorer.restore(line.format(kept)) == line.format(kept)
+
+
+def test_listed_phrases_of_the_same_letters_share_the_confidence(fast):
+    result = Restorer(fast=fast, phrases=["Lê Thị Thúy", "Lê Thị Thủy"]).analyze("LE THI THUY", nbest=3)
+    assert {text for text, _ in result.alternatives} == {"LÊ THỊ THÚY", "LÊ THỊ THỦY"}
+    assert sum(share for _, share in result.alternatives) == pytest.approx(1)
+    assert result.syllables[2].confidence == pytest.approx(result.alternatives[0].probability, abs=1e-4)
+
+
+def test_a_favoured_spelling_gains_just_its_odds(fast):
+    def odds_of_ban(favoured):
+        engine = bundled_model().engine(fast=fast, favoured=favoured)
+        shares = dict(engine.analyse(b"ban", search_options("viterbi", None), 30)[1])
+        return shares["bạn".encode()] / shares["bán".encode()]
+
+    # Its chain stands beside the plain arc, and a version has the share of its best path.
+    assert odds_of_ban([(1.0, "bạn")]) == pytest.approx(10 * odds_of_ban([]), rel=0.01)
+
+
+@pytest.mark.filterwarnings("ignore::chuviet.ChuvietWarning")
+def test_an_adapted_restorer_keeps_the_lists_and_other_models_choose_alone(tmp_path):
+    text = ["xã dương hòa ở tỉnh quảng ninh", "xã dương hòa , tỉnh quảng ninh"]
+    typed = "xa duong hoa, tinh quang ninh"
+    assert Restorer(LanguageModel.train(text * 2)).restore(typed) == "xã dương hòa, tỉnh quảng ninh"
+    train_restorer(["tôi yêu việt nam"], tmp_path / "mine.lm", fast=True)
+    assert Restorer(tmp_path / "mine.lm").restore(typed) == "xã đường hoa, tỉnh quảng ninh"
