@@ -4,6 +4,7 @@ import itertools
 import json
 
 from chuviet import strip
+from tests.formats.documents.word_files import docx, paragraph
 
 _PEOPLE = ("Lan", "Minh", "Hùng", "Thảo")
 _DEEDS = ("làm việc ở", "đi du lịch", "mở công ty tại")
@@ -50,6 +51,8 @@ FILES = {
     "test.conll": _conll(_PARTS[2::12]),
     "output.conll": _conll(_PARTS[2::12]).replace("PER", "ORG"),
     "vlsp/1.muc": '<ENAMEX TYPE="PERSON">Lan</ENAMEX> ở <ENAMEX TYPE="LOCATION">Hà Nội</ENAMEX>. Trời mưa.\n',
+    "film.srt": "1\n00:00:01,000 --> 00:00:02,000\nCam on ban.\n",
+    "letters/lan.md": "Cam on **ban**.\n",
     "reviews.csv": "stars,review\n5,giao hang nhanh\n",
     "news.jsonl": _lines(json.dumps({"body": sentence}) for sentence in _SENTENCES[:2]),
 }
@@ -62,6 +65,8 @@ def write_files(folder, page):
         if name.partition("/")[0] in page:
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(content, "utf-8")
+    if "report.docx" in page:
+        (folder / "report.docx").write_bytes(docx(paragraph("Cam on ", "ban")))
     for name, column in WORKBOOKS.items():
         if name in page:
             import openpyxl

@@ -14,6 +14,7 @@ from .tasks.restorer import (
     Restorer as Restorer,
     evaluate_restoration as evaluate_restoration,
     restore as restore,
+    restore_file as restore_file,
 )
 from .tasks.segmenter import (
     Segmentation as Segmentation,

@@ -18,18 +18,20 @@ from chuviet._files.reading import (
 from chuviet.errors import InputError
 
 # "lines" is text that the user has said is no table, whatever its name.
-Kind: TypeAlias = Literal["text", "lines", "table", "workbook", "model", "counts", "other"]
+Kind: TypeAlias = Literal["text", "lines", "table", "workbook", "document", "model", "counts", "other"]
 
 COUNT_LINE = re.compile(rb'\s*\{\s*"(s|sum|next)"\s*:')
 _HEAD_BYTES = 1 << 16
 _TEXTUAL = ("text", "lines", "table")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+_DOCUMENT_SUFFIXES = (".docx", ".docm", ".dotx", ".dotm")
 _NAMES: dict[Kind, str] = {
     "text": "text",
     "lines": "text",
     "table": "a table",
     "workbook": "a workbook",
+    "document": "a Word document",
     "model": "a model",
     "counts": "counts",
     "other": "binary data",
@@ -59,10 +61,12 @@ def is_mapped_kind(file: BinaryIO) -> bool:
 
 def check_kind(path: Path, kind: Kind) -> None:
     """Refuse what can be told before the new content exists."""
-    if kind != "workbook" and path.suffix.lower() in _WORKBOOK_SUFFIXES:
-        raise InputError(f"the output is {_NAMES[kind]}, and {path} names a workbook; choose another name")
+    if (named := _named_kind(path)) and named != kind:
+        raise InputError(
+            f"the output is {_NAMES[kind]}, and {path} names {_NAMES[named]}; choose another name"
+        )
     old = kind_of(path)
-    if old and old != kind and not (kind in _TEXTUAL and old not in ("workbook", "other")):
+    if old and old != kind and not (kind in _TEXTUAL and old not in ("workbook", "document", "other")):
         raise _refusal(path, old, kind)
 
 
@@ -79,6 +83,13 @@ def check_replacement(path: Path, draft: BinaryIO, kind: Kind | None) -> None:
         allowed = old.kind in _TEXTUAL and (kind in (old.kind, "lines") or _alike(old.lines, new.lines, kind))
     if not allowed:
         raise _refusal(path, old.kind, kind)
+
+
+def _named_kind(path: Path) -> Kind | None:
+    suffix = path.suffix.lower()
+    return (
+        "workbook" if suffix in _WORKBOOK_SUFFIXES else "document" if suffix in _DOCUMENT_SUFFIXES else None
+    )
 
 
 def _refusal(path: Path, old: Kind, new: Kind) -> InputError:
@@ -127,8 +138,8 @@ def _examine(file: BinaryIO, name: Path) -> _Content | None:
         return None
     if head.startswith(_CONTAINER):
         return _Content(_container_kind(file, head), [])
-    if name.suffix.lower() in _WORKBOOK_SUFFIXES or (head.startswith(b"PK\3\4") and _has_sheets(file)):
-        return _Content("workbook", [])
+    if office := _named_kind(name) or (head.startswith(b"PK\3\4") and _office_kind(file)):
+        return _Content(office, [])
     if head.startswith(_KENLM) or re.search(ARPA_START, head) or _holds_vectors(head):
         return _Content("model", [])
     if is_binary(head):
@@ -165,14 +176,15 @@ def _container_kind(file: BinaryIO, head: bytes) -> Kind:
         return "model"
 
 
-def _has_sheets(file: BinaryIO) -> bool:
+def _office_kind(file: BinaryIO) -> Kind | None:
     import zipfile
 
     try:
         with zipfile.ZipFile(file) as archive:
-            return any(name.startswith("xl/") for name in archive.namelist())
+            folders = {name.partition("/")[0] for name in archive.namelist() if "/" in name}
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        return False
+        return None
+    return "workbook" if "xl" in folders else "document" if "word" in folders else None
 
 
 def _holds_vectors(head: bytes) -> bool:

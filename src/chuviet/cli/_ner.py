@@ -8,14 +8,14 @@ import typer
 
 from chuviet._files import protect_inputs
 from chuviet.cli._common import Encoding, Json, Threads, to_json
-from chuviet.cli._job import Job, text_command
+from chuviet.cli._job import Job, line_command
 from chuviet.cli._transform import by_lines
 from chuviet.tasks._answers import ner_answer
 from chuviet.tasks.tagger import Entities, Tagger, printable, to_ansi
 from chuviet.training.tagger import Design, train_tagger
 
 
-@text_command
+@line_command
 def ner(
     job: Job,
     model: Annotated[Path | None, typer.Option(help="A tagger from `chuviet train ner`.")] = None,

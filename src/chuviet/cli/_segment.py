@@ -7,7 +7,7 @@ import typer
 
 from chuviet._files import protect_inputs
 from chuviet.cli._common import Encoding, Json, Threads, text_argument, to_json
-from chuviet.cli._job import Job, listed_phrases, text_command
+from chuviet.cli._job import Job, line_command, listed_phrases
 from chuviet.cli._transform import by_lines
 from chuviet.errors import InputError
 from chuviet.tasks._answers import segment_answer
@@ -22,7 +22,7 @@ Separate = Annotated[
 Words = Annotated[list[Path] | None, typer.Option(help="A UTF-8 file of words to keep whole, one a line.")]
 
 
-@text_command
+@line_command
 def segment(
     job: Job,
     model: Model = None,
@@ -50,7 +50,7 @@ def segment(
     def describe(lines: list[str]) -> list[str]:
         return [to_json(segment_answer(found.text, found)) for found in segmenter.segment(lines, threads=1)]
 
-    job.run(by_lines(describe) if json else join, verbatim=not json)
+    job.run(by_lines(describe) if json else join, verbatim=not json, documents=False)
 
 
 def train(

@@ -6,14 +6,14 @@ import typer
 
 from chuviet._files import protect_inputs
 from chuviet.cli._common import Json, to_json
-from chuviet.cli._job import Job, text_command
+from chuviet.cli._job import Job, line_command
 from chuviet.cli._text import Model
 from chuviet.cli._transform import by_line
 from chuviet.tasks._answers import suggest_answer
 from chuviet.tasks.suggester import DEFAULT_COUNT, Suggester
 
 
-@text_command
+@line_command
 def suggest(
     job: Job,
     model: Model = None,

@@ -52,6 +52,8 @@ def restore(
     \b
     Example:
       chuviet restore "toi yeu viet nam"
+      chuviet restore -i report.docx -o restored.docx
+      chuviet restore -i notes/ -o restored/
       chuviet restore -i orders.xlsx -o restored.xlsx --column address
     """
     protect_inputs(job.output, [model, *(phrases or ())])

@@ -1,14 +1,15 @@
 """Running a function over arguments or a file's lines."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+import stat
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from chuviet._files import STDIN, Kind, read_blocks, split_lines
+from chuviet._files import STDIN, Kind, kind_of, read_blocks, split_lines
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.cli._common import input_waits, open_output, refuse_file_names, text_argument
 from chuviet.errors import InputError
-
-_BLOCK_BYTES = 1 << 16
+from chuviet.formats._file_job import BLOCK_BYTES
 
 
 def transform(
@@ -21,7 +22,10 @@ def transform(
 ) -> None:
     """Stream blocks of whole lines through `function`, on several threads and in order."""
     streams = Streams(texts, source, output)
-    streams.write(streams.mapped(function, streams.blocks(encoding, verbatim=False), threads), "text")
+    lines = streams.lines()
+    blocks = [lines] if lines else read_blocks(source or STDIN, encoding, size=BLOCK_BYTES)
+    pieces = ordered_map(function, blocks, thread_count(threads), must_finish=lambda _: streams.waits())
+    streams.write(pieces, "text")
 
 
 class Streams:
@@ -32,28 +36,34 @@ class Streams:
         self._texts, self._output = texts or [], output
         self._source = None if texts else source or STDIN
 
-    def blocks(self, encoding: str, *, verbatim: bool) -> Iterator[bytes]:
-        if self._source:
-            return read_blocks(self._source, encoding, size=_BLOCK_BYTES, verbatim=verbatim)
-        return iter([b"".join(text_argument(text) + b"\n" for text in self._texts)])
+    def lines(self) -> bytes | None:
+        """Those that were given as arguments."""
+        return b"".join(text_argument(text) + b"\n" for text in self._texts) or None
 
     def waits(self) -> bool:
         return self._source is not None and input_waits(self._source)
-
-    def mapped(
-        self, function: Callable[[bytes], bytes], blocks: Iterable[bytes], threads: int | None
-    ) -> Iterator[bytes]:
-        return ordered_map(function, blocks, thread_count(threads), must_finish=lambda _: self.waits())
 
     def write(self, pieces: Iterable[bytes], kind: Kind, *, edit: bool = False) -> None:
         """Only an `edit` of the input may replace it."""
         source = self._source
         fed = source is not None and (source == STDIN or not source.is_file())  # perhaps a line at a time
+        is_blank = True
         with open_output(self._output, kind, source=source, edit=edit) as file:
             for piece in pieces:
                 file.write(piece)
+                is_blank = is_blank and not piece.strip()
                 if fed:
                     file.flush()
+            if is_blank and source == STDIN:
+                self._refuse_emptying()
+
+    def _refuse_emptying(self) -> None:
+        """A terminal or the null device shows a forgotten -i. An empty pipe or file is a real result."""
+        output = self._output
+        if output and output != STDIN and stat.S_ISCHR(os.fstat(0).st_mode) and kind_of(output):
+            raise InputError(
+                f"standard input was empty, and {output} would be emptied; name the input with -i"
+            )
 
 
 class ByLines:

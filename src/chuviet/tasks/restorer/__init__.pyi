@@ -1,5 +1,6 @@
 from ._array_names import CASE_SHARES as CASE_SHARES
 from ._fields import Field as Field
+from ._files import restore_file as restore_file
 from ._metric import (
     RestorationScore as RestorationScore,
     check_scorable as check_scorable,

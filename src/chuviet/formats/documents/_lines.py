@@ -1,0 +1,148 @@
+"""Wrapped text and subtitles, whose sentences run from line to line. Both are streamed."""
+
+import html
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from chuviet.errors import InputError
+from chuviet.formats.documents._breaks import ends_sentence, starts_anew
+from chuviet.formats.documents._prose import Part, Prose, spliced
+
+_LONGEST_BYTES = 1 << 16  # a sentence that never ends is cut here, so memory stays flat
+_FULL_LINE = 0.85  # of its neighbours' width. A proportional font makes the edge ragged.
+_INDENT = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\f]*")
+_QUOTED_INDENT = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\f>]*")
+_TIMING = re.compile(rb"\d+:\d+[\d:,.]*\s*-+>")
+_REFERENCE = rb"(&#?\w{1,32};)"
+_SRT_MARKUP = re.compile(rb"</?[A-Za-z][^<>]*>|\{[\\A-Za-z][^{}]*\}|(\\[Nnh])|" + _REFERENCE)
+_VTT_MARKUP = re.compile(rb"<[^>]*>?|(\\h)|" + _REFERENCE)
+
+
+class _Flow:
+    """Gathers lines into paragraphs, and gives a part for the finished ones of each block."""
+
+    def __init__(self) -> None:
+        self._finished: list[Prose] = []
+        self._open: Prose | None = None
+        self._opened_at = 0
+        self._previous = ""
+
+    def read(self, line: bytes, start: int) -> None:
+        raise NotImplementedError
+
+    def escape(self, text: str) -> str:
+        return text
+
+    def parts(self, blocks: Iterable[bytes]) -> Iterator[Part]:
+        held, offset, position = b"", 0, 0
+        for block in blocks:
+            for line in block.splitlines(keepends=True):
+                self.read(line.rstrip(b"\r\n"), position)
+                position += len(line)
+                if position - self._opened_at > _LONGEST_BYTES:
+                    self._close()
+            held += block
+            cut = self._opened_at if self._open else position
+            yield self._part(held[: cut - offset], offset)
+            held, offset = held[cut - offset :], cut
+        self._close()
+        yield self._part(held, offset)
+
+    def _part(self, source: bytes, offset: int) -> Part:
+        finished, self._finished = self._finished, []
+        return Part(finished, self.escape, partial(spliced, source, offset=offset))
+
+    def _close(self) -> None:
+        if self._open:
+            self._finished.append(self._open)
+            self._open = None
+
+    def _paragraph(self, text: str, start: int, unit: str, number: int, *, may_be_new: bool = True) -> Prose:
+        """The one that a line belongs to."""
+        previous, self._previous = self._previous, text
+        if self._open and not (ends_sentence(previous, text) or (may_be_new and starts_anew(previous, text))):
+            self._open.add_fixed(" ")
+        else:
+            self._close()
+            self._open, self._opened_at = Prose(f"{unit} {number}"), start
+        return self._open
+
+
+class WrappedText(_Flow):
+    def __init__(self) -> None:
+        super().__init__()
+        self._number = 0
+        self._widths = deque[int](maxlen=8)
+
+    def read(self, line: bytes, start: int) -> None:
+        self._number += 1
+        line = line.rstrip()
+        indent = _end_of(_QUOTED_INDENT, line)
+        if indent == len(line):
+            self._close()
+            return
+        text = line[indent:].decode()
+        # Whoever wrapped the text would have put this line's first word on the last, had there been room.
+        needed = self._widths[-1] + 1 + len(text.partition(" ")[0]) if self._widths else 0
+        self._widths.append(len(text))
+        had_room = needed <= _FULL_LINE * max(self._widths)
+        prose = self._paragraph(text, start, "line", self._number, may_be_new=had_room)
+        prose.add(text, start + indent, start + len(line))
+
+
+class Subtitles(_Flow):
+    """Only a cue's text is prose. SRT has no other text, so there an empty line need not end a cue."""
+
+    def __init__(self, name: str, *, is_vtt: bool) -> None:
+        super().__init__()
+        self._name, self._is_vtt = name, is_vtt
+        self._markup = _VTT_MARKUP if is_vtt else _SRT_MARKUP
+        self._cues = self._stray_lines = 0
+        self._in_cue = False
+
+    def escape(self, text: str) -> str:
+        return html.escape(text, quote=False) if self._is_vtt else text
+
+    def parts(self, blocks: Iterable[bytes]) -> Iterator[Part]:
+        yield from super().parts(blocks)
+        if self._stray_lines and not self._cues:
+            raise InputError(
+                f"{self._name} has no subtitle, as no line gives times such as 00:00:01 --> 00:00:02; "
+                "to read it as plain lines, add --format text"
+            )
+
+    def read(self, line: bytes, start: int) -> None:
+        indent = _end_of(_INDENT, line)
+        line, start = line[indent:].rstrip(), start + indent
+        if _TIMING.match(line):
+            self._cues += 1
+            self._in_cue = True
+        elif not line:
+            # In WebVTT a line of spaces is text, and YouTube starts its cues with one.
+            self._in_cue &= self._is_vtt and indent > 0
+        elif self._in_cue or (self._cues and not self._is_vtt and not line.isdigit()):
+            self._read_text(line, start)
+        elif not line.startswith(b"WEBVTT"):
+            self._stray_lines += 1
+
+    def _read_text(self, line: bytes, start: int) -> None:
+        markups = list(self._markup.finditer(line))
+        text = (self._markup.sub(b"", line) if markups else line).decode().strip()
+        if not text and not any(markup[2] for markup in markups):
+            return
+        prose, position = self._paragraph(text, start, "cue", self._cues), 0
+        for markup in markups:
+            prose.add(line[position : markup.start()].decode(), start + position, start + markup.start())
+            position = markup.end()
+            if markup[1]:
+                prose.add_fixed(" ")
+            elif markup[2]:
+                prose.add_escape(html.unescape(markup[2].decode()), start + markup.start(), start + position)
+        prose.add(line[position:].decode(), start + position, start + len(line))
+
+
+def _end_of(pattern: re.Pattern[bytes], line: bytes) -> int:
+    match = pattern.match(line)
+    return match.end() if match else 0
