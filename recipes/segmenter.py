@@ -18,7 +18,8 @@ from chuviet.training.segmenter._passes import Schedule, fit, fit_new, labelled
 from chuviet.training.segmenter._train import BUCKET_BITS
 from recipes.text.corpus import domain_files
 
-OTHER_PAIRS = 110_000
+# These were chosen on the treebank's dev split.
+OTHER_PAIRS = 110_000  # pairs of the plain text that join the lexicon, beside those that it lists
 MACHINE = Schedule(epochs=3, rate=0.1, dropout=0.1)
 TREEBANK = Schedule(epochs=16, rate=0.2, dropout=0.5, trust=1.5)
 TREEBANK_ALONE = Schedule(epochs=12, rate=0.2, dropout=0.2)

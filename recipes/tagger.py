@@ -36,13 +36,15 @@ from recipes.tagger_text import unlabelled_lines
 
 T = TypeVar("T")
 
+# No tuning of these is on record. Each stage prints its dev F1, by which to judge a change.
 FIRST = Architecture(word_width=64, characters=False, units=128, dropout=0.3)
+FIRST_SCHEDULE = Schedule(epochs=8, rate=0.005, word_rate=0.005)
 TEACHER_DROPOUTS = (0.3, 0.45)
 STUDENT = Architecture(word_width=64, units=128, layers=2, dropout=0.15)
 STUDENT_SCHEDULE = Schedule(epochs=12, rate=0.004, word_rate=0.004, batch_tokens=1_024)
 STUDENT_WORDS = 22_000
 TAUGHT_TOKENS = 1_100_000
-SURE_BELOW = 0.006
+SURE_BELOW = 0.006  # the doubt under which the first tagger labels a sentence alone
 # What a student reads in an epoch, beside the labelled sentences.
 TAUGHT_SHARE, SURE_SENTENCES, GENERATED_LINES = 0.5, 5_000, 2_400
 RETYPED_SHARE, SUBSTITUTED_SHARE = 0.35, 0.15
@@ -119,9 +121,8 @@ class Recipe:
 
     @cached_property
     def first(self) -> TaggerNetwork:
-        schedule = Schedule(epochs=8, rate=0.005, word_rate=0.005)
         return self._fitted(
-            "first", FIRST, schedule, self._train, lambda rng: _some_retyped(self._train, rng)
+            "first", FIRST, FIRST_SCHEDULE, self._train, lambda rng: _some_retyped(self._train, rng)
         )
 
     @cached_property

@@ -14,6 +14,8 @@ from recipes.text.generated import split_of
 from recipes.text.names import Names
 from recipes.text.transfers import transfer_note
 
+SURE = 0.9  # a name that the teachers find less likely is not swapped. No tuning is on record.
+
 
 def _labelled(text: str, names: Iterable[str], label: str) -> Annotated:
     spans, end = [], len(text)
@@ -49,7 +51,7 @@ class Generator:
         """One full Vietnamese name, or one place after its kind, becomes another."""
         for mention in rng.sample(example.mentions, len(example.mentions)):
             start, end, label, score = mention
-            name = self._other_name(example.words[start:end], label, rng) if score > 0.9 else None
+            name = self._other_name(example.words[start:end], label, rng) if score > SURE else None
             if name and not any(start < at < end for other in example.mentions for at in other[:2]):
                 words = [token.text for token in tokens(name)]
                 shift = len(words) - (end - start)

@@ -28,13 +28,17 @@ from chuviet.tasks.tagger._lexicon import (
 )
 from chuviet.text import normalize, tokens
 
+# No tuning is on record for the sizes, steps and weights here.
 NAMES, WORDS = 300_000, 45_000
-CONTEXTS = 12_000
+CONTEXTS = 12_000  # the commonest tokens; all others count as one
+# What each context counts for in a phrase's vector, beside the next token's 1.
+PREVIOUS_WEIGHT, SECOND_NEXT_WEIGHT, FAR_WEIGHT = 1.5, 0.7, 0.5
+CONTEXT_POWER = 0.75  # flattens the contexts' counts, as in word2vec's negative sampling
 # More occurrences of a phrase than this add time and no knowledge.
 ENOUGH = 1_500
 CHUNK = 1 << 22
 CAPITAL_SHARES = (0.02, 0.15, 0.45, 0.75, 0.95)
-NAME_COUNTS = (4, 12, 60)
+NAME_COUNTS = (4, 12, 60)  # with those shares, the steps of a name's strength
 PADDING = [0] * 4  # token 0 parts the sentences, and is as wide as a context
 
 
@@ -166,7 +170,7 @@ def _vectors(corpus: Corpus, keys: np.ndarray, found: Occurrences, rng: np.rando
         columns = ranks[corpus.ids[np.concatenate(positions)]]
         ones = np.ones(len(columns), np.float32)
         counts = sparse.csr_array((ones, (np.tile(rows, len(positions)), columns)), (len(keys), CONTEXTS))
-        contexts = counts.sum(axis=0) ** 0.75
+        contexts = counts.sum(axis=0) ** CONTEXT_POWER
         expected = np.repeat(counts.sum(axis=1), np.diff(counts.indptr)) * contexts[counts.indices]
         # Unlike plain PMI, this gives a context seen once less say than one seen often.
         counts.data = np.log(counts.data * contexts.sum() / expected).clip(min=0) * np.log1p(counts.data)
@@ -174,8 +178,10 @@ def _vectors(corpus: Corpus, keys: np.ndarray, found: Occurrences, rng: np.rando
         return counts
 
     start = found.starts
-    near = [block(start - 1) * 1.5, block(last + 1), block(start - 2), block(last + 2) * 0.7]
-    matrix = sparse.hstack([*near, block(start - 3, start - 4, last + 3, last + 4) * 0.5], format="csr")
+    before, after = block(start - 1) * PREVIOUS_WEIGHT, block(last + 1)
+    near = [before, after, block(start - 2), block(last + 2) * SECOND_NEXT_WEIGHT]
+    far = block(start - 3, start - 4, last + 3, last + 4) * FAR_WEIGHT
+    matrix = sparse.hstack([*near, far], format="csr")
     norms = np.sqrt(matrix.multiply(matrix).sum(axis=1)).clip(min=1e-9)
     matrix = (sparse.diags_array(1 / norms) @ matrix).astype(np.float32)
     basis = rng.standard_normal((matrix.shape[1], VECTOR_WIDTH + 16), np.float32)
