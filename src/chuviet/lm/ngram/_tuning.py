@@ -25,6 +25,7 @@ def tune(smoothing: str, counts: Container, dev: list[bytes]) -> dict[str, Any]:
         return {"gamma": _maximise(tokens.bucketed, 1e-3, 1e7)}
     if smoothing == "linear":
         return {"weights": tokens.linear_weights()}
+    assert smoothing == "katz", f"{smoothing} has a parameter, and no way to tune it"
     katz = tokens.katz()
     return {
         "beta": max((tenths / 10 for tenths in range(1, 10)), key=lambda beta: _log_likelihood(katz(beta)))
