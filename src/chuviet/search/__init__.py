@@ -1,1 +1,4 @@
-"""Search through lattices of word choices. It knows no language."""
+"""Search through lattices of word choices. It knows no language.
+
+`_lattice.py` is the whole interface. The work is done in native/search.
+"""

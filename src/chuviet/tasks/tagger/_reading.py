@@ -47,7 +47,11 @@ class Reading:
         return [_merged(sentence, inside) for sentence in sentences]
 
     def spell(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-        """The units in one spelling, with "_" between their syllables."""
+        """The units in one spelling, with "_" between their syllables.
+
+        The restorer reads the units afresh, and not the text's own tokens. In training the units are retyped
+        and have no text, and a saved tagger must be given what it learned from.
+        """
         if not sentences:
             return []
         # No unit holds a tab or a line feed at its edge, and neither step moves white space.
