@@ -15,6 +15,8 @@ MODULES = ["chuviet", "chuviet.kenlm", "chuviet.lm", "chuviet.spark", "chuviet.t
 PAGES = [
     *(page for page in MANUAL if page not in ("docs/architecture.md", "docs/contributing.md")),
     "recipes/README.md",
+    "src/chuviet/formats/entities/README.md",
+    "src/chuviet/lm/README.md",
     "src/chuviet/models/segmenter.md",
     "src/chuviet/models/tagger.md",
 ]

@@ -53,8 +53,12 @@ def train(
         Design, typer.Option(case_sensitive=False, help="The bundled model's, or a plain BiLSTM-CRF.")
     ] = "spans",
     characters: Annotated[bool, typer.Option(help="Read each word's letters with a BiLSTM.")] = True,
-    segment: Annotated[bool, typer.Option(help="Tag segmented words, not syllables.")] = False,
-    vectors: Annotated[Path | None, typer.Option(help="Start from these word2vec vectors.")] = None,
+    segment: Annotated[
+        bool, typer.Option(help="Tag words, not syllables. An entity that ends inside a word is then missed.")
+    ] = False,
+    vectors: Annotated[
+        Path | None, typer.Option(help="Start from these word2vec vectors. The first 200,000 are kept.")
+    ] = None,
     as_written: Annotated[
         bool, typer.Option("--as-written", help="Do not learn to read text without marks or capitals.")
     ] = False,
@@ -65,7 +69,7 @@ def train(
             help="Leave out entities that cannot be learned, such as a span's second label.",
         ),
     ] = False,
-    epochs: Annotated[int | None, typer.Option(help="By default 15, and more for little data.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="By default 15, and up to 60 for little data.")] = None,
     seed: Annotated[int, typer.Option(help="Of the random numbers.")] = 0,
     encoding: Encoding = "utf-8",
     threads: Threads = None,

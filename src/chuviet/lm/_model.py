@@ -87,7 +87,7 @@ class LanguageModel:
         threads: int | None = None,
         progress: bool = False,
     ) -> "LanguageModel":
-        """Train on text or on saved counts. docs/language-models.md explains each option.
+        """Train on text or on saved counts. `chuviet lm train --help` explains each option.
 
         `corpus` is a path to a file or folder, or an iterable of Paths, of sentences or of lists of words.
         `order` defaults to 3 for text. `dev` tunes k, weights, gamma or beta, unless that is given.

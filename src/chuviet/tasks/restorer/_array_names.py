@@ -1,4 +1,4 @@
-"""What a restorer's file holds beside its n-grams. docs/formats.md describes each array."""
+"""What a restorer's file holds beside its n-grams. store/README.md describes each array."""
 
 CASE_SHARES = "restore.case_shares"
 ENGLISH = "restore.english"

@@ -53,7 +53,7 @@ def train_rnn(
     threads: int | None = None,
     progress: bool = False,
 ) -> LanguageModel:
-    """Train a recurrent model, and return its best epoch. docs/language-models.md explains each option.
+    """Train a recurrent model, and return its best epoch. `chuviet lm train --help` explains each option.
 
     `corpus` is as for LanguageModel.train. The same call resumes an interrupted run from `checkpoint`.
     By default that is `output` + ".checkpoint", which is removed once the model is saved.
