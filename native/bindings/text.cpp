@@ -1,6 +1,8 @@
 // Marks, syllables, sentences, and the cells of CSV.
 #include "bindings/common.h"
 #include "text/csv_column.h"
+#include "text/misread.h"
+#include "text/old_fonts.h"
 #include "text/respell.h"
 #include "text/sentences.h"
 
@@ -21,6 +23,30 @@ void bind_text(nb::module_& m) {
     const auto parts = word.parse(view(text)) ? word.syllable() : std::nullopt;
     if (!parts) return {};
     return {{parts->onset, parts->nucleus, parts->coda, parts->tone}};
+  });
+  m.def("well_spelled", [](std::string_view text) {
+    Word word;
+    return word.parse(text) && word.well_spelled();
+  });
+  m.def("read_old_font", [](std::string_view text, std::string_view font) -> std::optional<std::string> {
+    Word word;
+    if (!(font == "vni" ? read_vni : font == "tcvn3" ? read_tcvn3 : read_viqr)(text, word)) return {};
+    std::string letters;
+    word.append_to(letters);
+    return letters;
+  });
+  m.def("misread", [](nb::bytes text) {
+    const auto verdict = misread(view(text));
+    return verdict == WordEvidence::kGarbled ? 2 : verdict == WordEvidence::kDoubtful;
+  });
+  m.def("looks_garbled", [](nb::bytes bytes) {
+    const std::string_view text = view(bytes);
+    GarbledText garbled(text);
+    for (size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+      for (end = begin; end < text.size() && text[end] != '\n' && text[end] != '\r';) ++end;
+      if (begin < end && garbled.covers(begin, end)) return true;
+    }
+    return false;
   });
   m.def("sentences", [](nb::bytes bytes) {
     const std::string_view text = view(bytes);

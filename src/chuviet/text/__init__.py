@@ -1,6 +1,6 @@
 """Vietnamese text: marks, syllables, and tokens that keep their place in the caller's string.
 
-This file is the whole interface. The work is done in native/text.
+This file is the whole interface. Most of the work is done in native/text.
 """
 
 from typing import Literal, NamedTuple
@@ -49,11 +49,22 @@ def strip(text: str) -> str:
 
 
 def normalize(
-    text: str, *, form: Literal["NFC", "NFD"] = "NFC", tones: Literal["traditional", "modern"] = "traditional"
+    text: str,
+    *,
+    form: Literal["NFC", "NFD"] = "NFC",
+    tones: Literal["traditional", "modern"] = "traditional",
+    legacy: Literal["tcvn3", "vni", "viqr"] | None = None,
 ) -> str:
-    """Give text one Unicode form, Đ for Ð, and one tone placement: traditional hòa or modern hoà."""
+    """Give text one Unicode form, Đ for Ð, and one tone placement: traditional hòa or modern hoà.
+
+    `legacy` first converts text that was typed for .VnTime or VNI-Times fonts, or in VIQR.
+    """
     if form not in ("NFC", "NFD") or tones not in ("traditional", "modern"):
         raise InputError("form must be 'NFC' or 'NFD', and tones 'traditional' or 'modern'")
+    if legacy is not None:
+        from chuviet.text._old_fonts import OldFontReader
+
+        text = OldFontReader(legacy).convert(text)
     composed = _encode(normal_form("NFC", text))
     return normal_form(form, _decode(_native.respell(composed, tones == "modern")))
 

@@ -1,0 +1,100 @@
+"""Text that has its marks, in the wrong code: HTML entities, UTF-8 read as a code page, and old fonts."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from chuviet import _native
+from chuviet._unicode import normal_form
+from chuviet.tasks._edits import Edit, apply_edits, offsets_before
+from chuviet.tasks.repairer._misread import misread_edits
+from chuviet.text import _encode
+from chuviet.text._old_fonts import recognised_changes
+
+_LINE = re.compile(r"[^\r\n]+")
+_ENTITY = re.compile(r"(?P<link>(?:https?://|www\.)[^\s<>\"']++)|&(?:amp;){0,8}#?[0-9A-Za-z]{1,24};")
+_MOST_LAYERS = 4
+_LOST_BYTE = re.compile("[a-z]Ã ")  # the only sign of damage that native code does not look for
+
+
+def encoding_edits(text: str) -> list[Edit]:
+    """In order, and none overlaps another or crosses a line. Each line is judged alone."""
+    if not (_looks_garbled(text) or ("&" in text and ";" in text)):
+        return []
+    return [
+        Edit(line.start() + start, line.start() + end, replacement)
+        for line in _LINE.finditer(text)
+        for start, end, replacement in _line_edits(line[0])
+    ]
+
+
+def _looks_garbled(text: str) -> bool:
+    return _native.looks_garbled(_encode(normal_form("NFC", text))) or (
+        "Ã " in text and bool(_LOST_BYTE.search(text))
+    )
+
+
+def _line_edits(line: str) -> list[Edit]:
+    """A web page may escape text that was misread, even twice, and that was in an old font to begin with."""
+    edits = list(_entity_edits(line))
+    for _ in range(_MOST_LAYERS):
+        mended = apply_edits(line, edits)
+        if not _looks_garbled(mended):
+            break
+        if not (found := misread_edits(mended)):
+            return list(_combined(edits, _font_edits(mended), mended))
+        edits = list(_combined(edits, found, mended))
+    return edits
+
+
+def _entity_edits(line: str) -> Iterator[Edit]:
+    for found in _ENTITY.finditer(line) if "&" in line else ():
+        if not found["link"] and (character := _unescaped(found[0])):
+            yield Edit(*found.span(), character)
+
+
+@lru_cache(maxsize=1 << 10)
+def _unescaped(entity: str) -> str | None:
+    from ftfy.fixes import unescape_html
+
+    once = re.sub("^&(?:amp;)+(?=.)", "&", entity)
+    text = unescape_html(once)
+    # A line break or a tab would change the shape of the output. Misread bytes may be other controls.
+    is_control = any(c < " " or c in "\ufffd\u2028\u2029" or unicodedata.category(c) == "Cs" for c in text)
+    return None if text == entity or is_control else text
+
+
+def _font_edits(line: str) -> list[Edit]:
+    return [_narrowed(line, *change) for change in recognised_changes(line)]
+
+
+def _narrowed(line: str, start: int, end: int, text: str) -> Edit:
+    """Without the letters that stay at either end. Neither side of the edit is ever empty."""
+    first, last = 0, len(text)
+    while min(end - start, last - first) > 1 and line[start] == text[first]:
+        start, first = start + 1, first + 1
+    while min(end - start, last - first) > 1 and line[end - 1] == text[last - 1]:
+        end, last = end - 1, last - 1
+    return Edit(start, end, text[first:last])
+
+
+def _combined(first: list[Edit], second: list[Edit], between: str) -> Iterator[Edit]:
+    """Edits of the original that do both. `first` turns it into `between`, which `second` edits."""
+    spans, shift = [(start, end) for start, end, _ in second], 0
+    for start, end, text in first:
+        spans.append((start + shift, start + shift + len(text)))
+        shift += len(text) - (end - start)
+    merged: list[list[int]] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
+    original, waiting = offsets_before(first), second[::-1]
+    for start, end in merged:
+        inside = []
+        while waiting and waiting[-1].start < end:
+            edit = waiting.pop()
+            inside.append(Edit(edit.start - start, edit.end - start, edit.text))
+        yield Edit(original(start), original(end), apply_edits(between[start:end], inside))
