@@ -30,7 +30,7 @@ bool is_optional(std::string_view sign) { return sign == "-" || sign == "–" ||
 
 Gazetteer::Gazetteer(const PlaceLists& lists)
     : entries_(records<Entry>(lists.entries)), areas_(records<Area>(lists.areas)),
-      prefixes_(most_tokens(lists.spellings)), area_openings_(size_t{1} << kOpeningBits) {
+      prefixes_(most_tokens(lists.spellings)), openings_(size_t{1} << kOpeningBits), area_openings_(openings_) {
   const auto is_area = [&](uint16_t number) { return number < areas_.size(); };
   if (!std::all_of(areas_.begin(), areas_.end(), [&](Area area) { return is_area(area.parent) && is_area(area.successor); }) ||
       !std::all_of(entries_.begin(), entries_.end(), [&](Entry entry) { return is_area(entry.within) && is_area(entry.self); })) {
@@ -44,9 +44,11 @@ Gazetteer::Gazetteer(const PlaceLists& lists)
     const auto number = static_cast<uint32_t>(spellings_.size());
     uint64_t prefix = 0;
     for (const uint64_t key : keys) prefixes_[prefix = extended(prefix, key)];
+    const size_t opens = opening(keys[0], keys.size() > 1 ? keys[1] : 0);
+    openings_[opens] = true;
     const uint32_t first_entry = entry;
     for (; entry < entries_.size() && entries_[entry].spelling == number; ++entry) {
-      if (entries_[entry].self) area_openings_[opening(keys[0], keys.size() > 1 ? keys[1] : 0)] = true;
+      if (entries_[entry].self) area_openings_[opens] = true;
     }
     spellings_.push_back({uint32_t(marks_.size() - keys.size()), {first_entry, entry}, prefixes_[prefix].spelling});
     prefixes_[prefix].spelling = number;
@@ -92,6 +94,9 @@ bool Gazetteer::may_name_an_area(const std::vector<uint64_t>& keys) const {
 void Gazetteer::find_all(std::string_view text, const std::vector<Token>& tokens, const std::vector<uint64_t>& keys,
                          std::vector<Match>& matches) const {
   for (uint32_t first = 0; first < keys.size(); ++first) {
+    const auto next = std::find_if(keys.begin() + first + 1, keys.begin() + std::min<size_t>(first + 3, keys.size()),
+                                   [](uint64_t key) { return key; });
+    if (!openings_[opening(keys[first], 0)] && (next == keys.end() || !openings_[opening(keys[first], *next)])) continue;
     uint64_t hash = 0;
     for (uint32_t last = first; keys[first] && last < keys.size(); ++last) {
       if (!keys[last]) {

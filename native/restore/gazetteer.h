@@ -69,7 +69,8 @@ class Gazetteer {
   std::vector<Listed> spellings_;
   std::vector<Marks> marks_;
   KeyTable<Prefix> prefixes_;
-  std::vector<bool> area_openings_;  // by a hash of the first two keys, or of the only one
+  // By a hash of a spelling's first two keys, or of its only one. They fit in the cache, and spare most searches.
+  std::vector<bool> openings_, area_openings_;
 };
 
 }  // namespace chuviet

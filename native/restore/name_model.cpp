@@ -11,6 +11,13 @@ namespace {
 
 size_t count_lines(std::string_view text) { return std::count(text.begin(), text.end(), '\n') + 1; }
 
+// At most this many lines start with a word, and not a number.
+size_t count_words(std::string_view text) {
+  size_t count = 1;
+  for (size_t at = 0; at + 1 < text.size(); ++at) count += !is_ascii_digit(text[at + 1]) && text[at] == '\n';
+  return count;
+}
+
 uint32_t number_in(std::string_view field) {
   uint32_t number = 0;
   std::from_chars(field.data(), field.data() + field.size(), number);
@@ -22,7 +29,7 @@ float probability_in(std::string_view field) { return std::exp(float(number_in(f
 
 }  // namespace
 
-NameModel::NameModel(std::string_view text) : syllables_(count_lines(text)), pairs_(count_lines(text)) {
+NameModel::NameModel(std::string_view text) : syllables_(count_words(text)), pairs_(count_lines(text)) {
   std::vector<std::string_view> fields;
   const auto add_form = [&] {
     Word word;

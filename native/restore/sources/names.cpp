@@ -20,7 +20,7 @@ constexpr float kNamesInText = -2.5f;   // of all tokens, those that start a nam
 constexpr float kNameAsLine = -1;       // of short lines, those that are a name or a part of one
 constexpr float kNameField = 6;         // if the user says that they are
 constexpr float kLeastFamily = -4;      // a rarer family name starts no search inside a line
-constexpr float kLeastOdds = 1.5f;      // nor do letters that are barely likelier as a name than as prose
+constexpr float kLeastOdds = 3;         // nor do letters that are barely likelier as a name than as prose
 constexpr float kCutShort = -2;         // for a name that ends inside a run of capitalised words
 constexpr float kUsualSyllable = -2.5f, kRareSyllable = -3.2f;  // a name's mean chance for each syllable
 constexpr float kLowerShare = 0.3f;     // of the weight, for a name in lower case inside a line
