@@ -28,14 +28,14 @@ BUNDLED_LISTS = BUNDLED_NGRAMS.with_name("restorer_lists.lm")
 class Weights(NamedTuple):
     """recipes/restorer_weights.py tunes these on dev. native/restore/weights.h explains the search's own."""
 
-    letter_case: float = 0.65
+    letter_case: float = 0.5
     english_bias: float = 0.2
     english_switch: float = 3.2
-    accented_margin: float = 3.2
-    clause_margin: float = 2.5
+    accented_margin: float = 4.6
+    clause_margin: float = 3.5
     unsplit_cost: float = 2.0
     places: float = 1.0
-    names: float = 2.0
+    names: float = 2.0  # a step above the tuned value, so that a name comes out alike in any template
     unknown_word: float = -6.8
     sharpness: float = 0.95
     network: float = 0.0
