@@ -52,7 +52,8 @@ def check_output(path: Path, kind: Kind | None = None) -> None:
     else:
         if stat.S_ISDIR(mode):
             raise InputError(f"cannot write {path}: it is a folder")
-        if not mode & 0o222 or not os.access(path, os.W_OK):  # access alone lets root through
+        # Access alone lets root through. On Windows, a device such as NUL shows no permissions.
+        if stat.S_ISREG(mode) and (not mode & 0o222 or not os.access(path, os.W_OK)):
             raise InputError(
                 f"cannot write {path}: it is read-only; make it writable, or choose another name"
             )

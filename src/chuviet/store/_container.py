@@ -25,7 +25,8 @@ _HEADER = struct.Struct("<8sI4xQQQ24x")  # magic, version, manifest offset, file
 _CHECKSUM_OFFSET = 32
 _ALIGNMENT = 64
 # Copying this much takes a few milliseconds. Larger files are mapped, which also lets processes share them.
-COPIED_BYTES = 16 << 20
+# But Windows cannot replace a mapped file, so there even a whole restorer is copied.
+COPIED_BYTES = (64 if sys.platform == "win32" else 16) << 20
 # The arrays that can take gigabytes. Whoever reads them must call check_unchanged afterwards.
 _READ_IN_PLACE = re.compile(r"(level|part)\d+")
 _OVERWRITTEN = (
@@ -211,6 +212,7 @@ def _reopened(opener: Callable[[Path], Container], path: Path, checksum: int) ->
 
 
 def _mapped(file: BinaryIO, *, populate: bool) -> mmap.mmap:
+    file.flush()  # on Windows mapping moves the position, from which a buffered file would later step back
     if populate and sys.platform == "linux":
         return mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ)
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
