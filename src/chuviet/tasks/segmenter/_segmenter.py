@@ -137,7 +137,7 @@ def segment(text: str | Iterable[str], *, threads: int | None = None) -> Any:
     """The words of a text, with their offsets: "ngư dân tỉnh Bình Định" has three.
 
     A string gives one result, a list or tuple gives a list, and any other iterable a lazy iterator.
-    A pandas or Polars Series gives a Series.
+    A pandas, Polars or NumPy column gives a column.
     """
     return _default_segmenter().segment(text, threads=threads)
 

@@ -107,7 +107,7 @@ def entities(text: str | Iterable[str], *, threads: int | None = None) -> object
     """People, places, organisations and other names, nested, from the bundled model.
 
     A string gives its entities, a list or tuple gives a list of those, and any other iterable an iterator.
-    A pandas or Polars Series gives a Series.
+    A pandas, Polars or NumPy column gives a column.
     """
     return _default_tagger().entities(text, threads=threads)
 
