@@ -26,6 +26,7 @@ from pyspark.sql import functions as sql
 import chuviet.spark
 from benchmarks.spark_cluster import EXECUTORS, local_cluster
 from chuviet.integrations.spark import _training
+from chuviet.integrations.spark._columns import arrow_udf
 from chuviet.spark import train_ngrams
 
 pytestmark = pytest.mark.filterwarnings("ignore::chuviet.ChuvietWarning", "ignore:PySpark does not yet fully")
@@ -62,8 +63,7 @@ def spark(tmp_path_factory):
 
 
 def frame_of(spark, texts):
-    table = pa.table({"id": range(len(texts)), "text": pa.array(texts, pa.string())})
-    return spark.createDataFrame(table).repartition(PARTITIONS, "id")
+    return spark.createDataFrame(list(enumerate(texts)), "id long, text string").repartition(PARTITIONS, "id")
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +100,7 @@ def failing_once(column, evidence, *, crash):
             raise RuntimeError("a planned failure")
         return values
 
-    return sql.arrow_udf(fail, "string")(column)
+    return arrow_udf(fail, "string")(column)
 
 
 def test_restore(texts):
@@ -151,7 +151,7 @@ def test_a_worker_opens_a_model_once(texts):
 
     seen = set()
     for _ in range(2):
-        column = sql.arrow_udf(describe, "array<long>")(chuviet.spark.restore("text", fast=True, beam=3))
+        column = arrow_udf(describe, "array<long>")(chuviet.spark.restore("text", fast=True, beam=3))
         seen.update(map(tuple, collect(texts, column)[0]))
     executors, workers, _ = map(set, zip(*seen, strict=True))
     assert len(seen) == len(workers) == len(executors) == EXECUTORS < PARTITIONS

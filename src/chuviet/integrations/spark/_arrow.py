@@ -38,7 +38,7 @@ def prepare_sentences(
         lines = b"".join(encode_line(text) for text in _texts(batch.column(0)) if text is not None)
         prepared = preparation.apply(lines).split(b"\n")[:-1]
         sentences = [" ".join(["<s>", *split_words(line), "</s>"]) for line in prepared]
-        yield pa.record_batch({"sentence": pa.array(sentences, pa.string())})
+        yield pa.RecordBatch.from_pydict({"sentence": pa.array(sentences, pa.string())})
 
 
 def pack_windows(batches: Iterable[pa.RecordBatch], order: int, size: int) -> Iterator[pa.RecordBatch]:
@@ -65,7 +65,7 @@ def _block(rows: pa.Table, order: int) -> pa.RecordBatch:
     # The padding tells the counter that these are windows, so even the longest have some.
     places = np.full((len(windows), order + 1), NO_WORD, np.uint32)
     places[np.arange(order + 1) < windows.value_lengths().to_numpy()[:, None]] = words.indices.to_numpy()
-    return pa.record_batch(
+    return pa.RecordBatch.from_pydict(
         {
             "words": [" ".join(words.dictionary.to_pylist())],
             "places": [places.tobytes()],

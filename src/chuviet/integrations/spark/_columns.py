@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 from pyspark import TaskContext
-from pyspark.sql import Column
-from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # public, but not in the stubs
+from pyspark.sql import Column, functions as sql
 from pyspark.sql.pandas.types import from_arrow_type
+from pyspark.sql.types import DataType
 
 from chuviet._files import AnyPath
 from chuviet._parallel import MAX_THREADS
@@ -86,5 +86,18 @@ def _apply(
         return map_column(partial(method, open_model(recipe), threads=threads), texts, kind)
 
     run.__name__ = name  # names the column, and the step in a query's plan
-    result: Column = arrow_udf(run, from_arrow_type(kind))(column)
-    return result
+    return arrow_udf(run, from_arrow_type(kind))(column)
+
+
+def arrow_udf(function: Callable[[pa.Array], pa.Array], kind: DataType | str) -> Callable[..., Column]:
+    """Spark's own, or before Spark 4.1 the same by way of pandas."""
+    udfs: Any = sql  # its stubs differ between versions
+    if hasattr(udfs, "arrow_udf"):
+        return cast(Callable[..., Column], udfs.arrow_udf(function, kind))
+    import pandas as pd
+
+    def through_pandas(values: pd.Series) -> pd.Series:
+        return function(pa.Array.from_pandas(values)).to_pandas()
+
+    through_pandas.__name__ = function.__name__
+    return cast(Callable[..., Column], udfs.pandas_udf(through_pandas, kind))
