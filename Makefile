@@ -7,7 +7,7 @@ NATIVE := CMakeLists.txt pyproject.toml $(shell find native -type f)
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 INSTALL := $(BIN)/python $(PIP_INSTALL)
 
-.PHONY: demo test lint sanitize wheel
+.PHONY: demo test lint sanitize wheel lowest
 
 demo: .venv/installed
 	$(BIN)/chuviet restore "toi yeu viet nam"
@@ -44,6 +44,18 @@ wheel:
 	cp build/wheel/dist/*.tar.gz dist
 	clean=$$(mktemp -d) && trap 'rm -rf "$$clean"' EXIT && $(WHEEL_PYTHON) -m venv "$$clean" && \
 		"$$clean/bin/python" $(PIP_INSTALL) dist/*.whl && "$$clean/bin/python" tests/installed.py
+
+# The tests, built and run with the lowest version of every dependency. It needs Python 3.11, and 7 GB for torch.
+lowest: build/lowest/installed
+	build/lowest/bin/python $(PIP_INSTALL) --no-build-isolation --no-deps -C build-dir=build/lowest-objects .
+	build/lowest/bin/python -m pytest -q $(TESTS)
+
+build/lowest/installed: pyproject.toml
+	$(PYTHON) -m venv build/lowest
+	build/lowest/bin/python tests/lowest.py > build/lowest/requirements.txt
+	build/lowest/bin/python $(PIP_INSTALL) --no-compile -r build/lowest/requirements.txt \
+		httpx hypothesis mypy openpyxl playwright polars pytest python-calamine xlsxwriter
+	touch $@
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

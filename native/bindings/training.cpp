@@ -31,7 +31,7 @@ void bind_training(nb::module_& m) {
       .def("count", [](Counts& counts, const std::vector<uint64_t>& thresholds, uint64_t min_count,
                        uint64_t max_size, std::optional<std::string> allowed) {
         unlocked([&] { counts.count({min_count, max_size, std::move(allowed)}, thresholds); });
-      })
+      }, "thresholds"_a, "min_count"_a, "max_size"_a, "allowed"_a.none())
       .def("words", [](Counts& counts, bool kept_only) {
         const std::string_view text = counts.vocabulary.text;
         return to_bytes(kept_only ? text.substr(0, counts.vocabulary.kept_bytes) : text);

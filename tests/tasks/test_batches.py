@@ -96,7 +96,8 @@ def test_a_polars_column_of_nulls_keeps_its_type(dtype):
 
 
 def test_an_array_gives_an_array_of_its_type_and_shape():
-    for dtype in (object, np.dtypes.StringDType(na_object=None)):
+    strings = [np.dtypes.StringDType(na_object=None)] if hasattr(np, "strings") else []  # from NumPy 2
+    for dtype in (object, *strings):
         result = chuviet.restore(np.array(TYPED, dtype), fast=True)
         assert (result.dtype, result.tolist()) == (dtype, RESTORED)
     joined = chuviet.Segmenter().join(np.array([["học sinh"], ["a"]]), "<->")
