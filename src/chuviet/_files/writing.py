@@ -129,7 +129,7 @@ def _open_stream(path: Path) -> BinaryIO:
 
 def _descriptor(path: Path) -> int | None:
     """The number behind a name such as /dev/stdout or /dev/fd/3."""
-    with suppress(OSError):  # the last name is no link
+    with suppress(OSError, ValueError):  # the last name is no link; Windows says so of some by ValueError
         for _ in range(_MAX_LINKS):
             if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
                 return int(path.name)
