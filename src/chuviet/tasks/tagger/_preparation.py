@@ -92,6 +92,9 @@ def with_words(record: Record, notes: Notes) -> Record:
     split: dict[int, tuple[int, int]] = {}
     for start, end in _covering(text, given or []):
         inside = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+        if not (inside or text[start].isspace() or text[end - 1].isspace()):  # as nearly every word is
+            words.append((start, end))
+            continue
         split.update(dict.fromkeys(inside, (start, end)))
         pieces = (trimmed(text, *piece) for piece in pairwise([start, *inside, end]))
         words += (piece for piece in pieces if piece[0] < piece[1])
