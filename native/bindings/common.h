@@ -109,6 +109,7 @@ void bind_scorer(nb::module_& m);
 void bind_editing(nb::module_& m);
 void bind_search(nb::module_& m);
 void bind_restorer(nb::module_& m);
+void bind_repairer(nb::module_& m);
 void bind_segmenter(nb::module_& m);
 
 }  // namespace chuviet

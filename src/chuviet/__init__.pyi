@@ -6,6 +6,7 @@ from .errors import (
 )
 from .lm import LanguageModel as LanguageModel
 from .tasks.embeddings import WordVectors as WordVectors
+from .tasks.repairer import Repair as Repair, RepairEdit as RepairEdit, Repairer as Repairer, repair as repair
 from .tasks.restorer import (
     Alternative as Alternative,
     Restoration as Restoration,

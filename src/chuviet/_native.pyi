@@ -145,6 +145,24 @@ class Restorer:
         self, text: bytes, search: SearchOptions, count: int, /
     ) -> tuple[list[tuple[int, int, str, float]], list[tuple[bytes, float]]]: ...
 
+class Repairer:
+    def __init__(
+        self,
+        restorer: Restorer,
+        table: bytes,
+        words: Sequence[tuple[str, str]],
+        weights: object,  # these three have the attributes that native/repair/weights.h names
+        by_ngrams: object,
+        final: object,
+        chat: bool,
+        marks: bool,
+        spacing: bool,
+    ) -> None: ...
+    def repair(self, text: bytes, search: SearchOptions, /) -> bytes: ...
+    def stages(
+        self, text: bytes, search: SearchOptions, /
+    ) -> list[list[tuple[int, int, str, str, float]]]: ...
+
 class Segmenter:
     def __init__(
         self,

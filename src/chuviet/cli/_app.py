@@ -11,6 +11,7 @@ from chuviet.cli._common import new_group
 _GROUPS = {"lm": "chuviet.cli.lm._app", "eval": "chuviet.cli._eval", "train": "chuviet.cli._train"}
 _COMMANDS = {
     "restore": "_text",
+    "repair": "_repair",
     "strip": "_text",
     "normalize": "_text",
     "suggest": "_suggest",

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from chuviet.tasks.repairer import Repair
     from chuviet.tasks.restorer import Restoration
     from chuviet.tasks.segmenter import Word
     from chuviet.tasks.suggester import Suggestion
@@ -19,6 +20,11 @@ def restore_answer(result: "Restoration") -> dict[str, Any]:
         {"text": version, "probability": float(f"{share:.4g}")} for version, share in result.alternatives
     ]
     return {"text": result.text, "syllables": syllables, "alternatives": alternatives}
+
+
+def repair_answer(result: "Repair") -> dict[str, Any]:
+    edits = [edit._asdict() | {"confidence": round(edit.confidence, 4)} for edit in result.edits]
+    return {"text": result.text, "edits": edits}
 
 
 def suggest_answer(text: str, suggestions: "Iterable[Suggestion]") -> dict[str, Any]:

@@ -1,0 +1,163 @@
+#include "repair/clues.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace chuviet {
+namespace {
+
+// Four kinds of writer, by the share of words whose marks they leave off, and how common each kind is.
+// These and the next line are fixed values: the weights were tuned with them in place.
+constexpr size_t kWriters = 4;
+constexpr double kDropRates[kWriters] = {3e-4, 0.03, 0.4, 0.98};
+constexpr double kEditedWriters[kWriters] = {0.97, 0.005, 0.005, 0.02}, kInformalWriters[kWriters] = {0.5, 0.35, 0.07, 0.08};
+constexpr float kIntoEnglish = 0.005f, kStaysEnglish = 0.6f, kMaxEnglishOdds = 2.5f;
+
+float power(float exponent) { return std::exp(exponent * 2.302585f); }
+bool is_word(const Token& token) { return token.kind == TokenKind::word; }
+bool has_capital(const Token& token) { return is_word(token) && token.word.letters[0].upper; }
+bool among(char byte, std::string_view bytes) { return bytes.find(byte) != bytes.npos; }
+
+bool is_unit(std::string_view word) {
+  return (word.size() == 1 && among(word[0] | 0x20, "cdghklmpstvwx")) || word == "đ" || word == "kg" || word == "tr" ||
+         word == "ph" || word == "ms";
+}
+
+bool is_attached(const Sentence& sentence, size_t i) {
+  const std::vector<Token>& tokens = sentence.tokens;
+  const Token& token = tokens[i];
+  const auto byte = [&](size_t at) { return at < sentence.text.size() ? sentence.text[at] : ' '; };
+  const char before = byte(token.begin - 1), after = byte(token.end);
+  if (among(before, "_/\\@#=+*&$^|<") || among(after, "_/\\@*&$^|")) return true;
+  if (among(after, "=+") && is_ascii_alnum(byte(token.end + 1))) return true;
+  const bool joined_before = i > 1 && tokens[i - 2].end + 1 == token.begin && tokens[i - 2].kind < TokenKind::punctuation;
+  const bool joined_after = i + 2 < tokens.size() && token.end + 1 == tokens[i + 2].begin && tokens[i + 2].kind < TokenKind::punctuation;
+  if ((joined_before && among(before, "-'")) || (joined_after && among(after, "-'"))) return true;
+  if (!is_word(token)) return false;
+  if (i && tokens[i - 1].kind == TokenKind::number && is_unit(token.in(sentence.text))) return true;
+  if (token.word.size > 1) return false;
+  const auto is_letter = [&](size_t at) { return is_word(tokens[at]) && tokens[at].word.size == 1; };
+  if ((joined_before && is_letter(i - 2)) || (joined_after && is_letter(i + 2))) return true;  // v.v, a,b
+  return among(before, ":;([\"'") ? !among(before, "(\"") || among(after, ")\"") : !i && among(after, ").:");
+}
+
+}  // namespace
+
+void Clues::read(const Sentence& sentence, LineHabits line) {
+  informal = line.informal;
+  chat = std::log10(informal + (1 - informal) * power(-known.weights.edited_chat));
+  error = std::log10(informal + (1 - informal) * power(-known.weights.edited_error));
+  tokens_.assign(sentence.size(), {});
+  find_roles(sentence);
+  weigh_dropping(sentence, line.marked_by_us);
+  weigh_english(sentence);
+}
+
+void Clues::find_roles(const Sentence& sentence) {
+  const std::vector<Token>& tokens = sentence.tokens;
+  size_t words = 0, in_capitals = 0;
+  for (const Token& token : tokens) {
+    words += is_word(token);
+    in_capitals += has_capital(token) && token.word.letters[token.word.size - 1].upper;
+  }
+  shouted = words > 2 && in_capitals == words;
+  for (size_t i = 0; i < tokens_.size(); ++i) {
+    const Token& token = tokens[i];
+    Role& role = tokens_[i].role;
+    if (is_word(token)) tokens_[i].form = known.spellings.form(token.word);
+    if (is_attached(sentence, i)) {
+      role = Role::attached;
+    } else if (is_word(token) && token.word.letter_case() != Case::lower) {
+      const bool opens = !i || (tokens[i - 1].kind >= TokenKind::punctuation && !among(sentence.text[tokens[i - 1].begin], ",;(&"));
+      const bool before_capital = i + 1 < tokens.size() && has_capital(tokens[i + 1]);
+      // "Ko Nam à" starts with no name, but "Lam Trường" does.
+      const bool starts_name = before_capital && (!tokens_[i].form || token.word.syllable());
+      if (shouted) role = Role::opening;
+      else if (token.word.letter_case() == Case::upper) role = Role::acronym;
+      else role = opens && !starts_name && token.word.letter_case() == Case::title ? Role::opening : Role::name;
+    }
+  }
+  for (size_t i = 0; i < tokens_.size(); ++i) {
+    const size_t end = known.user_words.at(sentence.text, tokens, i, [](auto& entry) { return entry.kept; }).end;
+    for (size_t kept = i; kept < std::min(end, tokens_.size()); ++kept) tokens_[kept].role = Role::kept;
+  }
+}
+
+void Clues::weigh_dropping(const Sentence& sentence, size_t marked_by_us) {
+  // By token: the share of its spelling's uses that need no marks. It is 1 where the token says nothing.
+  std::vector<float>& unmarked = scratch_;
+  unmarked.assign(tokens_.size(), 1);
+  const auto chance = [&](size_t i, size_t writer) { return unmarked[i] + (1 - unmarked[i]) * kDropRates[writer]; };
+  double beliefs[kWriters];
+  for (size_t w = 0; w < kWriters; ++w) beliefs[w] = informal * kInformalWriters[w] + (1 - informal) * kEditedWriters[w];
+  for (size_t i = 0; i < tokens_.size(); ++i) {
+    const Reading& reading = sentence.readings[i];
+    if (!reading.spelling || tokens_[i].form || !reading.spelling->candidates.size()) continue;
+    if (reading.typed.any()) {
+      if (marked_by_us) --marked_by_us;
+      else for (size_t w = 0; w < kWriters; ++w) beliefs[w] *= 1 - kDropRates[w];
+    } else {
+      float plain = kIntoEnglish * power(reading.spelling->english);
+      for (uint32_t index = reading.spelling->candidates.begin; index < reading.spelling->candidates.end; ++index) {
+        const Candidate& candidate = sentence.lexicon.candidate(index);
+        if (!candidate.marks.any()) plain += power(sentence.model.prob(0, candidate.word));
+      }
+      const float least = tokens_[i].role == Role::ordinary || tokens_[i].role == Role::opening ? 0 : 0.1f;
+      unmarked[i] = std::clamp(plain / power(reading.spelling->vietnamese), least, 1.0f);
+      for (size_t w = 0; w < kWriters; ++w) beliefs[w] *= chance(i, w);
+    }
+    const double most = *std::max_element(beliefs, beliefs + kWriters);
+    for (double& belief : beliefs) belief = std::max(belief / most, 1e-30);
+  }
+  for (size_t i = 0; i < tokens_.size(); ++i) {
+    double total = 0, dropping = 0;
+    for (size_t w = 0; w < kWriters; ++w) {
+      total += beliefs[w] / chance(i, w);
+      dropping += beliefs[w] / chance(i, w) * kDropRates[w];
+    }
+    tokens_[i].dropped = std::log10(float(dropping / total));
+  }
+}
+
+// Forward-backward over two states, Vietnamese and English, by how common each word is in each.
+void Clues::weigh_english(const Sentence& sentence) {
+  std::vector<float>& odds = scratch_;
+  odds.assign(tokens_.size(), 1);
+  for (size_t i = 0; i < odds.size(); ++i) {
+    const Reading& reading = sentence.readings[i];
+    if (reading.typed.any()) {
+      odds[i] = 0;
+    } else if (reading.spelling) {
+      const float vietnamese = std::max(reading.spelling->vietnamese, tokens_[i].form ? tokens_[i].form->frequency : -99);
+      odds[i] = power(std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds));
+    }
+  }
+  float ahead = 4 * kIntoEnglish;
+  for (size_t i = 0; i < odds.size(); ++i) {
+    tokens_[i].english = ahead;
+    const float english = ahead * odds[i];
+    ahead = (english * kStaysEnglish + kIntoEnglish) / (english * (1 - kStaysEnglish) + 1 - kIntoEnglish);
+  }
+  float behind = 1;
+  for (size_t i = odds.size(); i--;) {
+    tokens_[i].english = std::log10(tokens_[i].english * behind);
+    const float english = behind * odds[i];
+    behind = (english * kStaysEnglish + 1 - kStaysEnglish) / (english * kIntoEnglish + 1 - kIntoEnglish);
+  }
+}
+
+float Clues::mark_score(size_t token, const Marks& typed, const Marks& meant, const MarkCosts& costs) const {
+  if (typed == meant) return 0;
+  const float dropped = costs.dropped * tokens_[token].dropped, eased = costs.informal * informal;
+  if (!typed.any()) return dropped;
+  if (meant.includes(typed)) return std::max(eased - costs.partial, dropped - costs.partial / 3);
+  if (typed.shapes == meant.shapes) {
+    const bool swapped = typed.tone + meant.tone == kHook + kTilde && std::min(typed.tone, meant.tone) == kHook;
+    return eased - (swapped ? costs.swap : costs.tone);
+  }
+  // A scanner reads ă and â as ã.
+  const bool misread = typed.tone == kTilde && !meant.tone && !typed.shapes;
+  return eased - (typed.tone == meant.tone || misread ? costs.shape : costs.both);
+}
+
+}  // namespace chuviet

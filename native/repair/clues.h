@@ -1,0 +1,65 @@
+// What a sentence shows of its writer, and of each token, before any search.
+#pragma once
+
+#include "repair/user_words.h"
+#include "repair/weights.h"
+#include "restore/english.h"
+#include "restore/sentence.h"
+
+namespace chuviet {
+
+// All that the sources know beside the n-grams. Threads share it.
+struct Knowledge {
+  Spellings spellings;
+  UserWords user_words;
+  EnglishWords english;
+  RepairWeights weights;
+  RepairKinds kinds;
+};
+
+struct LineHabits {
+  float informal = 0;       // the chance that the line is
+  size_t marked_by_us = 0;  // words whose marks an earlier pass wrote, so they say nothing of the writer
+};
+
+enum class Role : uint8_t {
+  ordinary,
+  opening,  // its capital may only start the sentence
+  name,
+  acronym,
+  attached,  // a unit, a list's letter, or a part of a formula, an emoticon or a compound
+  kept,      // by the user
+};
+
+struct TokenClues {
+  Role role = Role::ordinary;
+  const Form* form = nullptr;
+  float dropped = 0;  // log10 of the chance that this writer leaves off a word's marks, by the other words
+  float english = 0;  // log10 of the odds that an English word stands here, by the other words
+};
+
+class Clues {
+ public:
+  explicit Clues(const Knowledge& known) : known(known) {}
+
+  void read(const Sentence& sentence, LineHabits line);
+
+  const TokenClues& operator[](size_t token) const { return tokens_[token]; }
+  // log10 of the chance of typing one set of marks for another.
+  float mark_score(size_t token, const Marks& typed, const Marks& meant, const MarkCosts& costs) const;
+
+  const Knowledge& known;
+  float informal = 0;
+  bool shouted = false;
+  float chat = 0, error = 0;  // log10 of how common each is in such a line, against an informal one
+
+ private:
+  void find_roles(const Sentence& sentence);
+  void weigh_dropping(const Sentence& sentence, size_t marked_by_us);
+  void weigh_english(const Sentence& sentence);
+
+  std::vector<TokenClues> tokens_;
+  std::vector<float> scratch_;
+};
+
+}  // namespace chuviet

@@ -1,0 +1,32 @@
+// One search through a sentence: asks the sources for candidates, chooses, and writes out the changes.
+#pragma once
+
+#include "repair/change.h"
+#include "repair/clues.h"
+#include "restore/restorer.h"
+
+namespace chuviet {
+
+// Holds buffers, so each thread needs its own.
+class Pass {
+ public:
+  // Confidences cost a second, wider search. Without them, each is 1.
+  Pass(const Restorer& restorer, const Knowledge& known, bool with_confidences)
+      : restorer_(restorer), clues_(known), decoder_(restorer.model), with_confidences_(with_confidences) {}
+
+  void settle_tokens(std::string_view line, LineHabits habits, Changes& changes);
+  // `habits` has an entry for each line of the text.
+  void mend_marks(std::string_view text, const std::vector<LineHabits>& habits, Changes& changes);
+
+ private:
+  void settle_window(Sentence& sentence, LineHabits habits, Changes& changes);
+  void choose(const Sentence& sentence, const SearchOptions& search, float sharpness, Changes& changes);
+
+  const Restorer& restorer_;
+  Clues clues_;
+  EditLattice lattice_;
+  Decoder decoder_;
+  const bool with_confidences_;
+};
+
+}  // namespace chuviet

@@ -1,0 +1,83 @@
+// Leaving a token alone, which is always a candidate; and the user's own words.
+#include <cmath>
+
+#include "repair/sources/sources.h"
+
+namespace chuviet {
+namespace {
+
+// log10 frequencies. An unknown word with marks is taken to be this much rarer than its letters are in English.
+constexpr float kMarkedUnknown = -1.5f, kUnlistedWords = -2.5f, kUsersFormAsTyped = -12;
+
+// The score that gives <unk> this log10 frequency.
+float as_unknown(const Sentence& sentence, float frequency) { return frequency - sentence.model.prob(0, kUnknown); }
+
+}  // namespace
+
+void add_as_english(const Sentence& sentence, const Clues& clues, size_t i, float bonus, EditLattice& lattice) {
+  const Token& token = sentence.tokens[i];
+  const Reading& reading = sentence.readings[i];
+  if (reading.typed.any() || reading.stretched || !reading.spelling->in_english) return;
+  lattice.add(kUnknown, as_unknown(sentence, reading.spelling->english + clues[i].english) + bonus, {token.begin, token.end});
+}
+
+void add_as_typed(const Sentence& sentence, const Clues& clues, size_t i, float bonus, EditLattice& lattice) {
+  const Token& token = sentence.tokens[i];
+  const Reading& reading = sentence.readings[i];
+  const Edit stays{token.begin, token.end};
+  if (!reading.spelling) return lattice.add(sentence.model.vocabulary().id(token_key(sentence.text, token)), bonus, stays);
+  add_as_english(sentence, clues, i, bonus, lattice);
+  const Candidate* own = nullptr;
+  for_each_candidate(sentence.lexicon, token.word, [&](const Candidate& candidate) {
+    if (candidate.marks == reading.typed) own = &candidate;
+  });
+  if (const Form* form = clues[i].form) {
+    const float literal = form->literal - clues.known.weights.literal + bonus;
+    if (own && form->modelled) lattice.add(own->word, std::min(literal - form->modelled, bonus), stays);
+    else lattice.add(kUnknown, as_unknown(sentence, literal), stays);
+  } else if (own) {
+    lattice.add(own->word, bonus, stays);
+  } else if (reading.typed.any() && token.word.syllable()) {
+    lattice.add(kUnknown, as_unknown(sentence, -clues.known.weights.by_ngrams.unknown) + bonus, stays);
+  } else {
+    const float letters = float(std::log10(clues.known.english.spelling_chance(token.word)));
+    const float kind = reading.typed.any() ? kMarkedUnknown : std::clamp(clues[i].english - kUnlistedWords, 0.0f, 2.0f);
+    lattice.add(kUnknown, as_unknown(sentence, kUnlistedWords + letters + kind) + bonus, stays);
+  }
+}
+
+void add_expansion(const Sentence& sentence, size_t first, size_t end, const Expansion& expansion, float score,
+                   EditLattice& lattice) {
+  const Edit edit{sentence.tokens[first].begin, sentence.tokens[end - 1].end, kChatKind, nullptr, &expansion.text};
+  if (expansion.words.size() == 1) return lattice.add(expansion.words[0], expansion.score + score, edit);
+  lattice.end_row(edit.begin, sentence.node(end));
+  std::vector<EditLattice::Arc> chain;
+  for (const WordId word : expansion.words) chain.push_back({word, 0, {edit.end, edit.end}});
+  chain.front() = {expansion.words[0], expansion.score + score, edit};
+  lattice.add_chain(edit.begin, sentence.node(end), chain);
+}
+
+void offer_user_words(const Sentence& sentence, const Clues& clues, EditLattice& lattice) {
+  for (size_t i = 0; i < sentence.size(); ++i) {
+    if (clues[i].role == Role::kept) {
+      lattice.claim(i);
+      add_as_typed(sentence, clues, i, 0, lattice);
+      lattice.end_row(sentence.node(i), sentence.node(i + 1));
+      continue;
+    }
+    const auto expands = [](const UserWords::Entry& entry) { return !entry.expansions.empty(); };
+    const auto [entry, last] = clues.known.user_words.at(sentence.text, sentence.tokens, i, expands);
+    if (!entry || !clues.known.kinds.chat) continue;
+    const size_t end = std::min(last, sentence.size());
+    bool free = clues[i].role != Role::attached || end > i + 1;
+    for (size_t token = i; token < end; ++token) free &= clues[token].role != Role::kept;
+    if (!free) continue;
+    for (const Expansion& expansion : entry->expansions) add_expansion(sentence, i, end, expansion, 0, lattice);
+    lattice.add(kUnknown, as_unknown(sentence, kUsersFormAsTyped), {sentence.tokens[i].begin, sentence.tokens[end - 1].end});
+    lattice.end_row(sentence.node(i), sentence.node(end));
+    for (size_t token = i; token < end; ++token) lattice.claim(token);
+    i = end - 1;
+  }
+}
+
+}  // namespace chuviet

@@ -1,0 +1,54 @@
+// Text from a PDF whose font lacked some letters: "Quyt đnh" for "Quyết định".
+#include <cmath>
+
+#include "repair/sources/sources.h"
+
+namespace chuviet {
+namespace {
+
+// In log10, and not tuned: the odds against such a sentence, and the most that one word can say either way.
+constexpr float kPriorOdds = -4.5f, kMostEvidence = 3;
+
+// How much likelier the sentence's words are after this loss than as anything else.
+float evidence(const Sentence& sentence, const Clues& clues, size_t loss) {
+  float total = 0;
+  for (size_t i = 0; i < sentence.size() && total > 3 * kPriorOdds; ++i) {
+    const Reading& reading = sentence.readings[i];
+    if (!reading.spelling || clues[i].role == Role::acronym || clues[i].role == Role::attached) continue;
+    const Word& word = sentence.tokens[i].word;
+    double damaged = 1e-8;
+    for (const WordId meant : clues.known.spellings.before_loss(loss, word)) damaged += std::pow(10.0, sentence.model.prob(0, meant));
+    double sound = 1e-8 + (reading.typed.any() ? 0 : std::pow(10.0, reading.spelling->english - 1));
+    for_each_candidate(sentence.lexicon, word, [&](const Candidate& candidate) {
+      const bool fits = candidate.marks == reading.typed || (!sentence.marked_words && !reading.typed.any());
+      if (fits) sound += std::pow(10.0, sentence.model.prob(0, candidate.word));
+    });
+    total += std::clamp(float(std::log10(damaged / sound)), -kMostEvidence, clues[i].form ? 0.2f : kMostEvidence);
+  }
+  return total;
+}
+
+}  // namespace
+
+void offer_lost_letters(const Sentence& sentence, const Clues& clues, EditLattice& lattice) {
+  if (!clues.known.kinds.marks || sentence.decomposed) return;
+  const std::string_view span = sentence.text.substr(sentence.node(0), sentence.node(sentence.size()) - sentence.node(0));
+  if (span.find("\xE1\xBA") != span.npos || span.find("\xE1\xBB") != span.npos) return;  // U+1E80 to U+1EFF survived
+  const float first = evidence(sentence, clues, 0), second = evidence(sentence, clues, 1) - 1;
+  if (std::max(first, second) + kPriorOdds < 0) return;
+  for (size_t i = 0; i < sentence.size(); ++i) {
+    const Token& token = sentence.tokens[i];
+    if (lattice.claimed(i) || !sentence.readings[i].spelling || clues[i].role == Role::attached) continue;
+    lattice.claim(i);
+    add_as_typed(sentence, clues, i, 0, lattice);
+    const std::string typed = folded(token.word);
+    for (const WordId meant : clues.known.spellings.before_loss(second > first, token.word)) {
+      const std::string* text = clues.known.spellings.syllable(meant);
+      const float score = clues[i].role == Role::acronym ? -2 * clues.known.weights.capital : 0;
+      if (*text != typed) lattice.add(meant, score, {token.begin, token.end, kMarksKind, nullptr, text});
+    }
+    lattice.end_row(token.begin, sentence.node(i + 1));
+  }
+}
+
+}  // namespace chuviet

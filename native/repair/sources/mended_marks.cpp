@@ -1,0 +1,56 @@
+// Each word with any marks at all, at the cost of having typed its own for them.
+#include "repair/sources/sources.h"
+
+namespace chuviet {
+namespace {
+
+constexpr float kFurthest = 10;  // log10: the n-grams never make up for more
+
+void add_forms(const Sentence& sentence, const Clues& clues, size_t i, EditLattice& lattice) {
+  static constexpr float kNoScores[Marks::kClasses] = {};
+  const Token& token = sentence.tokens[i];
+  const Reading& reading = sentence.readings[i];
+  const MarkCosts& costs = clues.known.weights.final;
+  const float* network = sentence.network_scores ? sentence.network_scores + i * Marks::kClasses : kNoScores;
+  const float as_typed = std::max(network[reading.typed.mark_class()], -costs.distrust);
+  const bool may_mend = clues[i].role == Role::ordinary || clues[i].role == Role::opening;
+  const float capital = clues[i].role == Role::opening ? clues.known.weights.capital : 0;
+  const bool well_spelled = token.word.well_spelled(), misplaced = may_mend && reading.typed.tone && !well_spelled;
+  bool is_known = false;
+  for_each_candidate(sentence.lexicon, token.word, [&](const Candidate& candidate) {
+    const float letter_case = candidate.case_scores[reading.letter_case];
+    const bool is_syllable = clues.known.spellings.syllable(candidate.word);
+    const Edit edit{token.begin, token.end, kMarksKind, &candidate.marks};
+    if (candidate.marks == reading.typed) {
+      is_known = true;
+      return lattice.add(candidate.word, letter_case + as_typed, misplaced && is_syllable ? edit : Edit{token.begin, token.end});
+    }
+    const bool adds = candidate.marks.includes(reading.typed);
+    // Đắk is no regular syllable, but the đc of chat is no word at all.
+    if (adds ? !is_syllable && !token.word.letters[0].upper : !may_mend || !is_syllable) return;
+    const float score = network[candidate.mark_class] + clues.mark_score(i, reading.typed, candidate.marks, costs) - (adds ? 0 : capital);
+    if (!well_spelled || score > as_typed - kFurthest) lattice.add(candidate.word, letter_case + score, edit);
+  });
+  add_as_english(sentence, clues, i, as_typed / 2, lattice);
+  if (is_known) return;
+  const float odd = may_mend && !token.word.syllable() ? 2 : 0;
+  lattice.add(kUnknown, as_typed - costs.unknown - odd - sentence.model.prob(0, kUnknown), {token.begin, token.end});
+}
+
+}  // namespace
+
+void offer_mended_marks(const Sentence& sentence, const Clues& clues, EditLattice& lattice) {
+  const auto is_users = [](const UserWords::Entry& entry) { return entry.kept || entry.written; };
+  for (size_t i = 0, users_end = 0; i < sentence.size(); ++i) {
+    const Token& token = sentence.tokens[i];
+    const Reading& reading = sentence.readings[i];
+    users_end = std::max(users_end, clues.known.user_words.at(sentence.text, sentence.tokens, i, is_users).end);
+    const bool fixed = i < users_end || !reading.spelling || reading.stretched || token.word.letter_case() == Case::mixed ||
+                       (clues[i].role == Role::attached && token.word.size == 1);
+    if (fixed) add_as_typed(sentence, clues, i, 0, lattice);
+    else add_forms(sentence, clues, i, lattice);
+    lattice.end_row(token.begin, sentence.node(i + 1));
+  }
+}
+
+}  // namespace chuviet

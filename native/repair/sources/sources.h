@@ -1,0 +1,38 @@
+// The repairer's sources of candidates. Each reads the clues of the sentence in hand, so a thread has its own.
+//
+// Their edits are brief, and Repairer writes them out: `text` takes the letter case of what it replaces, and an
+// edit of the kind "spacing" that changes nothing stands for a space before its span.
+#pragma once
+
+#include "repair/clues.h"
+#include "restore/sources/source.h"
+
+namespace chuviet {
+
+// The first pass, which settles the tokens. In this order:
+void offer_user_words(const Sentence& sentence, const Clues& clues, EditLattice& lattice);
+void offer_lost_letters(const Sentence& sentence, const Clues& clues, EditLattice& lattice);
+void offer_spaces(const Sentence& sentence, const Clues& clues, EditLattice& lattice);
+void offer_respellings(const Sentence& sentence, const Clues& clues, EditLattice& lattice);
+
+// The last pass.
+void offer_mended_marks(const Sentence& sentence, const Clues& clues, EditLattice& lattice);
+
+// Adds to the open row the token as it is, and as English. `bonus` is added to the scores.
+void add_as_typed(const Sentence& sentence, const Clues& clues, size_t token, float bonus, EditLattice& lattice);
+void add_as_english(const Sentence& sentence, const Clues& clues, size_t token, float bonus, EditLattice& lattice);
+
+// Ends the open row, if `expansion` has more than one word. It replaces the tokens from `first` up to `end`.
+void add_expansion(const Sentence& sentence, size_t first, size_t end, const Expansion& expansion, float score,
+                   EditLattice& lattice);
+
+// Where to cut a token that is too long for one search, at or a little before the byte `near`.
+size_t cut_between_syllables(std::string_view text, size_t near, const Lexicon& lexicon);
+
+template <class Visit>
+void for_each_candidate(const Lexicon& lexicon, const Word& word, Visit visit) {
+  const Range candidates = lexicon.find(word).candidates;
+  for (uint32_t index = candidates.begin; index < candidates.end; ++index) visit(lexicon.candidate(index));
+}
+
+}  // namespace chuviet

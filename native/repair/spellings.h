@@ -1,0 +1,70 @@
+// What the repairer has learned of how people write. docs/formats.md describes the table that it reads.
+#pragma once
+
+#include <array>
+#include <unordered_map>
+
+#include "restore/lexicon.h"
+
+namespace chuviet {
+
+struct Expansion {
+  Expansion(const Model& model, std::string_view text, float score);
+
+  std::string text;
+  std::vector<WordId> words;
+  float score;
+};
+
+// A spelling that informal text uses for something else. Frequencies are log10.
+struct Form {
+  Marks marks;
+  float frequency;  // in informal text
+  float literal;    // as a word in its own right
+  float modelled;   // in the n-grams' text, or 0 if their contexts for it say nothing of its literal use
+  std::vector<Expansion> expansions;
+};
+
+// Letters that are typed for others. The tone is no part of it.
+struct Rule {
+  Word typed, meant;
+  bool at_start, at_end, chat;
+  float score;
+};
+
+// Letters that a PDF's font lacked: those that only Vietnamese has, or all that Latin-1 lacks.
+constexpr size_t kLosses = 2;
+
+class Spellings {
+ public:
+  Spellings(const Model& model, std::string_view table);
+
+  // All that have the word's letters, whatever their marks.
+  const std::vector<Form>& forms(const Word& word) const;
+  const Form* form(const Word& word) const;
+  const std::vector<Rule>& rules(char first_letter) const { return rules_[first_letter & 31]; }
+
+  // The syllable's spelling, or null for any other word of the vocabulary.
+  const std::string* syllable(WordId word) const { return syllables_[word].empty() ? nullptr : &syllables_[word]; }
+  // The syllables that leave just this word when they lose letters.
+  const std::vector<WordId>& before_loss(size_t loss, const Word& word) const;
+
+  // The chance that a line is informal, by logistic regression on its first words.
+  float informality(std::string_view line) const;
+
+ private:
+  void read_row(const Model& model, const std::vector<std::string_view>& cells);
+  void index_syllable(WordId id, const Word& word);
+
+  std::unordered_map<uint64_t, std::vector<Form>> forms_;
+  std::array<std::vector<Rule>, 32> rules_;
+  std::vector<std::string> syllables_;
+  std::array<std::unordered_map<std::string, std::vector<WordId>>, kLosses> before_loss_;
+  std::unordered_map<uint64_t, float> style_words_;
+  float style_bias_ = 0, style_lower_start_ = 0, style_open_end_ = 0, style_symbol_ = 0;
+};
+
+// As the vocabulary spells it.
+std::string folded(Word word);
+
+}  // namespace chuviet

@@ -1,0 +1,40 @@
+"""The repairer's costs, in log10. recipes/repairer_weights.py tunes them; native/repair/weights.h explains them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+BUNDLED_SPELLINGS = Path(__file__).parents[2] / "models" / "repairer.tsv"
+
+
+class TokenCosts(NamedTuple):
+    edited_chat: float = 3.5
+    edited_error: float = 1.0
+    literal: float = 0.0
+    rule: float = 0.0
+    real_word: float = 0.0
+    slip: float = 4.0
+    telex: float = 3.5
+    glue: float = 3.0
+    split: float = 4.0
+    capital: float = 1.0
+
+
+class MarkCosts(NamedTuple):
+    swap: float = 3.2
+    tone: float = 4.2
+    shape: float = 4.2
+    both: float = 5.5
+    partial: float = 3.8
+    dropped: float = 1.0
+    informal: float = 0.7
+    unknown: float = 7.5
+    distrust: float = 0.0
+    sharpness: float = 0.9
+
+
+TOKENS = TokenCosts()
+BY_NGRAMS = MarkCosts()
+WITH_NETWORK = MarkCosts(
+    swap=6.0, tone=7.5, shape=7.5, both=9.5, partial=7.0, dropped=2.0, informal=1.0, unknown=7.5, distrust=5.0,
+    sharpness=0.45,
+)  # fmt: skip
