@@ -12,6 +12,7 @@ from chuviet.tasks.repairer._weights import BUNDLED_SPELLINGS
 from chuviet.tasks.restorer._model import BUNDLED_NGRAMS, bundled_model
 from recipes.repair.counts import Counts, count
 from recipes.repair.forms import Miner, written_forms
+from recipes.repair.pairs import misspelled_pairs
 from recipes.repair.rules import Misspellings
 from recipes.repair.style import style_weights
 
@@ -23,7 +24,9 @@ def spelling_rows(counts: Counts) -> Iterator[Row]:
     rates = misspellings.rates(set(written_forms()))
     yield from (("rule", *rule, rate) for rule, rate in rates.items())
     english = set(bytes(bundled_model().english).decode().split()[::2])
-    miner = Miner(counts, LanguageModel(BUNDLED_NGRAMS), english)
+    model = LanguageModel(BUNDLED_NGRAMS)
+    yield from (("pair", *pair) for pair in misspelled_pairs(counts, misspellings, model))
+    miner = Miner(counts, model, english)
     for *form, meanings in sorted(miner.forms(misspellings, rates)):
         yield ("form", *form, *(cell for meaning in meanings.items() for cell in meaning))
 

@@ -29,6 +29,11 @@ bool is_attached(const Sentence& sentence, size_t i) {
   const auto byte = [&](size_t at) { return at < sentence.text.size() ? sentence.text[at] : ' '; };
   const char before = byte(token.begin - 1), after = byte(token.end);
   if (among(before, "_/\\@#=+*&$^|<") || among(after, "_/\\@*&$^|")) return true;
+  const auto touches_word = [&](size_t first) {
+    return first + 1 < tokens.size() && tokens[first].end == tokens[first + 1].begin &&
+           std::max(tokens[first].kind, tokens[first + 1].kind) < TokenKind::punctuation;
+  };
+  if ((i && touches_word(i - 1)) || touches_word(i)) return true;
   if (among(after, "=+") && is_ascii_alnum(byte(token.end + 1))) return true;
   const bool joined_before = i > 1 && tokens[i - 2].end + 1 == token.begin && tokens[i - 2].kind < TokenKind::punctuation;
   const bool joined_after = i + 2 < tokens.size() && token.end + 1 == tokens[i + 2].begin && tokens[i + 2].kind < TokenKind::punctuation;
@@ -43,13 +48,14 @@ bool is_attached(const Sentence& sentence, size_t i) {
 
 }  // namespace
 
-void Clues::read(const Sentence& sentence, LineHabits line) {
-  informal = line.informal;
+void Clues::read(const Sentence& sentence, float informality, const std::vector<Span>& settled) {
+  informal = informality;
   chat = std::log10(informal + (1 - informal) * power(-known.weights.edited_chat));
   error = std::log10(informal + (1 - informal) * power(-known.weights.edited_error));
   tokens_.assign(sentence.size(), {});
   find_roles(sentence);
-  weigh_dropping(sentence, line.marked_by_us);
+  find_kept(sentence, settled);
+  weigh_dropping(sentence);
   weigh_english(sentence);
 }
 
@@ -64,7 +70,12 @@ void Clues::find_roles(const Sentence& sentence) {
   for (size_t i = 0; i < tokens_.size(); ++i) {
     const Token& token = tokens[i];
     Role& role = tokens_[i].role;
-    if (is_word(token)) tokens_[i].form = known.spellings.form(token.word);
+    if (is_word(token)) {
+      tokens_[i].form = known.spellings.form(token.word);
+      for_each_candidate(sentence.lexicon, token.word, [&](const Candidate& candidate) {
+        if (candidate.marks == sentence.readings[i].typed) tokens_[i].word = candidate.word;
+      });
+    }
     if (is_attached(sentence, i)) {
       role = Role::attached;
     } else if (is_word(token) && token.word.letter_case() != Case::lower) {
@@ -77,13 +88,20 @@ void Clues::find_roles(const Sentence& sentence) {
       else role = opens && !starts_name && token.word.letter_case() == Case::title ? Role::opening : Role::name;
     }
   }
+}
+
+void Clues::find_kept(const Sentence& sentence, const std::vector<Span>& settled) {
+  const std::vector<Token>& tokens = sentence.tokens;
+  auto span = std::partition_point(settled.begin(), settled.end(), [&](Span one) { return one.second <= sentence.node(0); });
   for (size_t i = 0; i < tokens_.size(); ++i) {
-    const size_t end = known.user_words.at(sentence.text, tokens, i, [](auto& entry) { return entry.kept; }).end;
+    while (span != settled.end() && span->second <= tokens[i].begin) ++span;
+    const bool is_settled = span != settled.end() && span->first <= tokens[i].begin;
+    const size_t end = std::max(i + is_settled, known.user_words.kept_end(sentence.text, tokens, i));
     for (size_t kept = i; kept < std::min(end, tokens_.size()); ++kept) tokens_[kept].role = Role::kept;
   }
 }
 
-void Clues::weigh_dropping(const Sentence& sentence, size_t marked_by_us) {
+void Clues::weigh_dropping(const Sentence& sentence) {
   // By token: the share of its spelling's uses that need no marks. It is 1 where the token says nothing.
   std::vector<float>& unmarked = scratch_;
   unmarked.assign(tokens_.size(), 1);
@@ -92,16 +110,12 @@ void Clues::weigh_dropping(const Sentence& sentence, size_t marked_by_us) {
   for (size_t w = 0; w < kWriters; ++w) beliefs[w] = informal * kInformalWriters[w] + (1 - informal) * kEditedWriters[w];
   for (size_t i = 0; i < tokens_.size(); ++i) {
     const Reading& reading = sentence.readings[i];
-    if (!reading.spelling || tokens_[i].form || !reading.spelling->candidates.size()) continue;
+    if (!reading.spelling || tokens_[i].form || tokens_[i].role == Role::kept || !reading.spelling->candidates.size()) continue;
     if (reading.typed.any()) {
-      if (marked_by_us) --marked_by_us;
-      else for (size_t w = 0; w < kWriters; ++w) beliefs[w] *= 1 - kDropRates[w];
+      for (size_t w = 0; w < kWriters; ++w) beliefs[w] *= 1 - kDropRates[w];
     } else {
       float plain = kIntoEnglish * power(reading.spelling->english);
-      for (uint32_t index = reading.spelling->candidates.begin; index < reading.spelling->candidates.end; ++index) {
-        const Candidate& candidate = sentence.lexicon.candidate(index);
-        if (!candidate.marks.any()) plain += power(sentence.model.prob(0, candidate.word));
-      }
+      if (tokens_[i].word != kUnknown) plain += power(sentence.model.prob(0, tokens_[i].word));
       const float least = tokens_[i].role == Role::ordinary || tokens_[i].role == Role::opening ? 0 : 0.1f;
       unmarked[i] = std::clamp(plain / power(reading.spelling->vietnamese), least, 1.0f);
       for (size_t w = 0; w < kWriters; ++w) beliefs[w] *= chance(i, w);

@@ -17,10 +17,7 @@ struct Knowledge {
   RepairKinds kinds;
 };
 
-struct LineHabits {
-  float informal = 0;       // the chance that the line is
-  size_t marked_by_us = 0;  // words whose marks an earlier pass wrote, so they say nothing of the writer
-};
+using Span = std::pair<size_t, size_t>;  // bytes
 
 enum class Role : uint8_t {
   ordinary,
@@ -28,12 +25,13 @@ enum class Role : uint8_t {
   name,
   acronym,
   attached,  // a unit, a list's letter, or a part of a formula, an emoticon or a compound
-  kept,      // by the user
+  kept,      // by the user, or as an earlier pass wrote it
 };
 
 struct TokenClues {
   Role role = Role::ordinary;
   const Form* form = nullptr;
+  WordId word = kUnknown;  // just as it was typed
   float dropped = 0;  // log10 of the chance that this writer leaves off a word's marks, by the other words
   float english = 0;  // log10 of the odds that an English word stands here, by the other words
 };
@@ -42,7 +40,8 @@ class Clues {
  public:
   explicit Clues(const Knowledge& known) : known(known) {}
 
-  void read(const Sentence& sentence, LineHabits line);
+  // `informality` is the chance that the line is informal. The spans that are `settled` are in order.
+  void read(const Sentence& sentence, float informality, const std::vector<Span>& settled = {});
 
   const TokenClues& operator[](size_t token) const { return tokens_[token]; }
   // log10 of the chance of typing one set of marks for another.
@@ -55,7 +54,8 @@ class Clues {
 
  private:
   void find_roles(const Sentence& sentence);
-  void weigh_dropping(const Sentence& sentence, size_t marked_by_us);
+  void find_kept(const Sentence& sentence, const std::vector<Span>& settled);
+  void weigh_dropping(const Sentence& sentence);
   void weigh_english(const Sentence& sentence);
 
   std::vector<TokenClues> tokens_;

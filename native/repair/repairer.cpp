@@ -40,15 +40,31 @@ class Stage {
   size_t read_ = 0;
 };
 
-size_t marked_words(std::string_view text) {
-  size_t count = 0;
-  bool counted = false;
+bool has_marks(std::string_view text) {
   for (size_t at = 0; at < text.size();) {
     const Letter letter = read_letter(text, at);
-    if (!letter.base) read_char(text, at), counted = false;
-    else if (letter.marked() && !counted) ++count, counted = true;
+    if (letter.marked()) return true;
+    if (!letter.base) read_char(text, at);
   }
-  return count;
+  return false;
+}
+
+// Appends where the words that `respelled` wrote lie, once the signs are `spaced` too.
+void add_settled(const Changes& respelled, const Changes& spaced, size_t origin, std::vector<Span>& settled) {
+  const auto growth = [](const Change& change) { return change.text.size() - (change.end - change.begin); };
+  auto sign = spaced.begin();
+  size_t shift = 0;
+  const auto placed = [&](size_t offset) {
+    for (; sign != spaced.end() && sign->end <= offset; ++sign) origin += growth(*sign);
+    return origin + offset;
+  };
+  for (const Change& change : respelled) {
+    const size_t begin = change.begin + shift;
+    shift += growth(change);
+    if (change.kind == kSpacingKind) continue;
+    const size_t first = placed(begin);
+    settled.emplace_back(first, placed(begin + change.text.size()));
+  }
 }
 
 bool has_kept_word(std::string_view line, const UserWords& user_words) {
@@ -56,7 +72,7 @@ bool has_kept_word(std::string_view line, const UserWords& user_words) {
   std::vector<Token> tokens;
   for (SentenceReader reader(line, 512); reader.next(tokens);) {
     for (size_t i = 0; i < tokens.size(); ++i) {
-      if (user_words.at(line, tokens, i, [](auto& entry) { return entry.kept || entry.written; }).entry) return true;
+      if (user_words.kept_end(line, tokens, i)) return true;
     }
   }
   return false;
@@ -90,26 +106,27 @@ Repairer::Mended Repairer::mend(std::string_view text, std::vector<Changes>* sta
   Mended mended;
   Changes changes;
   std::string marked_lines;
-  std::vector<LineHabits> habits;
+  std::vector<float> informalities;
+  std::vector<Span> settled;
   for (const std::string_view typed : lines_of(text)) {
-    LineHabits line_habits{known_.spellings.informality(typed)};
-    changes.clear();
-    pass.settle_tokens(typed, line_habits, changes);
-    for (const Change& change : changes) line_habits.marked_by_us += change.kind == kSpacingKind ? 0 : marked_words(change.text);
-    std::string line = tokens.apply(typed, changes.begin(), changes.end());
-    changes.clear();
-    if (known_.kinds.spacing) space_signs(line, known_.user_words, changes);
-    line = signs.apply(line, changes.begin(), changes.end());
-    mended.bare.push_back(known_.kinds.marks && !marked_words(line) && !has_kept_word(line, known_.user_words));
-    if (known_.kinds.marks && !mended.bare.back()) {
+    const float informality = known_.spellings.informality(typed);
+    Changes respelled, spaced;
+    pass.settle_tokens(typed, informality, respelled);
+    std::string line = tokens.apply(typed, respelled.begin(), respelled.end());
+    if (known_.kinds.spacing) space_signs(line, known_.user_words, spaced);
+    line = signs.apply(line, spaced.begin(), spaced.end());
+    const size_t earlier = settled.size();
+    add_settled(respelled, spaced, marked_lines.size(), settled);
+    const bool bare = settled.size() == earlier && !has_marks(line) && !has_kept_word(line, known_.user_words);
+    mended.bare.push_back(known_.kinds.marks && bare);
+    if (known_.kinds.marks && !bare) {
       (marked_lines += line) += '\n';
-      habits.push_back(line_habits);
+      informalities.push_back(informality);
     }
     mended.lines.push_back(std::move(line));
   }
 
-  changes.clear();
-  pass.mend_marks(marked_lines, habits, changes);
+  pass.mend_marks(marked_lines, informalities, settled, changes);
   auto first = changes.cbegin();
   for (size_t i = 0, origin = 0; i < mended.lines.size(); ++i) {
     const size_t next = mended.bare[i] ? origin : origin + mended.lines[i].size() + 1;
@@ -145,7 +162,7 @@ std::vector<Changes> Repairer::stages(std::string_view text, const SearchOptions
     among_all += size;
     among_bare += mended.bare[i] ? size : 0;
     for (; syllable != syllables.end() && syllable->start < among_bare; ++syllable) {
-      if (!marked_words(syllable->text)) continue;
+      if (!has_marks(syllable->text)) continue;
       restored.push_back({syllable->start + shift, syllable->end + shift, syllable->text, kMarksKind, syllable->confidence});
     }
   }

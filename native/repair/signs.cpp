@@ -30,7 +30,7 @@ class SignSpacer {
       }
     }
     for (size_t i = 0; i < tokens_.size(); ++i) {
-      const size_t end = user_words.at(line_, tokens_, i, [](auto& entry) { return entry.kept; }).end;
+      const size_t end = user_words.kept_end(line_, tokens_, i);
       for (size_t inside = i + 1; inside < end; ++inside) gaps_[inside] = kAsTyped;
     }
     write(changes);
@@ -81,7 +81,7 @@ class SignSpacer {
       const bool after_lower = !is_word(i - 1) || (is_syllable(i - 1) && tokens_[i - 1].word.letter_case() != Case::upper);
       const bool both_syllables = is_syllable(i - 1) && is_syllable(i + 1) && after_lower;
       const bool before_text = is_word(i + 1) || is_number(i + 1);
-      const bool apart = sign == ","   ? before_text && (is_syllable(i - 1) || is_syllable(i + 1) || before_capital)
+      const bool apart = sign == ","   ? before_text && (is_syllable(i - 1) || is_syllable(i + 1) || (is_word(i + 1) && tokens_[i + 1].word.size > 2))
                          : sign == "." ? both_syllables || (before_capital && after_lower && is_syllable(i + 1))
                                        : is_syllable(i + 1) || (is_syllable(i - 1) && is_number(i + 1) && sign != ":");
       if (!apart) return;

@@ -1,5 +1,6 @@
 #include "repair/spellings.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <stdexcept>
@@ -81,6 +82,11 @@ void Spellings::read_row(const Model& model, const std::vector<std::string_view>
     Form form{Marks(word), number(cells.at(2)), number(cells.at(3)), number(cells.at(4)), {}};
     for (size_t i = 5; i < cells.size(); i += 2) form.expansions.emplace_back(model, cells[i], number(cells.at(i + 1)));
     forms_[letters_key(word)].push_back(std::move(form));
+  } else if (cells[0] == "pair") {
+    const auto id = [&](size_t cell) { return model.vocabulary().id(cells.at(cell)); };
+    const bool is_first = cells.at(1) != cells.at(3);
+    if (std::min({id(1), id(2), id(3), id(4)}) == kUnknown) return;
+    misspellings_[uint64_t{id(1)} << 32 | id(2)].push_back({is_first, id(is_first ? 3 : 4), number(cells.at(5))});
   } else if (cells[0] == "rule") {
     std::string_view typed = cells.at(1);
     const bool at_start = typed.at(0) == '^', at_end = typed.back() == '$';
@@ -118,6 +124,10 @@ const Form* Spellings::form(const Word& word) const {
     if (form.marks == Marks(word)) return &form;
   }
   return nullptr;
+}
+
+const std::vector<Misspelling>& Spellings::misspellings(WordId first, WordId second) const {
+  return found_or_empty(misspellings_, uint64_t{first} << 32 | second);
 }
 
 const std::vector<WordId>& Spellings::before_loss(size_t loss, const Word& word) const {

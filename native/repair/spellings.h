@@ -1,4 +1,4 @@
-// What the repairer has learned of how people write. docs/formats.md describes the table that it reads.
+// What the repairer has learned of how people write. models/repairer.md describes the table that it reads.
 #pragma once
 
 #include <array>
@@ -16,7 +16,8 @@ struct Expansion {
   float score;
 };
 
-// A spelling that informal text uses for something else. Frequencies are log10.
+// A spelling that informal text uses for something else or, without expansions, a word that the n-grams
+// underrate. Frequencies are log10.
 struct Form {
   Marks marks;
   float frequency;  // in informal text
@@ -32,6 +33,13 @@ struct Rule {
   float score;
 };
 
+// One of two syllables that together misspell a word: sử for xử in "sử lý".
+struct Misspelling {
+  bool is_first;
+  WordId meant;
+  float score;
+};
+
 // Letters that a PDF's font lacked: those that only Vietnamese has, or all that Latin-1 lacks.
 constexpr size_t kLosses = 2;
 
@@ -43,6 +51,7 @@ class Spellings {
   const std::vector<Form>& forms(const Word& word) const;
   const Form* form(const Word& word) const;
   const std::vector<Rule>& rules(char first_letter) const { return rules_[first_letter & 31]; }
+  const std::vector<Misspelling>& misspellings(WordId first, WordId second) const;
 
   // The syllable's spelling, or null for any other word of the vocabulary.
   const std::string* syllable(WordId word) const { return syllables_[word].empty() ? nullptr : &syllables_[word]; }
@@ -58,11 +67,18 @@ class Spellings {
 
   std::unordered_map<uint64_t, std::vector<Form>> forms_;
   std::array<std::vector<Rule>, 32> rules_;
+  std::unordered_map<uint64_t, std::vector<Misspelling>> misspellings_;
   std::vector<std::string> syllables_;
   std::array<std::unordered_map<std::string, std::vector<WordId>>, kLosses> before_loss_;
   std::unordered_map<uint64_t, float> style_words_;
   float style_bias_ = 0, style_lower_start_ = 0, style_open_end_ = 0, style_symbol_ = 0;
 };
+
+template <class Visit>
+void for_each_candidate(const Lexicon& lexicon, const Word& word, Visit visit) {
+  const Range candidates = lexicon.find(word).candidates;
+  for (uint32_t index = candidates.begin; index < candidates.end; ++index) visit(lexicon.candidate(index));
+}
 
 // As the vocabulary spells it.
 std::string folded(Word word);

@@ -13,7 +13,6 @@ UserWords::UserWords(const Model& model, const std::vector<std::pair<std::string
     State state;
     for (const WordId word : expansion.words) expansion.score -= std::max(model.step(state, word, state).prob, -20.0f);
     add(form).expansions.push_back(std::move(expansion));
-    add(meaning).written = true;
   }
 }
 

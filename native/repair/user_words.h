@@ -10,7 +10,6 @@ class UserWords {
  public:
   struct Entry {
     bool kept = false;
-    bool written = false;  // it is an expansion, whose marks are then the user's
     std::vector<Expansion> expansions;
   };
   struct Match {
@@ -34,6 +33,11 @@ class UserWords {
       if (wanted(found->second)) match = {&found->second, i + 1};
     }
     return match;
+  }
+
+  // The token after the longest phrase that starts here and must be kept, or 0.
+  size_t kept_end(std::string_view text, const std::vector<Token>& tokens, size_t first) const {
+    return at(text, tokens, first, [](const Entry& entry) { return entry.kept; }).end;
   }
 
  private:

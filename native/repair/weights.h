@@ -20,9 +20,10 @@ struct MarkCosts {
 struct RepairWeights {
   float edited_chat;   // how much rarer a chat spelling is in edited text
   float edited_error;  // the same for a slip or a misspelling
-  float literal;       // against keeping a listed form
+  float literal;       // against keeping a listed form in an informal line
   float rule;          // for each spelling rule, on top of its own rate
   float real_word;     // for a rule that changes a good syllable
+  float pair;          // the same for a listed misspelling of a word
   float slip;          // one key added, lost, swapped or missed
   float telex;         // keys left in a word
   float glue;          // the first space lost in a word

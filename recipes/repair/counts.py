@@ -23,8 +23,10 @@ class Counts(NamedTuple):
     """In its own letter case."""
     modelled: Counter[str]
     """Of the text that the n-grams learned from."""
+    headwords: set[str]
+    """Wiktionary's, in lower case."""
     dictionary: set[str]
-    """The syllables of Wiktionary's headwords."""
+    """Their syllables."""
 
 
 def _sampled(files: dict[str, Path], step: int) -> str:
@@ -35,9 +37,10 @@ def _sampled(files: dict[str, Path], step: int) -> str:
     return "".join(pieces)
 
 
-def dictionary(data: Path) -> set[str]:
-    headwords = (data / "segment" / "wiktionary-words.txt").read_text(encoding="utf-8")
-    return set(normalize(headwords).lower().replace("_", " ").split())
+def dictionary(data: Path) -> tuple[set[str], set[str]]:
+    text = (data / "segment" / "wiktionary-words.txt").read_text(encoding="utf-8")
+    text = normalize(text).lower().replace("_", " ")
+    return set(text.splitlines()), set(text.split())
 
 
 def count(data: Path, work: Path) -> Counts:
@@ -52,4 +55,4 @@ def count(data: Path, work: Path) -> Counts:
         informal.update(sentence)
     edited = Counter(_sampled(among(prepared, EDITED), EDITED_STEP).split())
     modelled = Counter(_sampled(prepared, MODELLED_STEP).lower().split())
-    return Counts(sentences, informal, edited, modelled, dictionary(data))
+    return Counts(sentences, informal, edited, modelled, *dictionary(data))

@@ -71,6 +71,7 @@ class Miner:
         }
         unlisted = [form for form in self._counts.informal if form not in written and self._is_odd(form)]
         contexts = self._contexts({*written, *unlisted})
+        implied: Counter[str] = Counter()
         for form, meanings in written.items():
             # It may also be something that nobody listed. The n-grams' own contexts for a form mix its uses,
             # so they are asked only about a syllable that is seldom anything else.
@@ -78,15 +79,21 @@ class Miner:
                 meanings[UNKNOWN] = SELDOM
             elif syllable(form) and USUAL not in meanings.values():
                 meanings[form] = SELDOM
-            yield self._form(
-                form, self._shares(self._fits(contexts[form][:CONTEXTS], list(meanings)), meanings)
-            )
+            shares = self._shares(self._fits(contexts[form][:CONTEXTS], list(meanings)), meanings)
+            for meaning, share in shares.items():
+                implied.update(dict.fromkeys(meaning.split(), share * self._counts.informal[form]))
+            yield self._form(form, shares)
         for form in unlisted:
-            guesses = {word: rates[rule] for word, rule in misspellings.meanings(form)} | self._shortened(
-                form
-            )
-            if meanings := self._proven(form, guesses, contexts[form][:MINED_CONTEXTS]):
+            guesses = {word: rates[rule] for word, rule in misspellings.meanings(form)}
+            if meanings := self._proven(
+                form, guesses | self._shortened(form), contexts[form][:MINED_CONTEXTS]
+            ):
                 yield self._form(form, meanings)
+        # The corpus was cleaned of the coarsest words, but not of their short forms.
+        for word, times in implied.items():
+            if syllable(word) and word.islower() and word not in self._vocabulary and word not in written:
+                frequency = math.log10(times / self._sizes[0])
+                yield Form(word, frequency, frequency, 0, {})
 
     def _is_odd(self, form: str) -> bool:
         informal, edited, _ = self._sizes
@@ -126,7 +133,7 @@ class Miner:
         return by_initial
 
     def _shortened(self, form: str) -> dict[str, float]:
-        """Pairs of syllables that the form may shorten, as ngta and hnay do, with log10 of the odds of that."""
+        """Pairs of syllables that the form may shorten, as in ngta, with log10 of the odds of that."""
         found = {}
         for phrase, _ in self._phrases.get(strip(form)[0], ()):
             first, _, last = phrase.partition(" ")
@@ -161,7 +168,7 @@ class Miner:
         return np.array(list(self._model.score_all(lines, bos=False, eos=False, threads=1)))
 
     def _fits(self, contexts: list[Context], meanings: list[str]) -> np.ndarray:
-        """[context, meaning]: log10 of the chance of the context given the meaning, give or take a constant."""
+        """[context, meaning]: log10 of the chance of the context given the meaning, plus a constant."""
         lines = [f"{before} {meaning.lower()} {after}" for before, after in contexts for meaning in meanings]
         return self._scores(lines).reshape(len(contexts), -1) - [
             self._frequency(meaning) for meaning in meanings

@@ -7,7 +7,7 @@ namespace chuviet {
 namespace {
 
 // log10 frequencies. An unknown word with marks is taken to be this much rarer than its letters are in English.
-constexpr float kMarkedUnknown = -1.5f, kUnlistedWords = -2.5f, kUsersFormAsTyped = -12;
+constexpr float kMarkedUnknown = -1.5f, kUnlistedWords = -2.5f, kUsersFormAsTyped = -12, kCommonestLoan = -3;
 
 // The score that gives <unk> this log10 frequency.
 float as_unknown(const Sentence& sentence, float frequency) { return frequency - sentence.model.prob(0, kUnknown); }
@@ -18,7 +18,9 @@ void add_as_english(const Sentence& sentence, const Clues& clues, size_t i, floa
   const Token& token = sentence.tokens[i];
   const Reading& reading = sentence.readings[i];
   if (reading.typed.any() || reading.stretched || !reading.spelling->in_english) return;
-  lattice.add(kUnknown, as_unknown(sentence, reading.spelling->english + clues[i].english) + bonus, {token.begin, token.end});
+  // "a" and "the" are common in English, but seldom borrowed alone.
+  const float frequency = std::min(reading.spelling->english, kCommonestLoan + 2 * std::max(0.0f, clues[i].english - kUnlistedWords));
+  lattice.add(kUnknown, as_unknown(sentence, frequency + clues[i].english) + bonus, {token.begin, token.end});
 }
 
 void add_as_typed(const Sentence& sentence, const Clues& clues, size_t i, float bonus, EditLattice& lattice) {
@@ -27,16 +29,13 @@ void add_as_typed(const Sentence& sentence, const Clues& clues, size_t i, float 
   const Edit stays{token.begin, token.end};
   if (!reading.spelling) return lattice.add(sentence.model.vocabulary().id(token_key(sentence.text, token)), bonus, stays);
   add_as_english(sentence, clues, i, bonus, lattice);
-  const Candidate* own = nullptr;
-  for_each_candidate(sentence.lexicon, token.word, [&](const Candidate& candidate) {
-    if (candidate.marks == reading.typed) own = &candidate;
-  });
+  const WordId own = clues[i].word;
   if (const Form* form = clues[i].form) {
-    const float literal = form->literal - clues.known.weights.literal + bonus;
-    if (own && form->modelled) lattice.add(own->word, std::min(literal - form->modelled, bonus), stays);
+    const float literal = form->literal - (form->expansions.empty() ? 0 : clues.known.weights.literal * clues.informal) + bonus;
+    if (own != kUnknown && form->modelled) lattice.add(own, std::min(literal - form->modelled, bonus), stays);
     else lattice.add(kUnknown, as_unknown(sentence, literal), stays);
-  } else if (own) {
-    lattice.add(own->word, bonus, stays);
+  } else if (own != kUnknown) {
+    lattice.add(own, bonus, stays);
   } else if (reading.typed.any() && token.word.syllable()) {
     lattice.add(kUnknown, as_unknown(sentence, -clues.known.weights.by_ngrams.unknown) + bonus, stays);
   } else {

@@ -7,11 +7,10 @@ namespace {
 constexpr float kFurthest = 10;  // log10: the n-grams never make up for more
 
 void add_forms(const Sentence& sentence, const Clues& clues, size_t i, EditLattice& lattice) {
-  static constexpr float kNoScores[Marks::kClasses] = {};
   const Token& token = sentence.tokens[i];
   const Reading& reading = sentence.readings[i];
   const MarkCosts& costs = clues.known.weights.final;
-  const float* network = sentence.network_scores ? sentence.network_scores + i * Marks::kClasses : kNoScores;
+  const float* network = sentence.network(i);
   const float as_typed = std::max(network[reading.typed.mark_class()], -costs.distrust);
   const bool may_mend = clues[i].role == Role::ordinary || clues[i].role == Role::opening;
   const float capital = clues[i].role == Role::opening ? clues.known.weights.capital : 0;
@@ -40,12 +39,12 @@ void add_forms(const Sentence& sentence, const Clues& clues, size_t i, EditLatti
 }  // namespace
 
 void offer_mended_marks(const Sentence& sentence, const Clues& clues, EditLattice& lattice) {
-  const auto is_users = [](const UserWords::Entry& entry) { return entry.kept || entry.written; };
-  for (size_t i = 0, users_end = 0; i < sentence.size(); ++i) {
+  for (size_t i = 0; i < sentence.size(); ++i) {
     const Token& token = sentence.tokens[i];
     const Reading& reading = sentence.readings[i];
-    users_end = std::max(users_end, clues.known.user_words.at(sentence.text, sentence.tokens, i, is_users).end);
-    const bool fixed = i < users_end || !reading.spelling || reading.stretched || token.word.letter_case() == Case::mixed ||
+    const bool is_underrated = clues[i].form && clues[i].form->expansions.empty();
+    const bool fixed = clues[i].role == Role::kept || is_underrated ||
+                       !reading.spelling || reading.stretched || token.word.letter_case() == Case::mixed ||
                        (clues[i].role == Role::attached && token.word.size == 1);
     if (fixed) add_as_typed(sentence, clues, i, 0, lattice);
     else add_forms(sentence, clues, i, lattice);

@@ -89,13 +89,15 @@ class Respeller {
     if (stretch && known_.kinds.chat) {
       const float score = stretch + clues_.chat / 2;
       add_syllables(plain, score, kChatKind);
-      add_forms(plain, score + clues_.chat, true);
+      add_forms(plain, score + clues_.chat + 1, true);
       if (plain.word.size <= Marks::kMaxLetters) add_by_rules(plain, score + capital, 0, 1, true);
     }
+    if (is_syllable && known_.kinds.marks) add_misspellings(clues_.error + capital - weights_.pair);
     if (form || word.size > Marks::kMaxLetters) return;
     add_by_rules(typed, capital - (is_syllable ? weights_.real_word : 0), 0, is_syllable ? 1 : 2, false);
-    if (is_syllable || !known_.kinds.marks) return;
-    add_as_keystrokes(clues_.error + capital - weights_.telex);
+    if (!known_.kinds.marks) return;
+    if (!is_syllable || !reading.typed.any()) add_as_keystrokes(clues_.error + capital - weights_.telex);
+    if (is_syllable) return;
     // A bare word with a capital is too often a foreign name.
     if (word.size > 2 && (reading.typed.any() || !capital)) add_slips(typed, clues_.error + capital - weights_.slip);
   }
@@ -131,6 +133,18 @@ class Respeller {
         Word first;
         const bool is_name = first.parse(expansion.text.substr(0, expansion.text.find(' '))) && first.letters[0].upper;
         if (names_too || !is_name) add_expansion(sentence_, i_, i_ + 1, expansion, score + marks, lattice_);
+      }
+    }
+  }
+
+  void add_misspellings(float score) {
+    for (const bool is_first : {false, true}) {
+      const size_t first = i_ - !is_first;
+      if (first >= sentence_.size() || first + 1 == sentence_.size()) continue;
+      for (const Misspelling& wrong : known_.spellings.misspellings(clues_[first].word, clues_[first + 1].word)) {
+        const std::string* text = known_.spellings.syllable(wrong.meant);
+        if (wrong.is_first != is_first || !text) continue;
+        lattice_.add(wrong.meant, score + wrong.score, {token_.begin, token_.end, kMarksKind, nullptr, text});
       }
     }
   }

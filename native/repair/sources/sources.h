@@ -29,10 +29,4 @@ void add_expansion(const Sentence& sentence, size_t first, size_t end, const Exp
 // Where to cut a token that is too long for one search, at or a little before the byte `near`.
 size_t cut_between_syllables(std::string_view text, size_t near, const Lexicon& lexicon);
 
-template <class Visit>
-void for_each_candidate(const Lexicon& lexicon, const Word& word, Visit visit) {
-  const Range candidates = lexicon.find(word).candidates;
-  for (uint32_t index = candidates.begin; index < candidates.end; ++index) visit(lexicon.candidate(index));
-}
-
 }  // namespace chuviet

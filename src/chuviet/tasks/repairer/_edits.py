@@ -23,7 +23,7 @@ def edited(text: str, edits: Sequence[RepairEdit]) -> str:
 
 
 def composed(first: list[RepairEdit], between: str, second: list[RepairEdit]) -> list[RepairEdit]:
-    """Edits that do both, where `first` gave `between`, and `second` edits that. Those that overlap become one."""
+    """Edits that do both, where `first` gave `between`, and `second` edits that. Overlaps merge."""
     if not first or not second:
         return first or second
     original = offsets_before([Edit(*edit[:3]) for edit in first])

@@ -13,8 +13,9 @@ from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError, ModelError
 from chuviet.search._lattice import search_options
 from chuviet.tasks._batches import BATCH_CHARACTERS, Column, map_texts
-from chuviet.tasks._edits import apply_edits
+from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks.repairer._edits import RepairEdit, composed, edited
+from chuviet.tasks.repairer._encoding import encoding_edits
 from chuviet.tasks.repairer._weights import BUNDLED_SPELLINGS, BY_NGRAMS, TOKENS, WITH_NETWORK
 from chuviet.tasks.repairer._words import Words, read_words
 from chuviet.tasks.restorer import RestorerModel, as_language_model, bundled_model
@@ -24,10 +25,6 @@ if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
 
 KINDS = ("chat", "marks", "spacing", "encoding")
-
-
-def encoding_edits(text: str) -> list[Any]:
-    return []
 
 
 class Repair(NamedTuple):
@@ -108,7 +105,7 @@ class Repairer:
             edits, between = composed(edits, between, stage), edited(between, stage)
         return [edit for edit in edits if edit.text != text[edit.start : edit.end]]
 
-    def _encoding_edits(self, text: str) -> list[Any]:
+    def _encoding_edits(self, text: str) -> list[Edit]:
         return encoding_edits(text) if "encoding" in self._kinds else []
 
     def _analyze_batch(self, batch: list[str]) -> list[Repair]:

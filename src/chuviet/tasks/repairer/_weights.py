@@ -1,4 +1,4 @@
-"""The repairer's costs, in log10. recipes/repairer_weights.py tunes them; native/repair/weights.h explains them."""
+"""The repairer's costs, in log10. recipes/repairer_weights.py tunes them; see native/repair/weights.h."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +9,10 @@ BUNDLED_SPELLINGS = Path(__file__).parents[2] / "models" / "repairer.tsv"
 class TokenCosts(NamedTuple):
     edited_chat: float = 3.5
     edited_error: float = 1.0
-    literal: float = 0.0
+    literal: float = 1.0
     rule: float = 0.0
     real_word: float = 0.0
+    pair: float = 0.0
     slip: float = 4.0
     telex: float = 3.5
     glue: float = 3.0
@@ -35,6 +36,6 @@ class MarkCosts(NamedTuple):
 TOKENS = TokenCosts()
 BY_NGRAMS = MarkCosts()
 WITH_NETWORK = MarkCosts(
-    swap=6.0, tone=7.5, shape=7.5, both=9.5, partial=7.0, dropped=2.0, informal=1.0, unknown=7.5, distrust=5.0,
-    sharpness=0.45,
+    swap=6.0, tone=7.5, shape=7.5, both=9.5, partial=7.0, dropped=2.0, informal=1.0, unknown=7.5,
+    distrust=5.0, sharpness=0.45,
 )  # fmt: skip

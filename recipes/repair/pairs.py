@@ -1,0 +1,56 @@
+"""Words of two syllables that are often misspelled: "sử lý" for "xử lý".
+
+The n-grams have read such a misspelling so often that they hold little against it. So it is listed: a pair
+that no dictionary has, whose syllables keep company far more often than chance allows, and which is one
+confusion away from a much commoner headword.
+"""
+
+import math
+from collections.abc import Iterator
+
+from chuviet.lm import LanguageModel
+from chuviet.text import syllable
+from recipes.repair.counts import Counts
+from recipes.repair.rules import Misspellings, apart
+
+# In log10, and set by reading what they let through: how much commoner than chance the misspelling must be,
+# and how much commoner than it the headword must be.
+LEAST_ATTRACTION, LEAST_LEAD = 0.9, 0.7
+# Each context of the pair is a chance for the headword to fit worse.
+SURE_SCORE = -0.7
+SWAPPED = {"\u0309": "\u0303", "\u0303": "\u0309"}
+
+
+def misspelled_pairs(
+    counts: Counts, misspellings: Misspellings, model: LanguageModel
+) -> Iterator[tuple[str, str, str, str, float]]:
+    """Both syllables as typed, both as meant, and the score of that."""
+    known = {apart(word): word for word in model.vocabulary if syllable(word) and counts.modelled[word]}
+    confused: dict[str, set[str]] = {word: set() for word in known.values()}
+    for (letters, tone), typed in known.items():
+        meanings = [word for word, rule in misspellings.meanings(typed) if rule.kind == "marks"]
+        for meant in (*meanings, known.get((letters, SWAPPED.get(tone, "?")))):
+            confused.get(meant, set()).add(typed)
+
+    headwords = [words for words in map(str.split, sorted(counts.headwords)) if len(words) == 2]
+    rivals = [
+        (typed, (first, second))
+        for first, second in headwords
+        if first in confused and second in confused
+        for typed in sorted(
+            [(one, second) for one in confused[first]] + [(first, one) for one in confused[second]]
+        )
+        if " ".join(typed) not in counts.headwords
+    ]
+    lines = sorted({" ".join(pair) for rival in rivals for pair in rival} | set(confused))
+    scores = dict(zip(lines, model.score_all(lines, bos=False, eos=False), strict=True))
+    size = counts.modelled.total()
+
+    def frequency(first: str, second: str) -> float:
+        return math.log10(counts.modelled[first] / size) + scores[f"{first} {second}"] - scores[first]
+
+    for typed, meant in rivals:
+        attraction = scores[" ".join(typed)] - scores[typed[0]] - scores[typed[1]]
+        lead = frequency(*meant) - frequency(*typed)
+        if attraction > LEAST_ATTRACTION and lead > LEAST_LEAD:
+            yield *typed, *meant, min(SURE_SCORE, attraction - lead)
