@@ -1,4 +1,4 @@
-"""Whether a sentence goes on over a line break. Marks play no part, so bare and accented text read alike."""
+"""Whether a sentence goes on over a line break, as far as stops, capitals and list markers tell."""
 
 import re
 

@@ -26,6 +26,9 @@ _ATTRIBUTE = re.compile(rb"""([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*
 _REFERENCE = re.compile(rb"&(?:#[xX][0-9a-fA-F]{1,8};?|#[0-9]{1,8};?|[A-Za-z][A-Za-z0-9]{0,31};?)")
 # Without its ampersands, text is given as it was written.
 _ONE_LINE = bytes.maketrans(b"\r\n&", b"  _")
+# These are read as comments. "</>" would leave no token, and a title that closes itself, as in an SVG icon,
+# would make text of all that follows.
+_EMPTY_ELEMENT = re.compile(r"(?i)<(?:/(?=>)|t(?=(?:itle|extarea)\b[^<>]*/>))")
 _CHARSET = re.compile(rb"""(?i)(?<![\w-])charset\s*=\s*["']?([\w.:-]+)""")
 
 
@@ -93,6 +96,8 @@ class HtmlReader:
         name, opens = token.tag, token.type == TokenType.START_TAG
         if not name:
             return
+        if opens and name not in ("link", "style") and not self.code_depth and _MAY_HAVE_PROSE.search(data):
+            self._attributes(data, offset)
         if name in _CODE:
             if opens and name in _INLINE_CODE and not self.code_depth:
                 self.paragraph(offset).add_fixed(OBJECT)
@@ -112,8 +117,6 @@ class HtmlReader:
             self.close()
         if name == "meta" and not self.charset and (found := _CHARSET.search(data)):
             self.charset = offset + found.start(1), offset + found.end(1), found[1].decode()
-        if opens and name not in ("link", "style") and not self.code_depth and _MAY_HAVE_PROSE.search(data):
-            self._attributes(data, offset)
 
     def _attributes(self, tag: bytes, offset: int) -> None:
         name = _TAG_NAME.match(tag)
@@ -129,7 +132,8 @@ class HtmlReader:
 
 def _tokens(data: bytes) -> Iterator[tuple[Token, int, int]]:
     """With their spans. In Latin-1 a character is a byte, and on one line a column is an offset."""
-    text = data.translate(_ONE_LINE).decode("latin-1").replace("</>", "<?>")  # it would leave no token
+    text = data.translate(_ONE_LINE).decode("latin-1")
+    text = _EMPTY_ELEMENT.sub("<?", text)
     for token in tokenize(text, capture_source=True, capture_attributes=False):
         yield token, token.col, token.col + len(token.source or token.data or "")
 

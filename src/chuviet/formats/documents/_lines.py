@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from chuviet._native import strip
 from chuviet.errors import InputError
 from chuviet.formats.documents._breaks import ends_sentence, starts_anew
 from chuviet.formats.documents._prose import Part, Prose, spliced
@@ -60,7 +61,7 @@ class _Flow:
             self._open = None
 
     def _paragraph(self, text: str, start: int, unit: str, number: int, *, may_be_new: bool = True) -> Prose:
-        """The one that a line belongs to."""
+        """The one that a line belongs to. `text` lacks its marks, so that they make no difference."""
         previous, self._previous = self._previous, text
         if self._open and not (ends_sentence(previous, text) or (may_be_new and starts_anew(previous, text))):
             self._open.add_fixed(" ")
@@ -83,13 +84,13 @@ class WrappedText(_Flow):
         if indent == len(line):
             self._close()
             return
-        text = line[indent:].decode()
+        bare = strip(line[indent:]).decode()
         # Whoever wrapped the text would have put this line's first word on the last, had there been room.
-        needed = self._widths[-1] + 1 + len(text.partition(" ")[0]) if self._widths else 0
-        self._widths.append(len(text))
+        needed = self._widths[-1] + 1 + len(bare.partition(" ")[0]) if self._widths else 0
+        self._widths.append(len(bare))
         had_room = needed <= _FULL_LINE * max(self._widths)
-        prose = self._paragraph(text, start, "line", self._number, may_be_new=had_room)
-        prose.add(text, start + indent, start + len(line))
+        prose = self._paragraph(bare, start, "line", self._number, may_be_new=had_room)
+        prose.add(line[indent:].decode(), start + indent, start + len(line))
 
 
 class Subtitles(_Flow):
@@ -99,15 +100,15 @@ class Subtitles(_Flow):
         super().__init__()
         self._name, self._is_vtt = name, is_vtt
         self._markup = _VTT_MARKUP if is_vtt else _SRT_MARKUP
-        self._cues = self._stray_lines = 0
-        self._in_cue = False
+        self._cues = 0
+        self._in_cue = self._has_header = self._has_text = False
 
     def escape(self, text: str) -> str:
         return html.escape(text, quote=False) if self._is_vtt else text
 
     def parts(self, blocks: Iterable[bytes]) -> Iterator[Part]:
         yield from super().parts(blocks)
-        if self._stray_lines and not self._cues:
+        if self._has_text and not (self._cues or self._has_header):
             raise InputError(
                 f"{self._name} has no subtitle, as no line gives times such as 00:00:01 --> 00:00:02; "
                 "to read it as plain lines, add --format text"
@@ -124,15 +125,16 @@ class Subtitles(_Flow):
             self._in_cue &= self._is_vtt and indent > 0
         elif self._in_cue or (self._cues and not self._is_vtt and not line.isdigit()):
             self._read_text(line, start)
-        elif not line.startswith(b"WEBVTT"):
-            self._stray_lines += 1
+        else:
+            self._has_header |= line.startswith(b"WEBVTT")
+            self._has_text = True
 
     def _read_text(self, line: bytes, start: int) -> None:
         markups = list(self._markup.finditer(line))
-        text = (self._markup.sub(b"", line) if markups else line).decode().strip()
-        if not text and not any(markup[2] for markup in markups):
+        bare = strip(self._markup.sub(b"", line) if markups else line).decode().strip()
+        if not bare and not any(markup[2] for markup in markups):
             return
-        prose, position = self._paragraph(text, start, "cue", self._cues), 0
+        prose, position = self._paragraph(bare, start, "cue", self._cues), 0
         for markup in markups:
             prose.add(line[position : markup.start()].decode(), start + position, start + markup.start())
             position = markup.end()

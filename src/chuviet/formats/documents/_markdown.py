@@ -1,6 +1,5 @@
 """Markdown, through pulldown-cmark: CommonMark with GitHub's tables and notes, formulas and front matter."""
 
-import codecs
 import re
 import string
 from collections.abc import Iterator
@@ -18,14 +17,17 @@ _OPTIONS = (
     | Options.ENABLE_STRIKETHROUGH
     | Options.ENABLE_TASKLISTS
     | Options.ENABLE_HEADING_ATTRIBUTES
-    | Options.ENABLE_YAML_STYLE_METADATA_BLOCKS
-    | Options.ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS
     | Options.ENABLE_MATH
     | Options.ENABLE_GFM
     | Options.ENABLE_WIKILINKS
 )
 _EMPHASES = ("Emphasis", "Strong", "Strikethrough")
 _LINKS_WITH_FREE_TEXT = ("Inline", "Reference", {"WikiLink": {"has_pothole": True}})
+# The parser would also find front matter between any two rules, where people write prose.
+_FRONT_MATTER = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s*+(---|\+\+\+)[ \t]*\r?\n(?=[ \t]*\S).*?^(?:\1|\.\.\.)[ \t]*\r?$)?",
+    re.DOTALL | re.MULTILINE,
+)
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&|~$#]")
 
 
@@ -34,37 +36,44 @@ class _Reader:
         self._source, self._html = source, HtmlReader(source)
         self._frozen: list[bool] = []  # for each open element, whether its text is code or a link's target
         self._html_lines: list[tuple[int, int]] = []
-        self._emphasis_starts: set[int] = set()
-        self._emphasis_ends: set[int] = set()
+        self._outside: dict[int, int] = {}  # from each edge of an emphasis's text to that of its signs
 
     def paragraphs(self) -> Iterator[Prose]:
-        offset = len(codecs.BOM_UTF8) * self._source.startswith(codecs.BOM_UTF8)
+        front_matter = _FRONT_MATTER.match(self._source)
+        offset = front_matter.end() if front_matter else 0
         events: Any = pyromark.events_with_range(self._source[offset:].decode(), options=_OPTIONS)
-        previous, last_end = ("", ""), 0
+        emphasis_start, last_end = None, 0
         for event, span in events:
             kind, value = _named(event)
             start, end = offset + span["start"], offset + span["end"]
-            name = ""
+            if emphasis_start is not None:
+                self._outside[start], emphasis_start = emphasis_start, None
             if kind == "Text":
-                if previous[0] == "Start" and previous[1] in _EMPHASES:
-                    self._emphasis_starts.add(start)
                 self._text(value, start, end)
             elif kind in ("Start", "End"):
                 name, details = _named(value)
-                if kind == "End" and name in _EMPHASES:
-                    self._emphasis_ends.add(last_end)
+                if name in _EMPHASES and kind == "Start":
+                    emphasis_start = start
+                elif name in _EMPHASES:
+                    self._outside[last_end] = end
                 yield from self._element(name, details, start, opens=kind == "Start")
             else:
                 self._leaf(kind, start, end)
-            previous, last_end = (kind, name), end
+            last_end = end
         yield from self._html.taken()
 
     def write(self, splices: list[Splice]) -> bytes:
-        # A space just inside the asterisks would undo the emphasis.
-        for index, (start, end, text) in enumerate(splices):
-            text = text.lstrip(" ") if start in self._emphasis_starts else text
-            splices[index] = start, end, text.rstrip(" ") if end in self._emphasis_ends else text
-        return spliced(self._source, self._html.guarded(splices))
+        moved = []
+        for start, end, text in self._html.guarded(splices):
+            # A space just inside the asterisks would undo the emphasis.
+            for edge, trim in ((start, str.lstrip), (end, str.rstrip)):
+                if edge in self._outside and trim(text, " ") != text:
+                    text = trim(text, " ")
+                    while edge in self._outside:
+                        edge = self._outside[edge]
+                    moved.append((edge, edge, " "))
+            moved.append((start, end, text))
+        return spliced(self._source, moved)
 
     def _text(self, text: str, start: int, end: int) -> None:
         if self._html.code_depth or self._frozen[-1]:
@@ -82,7 +91,7 @@ class _Reader:
         is_link = name in ("Link", "Image")
         if opens:
             is_target = is_link and details["link_type"] not in _LINKS_WITH_FREE_TEXT
-            is_frozen = is_target or name in ("CodeBlock", "MetadataBlock", "HtmlBlock")
+            is_frozen = is_target or name in ("CodeBlock", "HtmlBlock")
             self._frozen.append(is_frozen or self._frozen[-1:] == [True])
             if is_target:
                 self._html.paragraph(start).add_fixed(OBJECT)

@@ -85,7 +85,10 @@ def _differences(old: str, new: str) -> list[tuple[int, int, str]]:
     found, position = [], 0
     for old_span, new_span in _paired(old_units, new_units):
         before, after = "".join(old_units[old_span]), "".join(new_units[new_span])
-        if before != after:
+        if not before and after.endswith(" ") and old[position - 1 : position] == " ":
+            # A short form starts as its expansion does, so new words belong to the one before them.
+            found.append((position - 1, position - 1, f" {after[:-1]}"))
+        elif before != after:
             found.append((position, position + len(before), after))
         position += len(before)
     return found
