@@ -46,7 +46,7 @@ def test_every_part_is_read_across_its_runs():
 def test_what_is_prose(middle, expected):
     styles = (
         '<w:style w:styleId="Ma"><w:name w:val="Verbatim Char"/></w:style>'
-        '<w:style w:styleId="Tok"><w:basedOn w:val="Ma"/></w:style>'
+        '<w:style w:styleId="Tok"><w:name w:val="Tok"/><w:basedOn w:val="Ma"/></w:style>'
     )
     found = texts(docx(paragraph("a", middle, "c"), styles=styles), "docx")
     assert " ".join(found).split() == expected.split()
@@ -63,6 +63,36 @@ def test_a_new_space_at_the_edge_of_a_run_is_kept():
     source = docx(paragraph("<w:r><w:t>cam</w:t></w:r>", "<w:r><w:t>on</w:t></w:r>"))
     result = parts_of(edited(source, "docx", replacing(camon="cảm ơn")))["word/document.xml"]
     assert '<w:t xml:space="preserve">cảm </w:t></w:r><w:r><w:t>ơn</w:t>' in result
+
+
+def test_preformatted_text_is_code_only_among_other_text():
+    styles = '<w:style w:styleId="Pre"><w:name w:val="Preformatted Text"/></w:style>'
+    preformatted = paragraph('<w:pPr><w:pStyle w:val="Pre"/></w:pPr>', "ten")
+    assert texts(docx(preformatted, styles=styles), "docx") == ["ten"]
+    assert texts(docx(preformatted + paragraph("a"), styles=styles), "docx") == ["\ufffc", "a"]
+
+
+TIMES = '<w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman"/>'
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("", f"<w:rPr>{TIMES}</w:rPr>"),
+        ("<w:rPr/>", f"<w:rPr>{TIMES}</w:rPr>"),
+        ('<w:rPr><w:rStyle w:val="x"/><w:b/></w:rPr>', f'<w:rPr><w:rStyle w:val="x"/>{TIMES}<w:b/></w:rPr>'),
+        ('<w:rPr><w:rFonts w:hAnsi=".VnTimeH"/></w:rPr>', f"<w:rPr>{TIMES}<w:caps/></w:rPr>"),
+        ('<w:rPr><w:rFonts w:hAnsi="Tahoma"/></w:rPr>',) * 2,
+    ],
+)
+def test_a_run_that_gains_unicode_letters_loses_its_old_font(old, new):
+    styles = (
+        '<w:style w:styleId="Base"><w:rPr><w:rFonts w:hAnsi="VNI-Times"/></w:rPr></w:style>'
+        '<w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:basedOn w:val="Base"/></w:style>'
+    )
+    source = docx(paragraph("a ", f"<w:r>{old}<w:t>teân</w:t></w:r>"), styles=styles)
+    expected = docx(paragraph("a ", f"<w:r>{new}<w:t>tên</w:t></w:r>"), styles=styles)
+    assert parts_of(edited(source, "docx", replacing(teân="tên"))) == parts_of(expected)
 
 
 def changed(old, new):

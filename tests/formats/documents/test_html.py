@@ -37,6 +37,10 @@ def test_only_a_changed_reference_is_rewritten():
     assert edited(page, "html", MARKED) == "\ufeff<p id=ten>Việt ch&agrave;o t<i>ê</i>n > t&#101;n"
 
 
+def test_a_bare_ampersand_is_text():
+    assert edited("GD&DT &DT;", "html", lambda text: text.replace("DT", "ĐT")) == "GD&ĐT &DT;"
+
+
 def test_new_text_never_becomes_markup():
     result = edited('<p title="x" alt=x>x > y', "html", replacing(x='<b> "'))
     assert result == '<p title="&lt;b&gt; &quot;" alt=&lt;b&gt;&#32;&quot;>&lt;b&gt; &quot; > y'

@@ -36,7 +36,7 @@ def joined(*pieces):
 
 
 DOCUMENTS = {
-    "html": joined(*_TAGS, "&", "</>", "<noscript>", "<a alt=", "\r"),
+    "html": joined(*_TAGS, "& ", "</>", "<noscript>", "<a alt=", "\r"),
     "markdown": joined(
         *_TAGS, "**", "`", "[", "](", ")", "\n> ", "\n- ", "\\", "|", "\n|-|\n", "\t", "# ", "$"
     ),

@@ -10,7 +10,9 @@ from lzma import LZMAError
 from urllib.parse import unquote
 
 from chuviet.errors import InputError
-from chuviet.formats.documents._docx_text import code_styles, elements, text_part
+from chuviet.formats.documents._docx_styles import Styles
+from chuviet.formats.documents._docx_text import text_part
+from chuviet.formats.documents._docx_xml import elements
 from chuviet.formats.documents._kinds import SAVE_AS
 from chuviet.formats.documents._prose import Part
 
@@ -45,10 +47,11 @@ def edited_docx(
     bodies, others = package.of_type(_BODIES), package.of_type(_OTHER_PROSE)
     if not bodies:
         raise InputError(f"{name} is an archive, but not a Word document; {SAVE_AS}")
-    styles = package.of_type([f"{_WORD}styles+xml"])
-    code = {style for entry in styles for style in code_styles(*package.xml(entry))}
+    # Building blocks have styles of their own, under a longer name.
+    sheets = sorted(package.of_type([f"{_WORD}styles+xml"]), key=lambda entry: len(entry.filename))
+    styles = Styles(elements(*package.xml(sheets[0])) if sheets else [])
     parts = (
-        text_part(*package.xml(entry), "" if entry in bodies else f"{_stem(entry)}, ", code)
+        text_part(*package.xml(entry), "" if entry in bodies else f"{_stem(entry)}, ", styles)
         for entry in bodies + others
     )
     yield package.copied(dict(zip(bodies + others, edit(parts), strict=True)))

@@ -4,10 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 from functools import partial
-from xml.parsers import expat
 
 from chuviet.errors import InputError
-from chuviet.formats.documents._kinds import SAVE_AS
+from chuviet.formats.documents._docx_styles import Styles, font_of, is_old_font, unicode_font
+from chuviet.formats.documents._docx_xml import facts_of, feed, new_parser
 from chuviet.formats.documents._prose import OBJECT, Part, Prose, Splice, spliced
 
 MAX_DEPTH = 1000
@@ -28,72 +28,23 @@ _SIGNS = {
     **dict.fromkeys(("tab", "ptab"), "\t"),
     "noBreakHyphen": "-",
 }
-_OTHERS = "p pPr r t br cr pStyle rStyle vertAlign fldChar moveFrom"
+_OTHERS = "p pPr r t br cr pStyle rStyle rFonts vertAlign fldChar moveFrom"
 _NAMES = {
     **{f"{space} {name}": name for space in _NAMESPACES for name in (*_SIGNS, *_OTHERS.split())},
     **dict.fromkeys(_FORMULAS, "formula"),
 }
-# As Word, LibreOffice and pandoc name them. "Preformatted" styles are left out: pasted prose has them too.
-_CODE_STYLES = ("code", "html code", "source code", "source text", "verbatim char", "macro")
 _START_TAG = re.compile(rb"""<(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _ESCAPE = re.compile(rb"&[^;]+;")
 
 
-def _parser(source: bytes, place: str) -> expat.XMLParserType:
-    def refuse_doctype(*details: object) -> None:
-        raise InputError(f"{place}: its XML has a DOCTYPE, which the format forbids")
-
-    def check_encoding(version: str, encoding: str | None, standalone: int) -> None:
-        if b"\0" in source[:4] or (encoding or "utf-8").lower() != "utf-8":
-            raise InputError(f"{place}: its XML is not UTF-8; {SAVE_AS}")
-
-    check_encoding("", None, 0)
-    parser = expat.ParserCreate(namespace_separator=" ")
-    parser.StartDoctypeDeclHandler, parser.XmlDeclHandler = refuse_doctype, check_encoding
-    return parser
-
-
-def _feed(parser: expat.XMLParserType, block: bytes, place: str, *, is_last: bool) -> None:
-    try:
-        parser.Parse(block, is_last)
-    except expat.ExpatError as error:
-        raise InputError(f"{place}: damaged XML: {error}; if you can, {SAVE_AS}") from None
-
-
-def elements(source: bytes, place: str) -> list[tuple[str, dict[str, str]]]:
-    """Each one's name and attributes, without their namespaces."""
-    found: list[tuple[str, dict[str, str]]] = []
-    parser = _parser(source, place)
-    parser.StartElementHandler = lambda name, attributes: found.append((_local(name), _facts(attributes)))
-    _feed(parser, source, place, is_last=True)
-    return found
-
-
-def _local(name: str) -> str:
-    return name.rpartition(" ")[2]
-
-
-def _facts(attributes: dict[str, str]) -> dict[str, str]:
-    return {_local(name): value for name, value in attributes.items()}
-
-
-def code_styles(source: bytes, place: str) -> set[str]:
-    """The ids of the styles for code, and of those that are based on one."""
-    code, bases, style = set[str](), {}, ""
-    for name, facts in elements(source, place):
-        if name == "style":
-            style = facts.get("styleId", "")
-        elif name == "name" and facts.get("val", "").lower() in _CODE_STYLES:
-            code.add(style)
-        elif name == "basedOn":
-            bases[style] = facts.get("val")
-    return code | {style for style, base in bases.items() if base in code}
-
-
 class _Reader:
-    def __init__(self, source: bytes, place: str, label: str, code: set[str]) -> None:
-        self._source, self._place, self._label, self._code = source, place, label, code
-        self._parser = _parser(source, place)
+    def __init__(self, source: bytes, place: str, label: str, styles: Styles) -> None:
+        self._source, self._place, self._label, self._styles = source, place, label, styles
+        self._code = styles.code_in(source)
+        self._paragraph_font = self._run_font = ""
+        self._run_start = 0
+        self._old_runs: dict[int, tuple[int, str]] = {}  # from a piece's start to its run's, and the font
+        self._parser = new_parser(source, place)
         self._path: list[str | None] = []
         self._open: list[Prose] = []  # a text box has paragraphs within a paragraph
         self._finished: list[Prose] = []
@@ -107,7 +58,7 @@ class _Reader:
         while start <= len(self._source):
             # expat reads an unfinished tag again from its start, so blocks grow with it.
             end = start + max(_BLOCK_BYTES, start - self._parser.CurrentByteIndex)
-            _feed(self._parser, self._source[start:end], self._place, is_last=end > len(self._source))
+            feed(self._parser, self._source[start:end], self._place, is_last=end > len(self._source))
             yield from self._finished
             self._finished, start = [], end
 
@@ -121,22 +72,27 @@ class _Reader:
         if name == "p":
             self._count += 1
             self._open.append(Prose(f"{self._label}paragraph {self._count}"))
-            self._in_code_paragraph = False
+            self._in_code_paragraph, self._paragraph_font = False, self._styles.default_font
         elif name == "r":
             self._in_code_run = self._is_raised = False
+            self._run_start, self._run_font = self._parser.CurrentByteIndex, self._paragraph_font
         elif name == "t":
             self._text_start = self._parser.CurrentByteIndex
         elif name == "moveFrom":
             self._moved += 1
         elif self._open:
-            self._note(name, _facts(attributes), self._open[-1])
+            self._note(name, facts_of(attributes), self._open[-1])
 
     def _note(self, name: str, facts: dict[str, str], prose: Prose) -> None:
         parents = self._path[-3:-1]
         if name == "pStyle" and parents == ["p", "pPr"]:
             self._in_code_paragraph = facts.get("val") in self._code
+            self._paragraph_font = self._styles.font(facts.get("val", "")) or self._styles.base_font
         elif name == "rStyle" and parents[0] == "r":
             self._in_code_run = facts.get("val") in self._code
+            self._run_font = self._styles.font(facts.get("val", "")) or self._run_font
+        elif name == "rFonts" and parents[0] == "r":
+            self._run_font = font_of(facts) or self._run_font
         elif name == "vertAlign" and parents[0] == "r":
             self._is_raised = facts.get("val") != "baseline"
         elif name == "fldChar":
@@ -172,15 +128,22 @@ class _Reader:
             return
         if self._is_raised:  # as the number of a note is
             prose.add_fixed(" ")
-        position = 0
+        position, first = 0, len(prose.pieces)
         for escape in _ESCAPE.finditer(data):
             prose.add_flowing(data[position : escape.start()], start + position)
             position = escape.end()
             prose.add_escape(html.unescape(escape[0].decode()), start + escape.start(), start + position)
         prose.add_flowing(data[position:], start + position)
+        if is_old_font(self._run_font):
+            self._old_runs |= {piece[1]: (self._run_start, self._run_font) for piece in prose.pieces[first:]}
+
+    def write(self, splices: list[Splice]) -> bytes:
+        old = {self._old_runs.get(start) for start, _, text in splices if not text.isascii()}
+        fonts = [splice for run in old if run for splice in unicode_font(self._source, *run)]
+        return spliced(self._source, [*splices, *fonts, *_kept_spaces(self._source, splices)])
 
 
-def _written(source: bytes, splices: list[Splice]) -> bytes:
+def _kept_spaces(source: bytes, splices: list[Splice]) -> list[Splice]:
     """Word drops a space at either end of a run, unless its tag says to keep it."""
     tag_ends = set()
     for start, end, text in splices:
@@ -190,10 +153,10 @@ def _written(source: bytes, splices: list[Splice]) -> bytes:
                 tag_end = source.index(b">", tag)
                 if b"xml:space" not in source[tag:tag_end] and not source.startswith(b"<a:", tag):
                     tag_ends.add(tag_end)
-    return spliced(source, [*splices, *((end, end, ' xml:space="preserve"') for end in tag_ends)])
+    return [(end, end, ' xml:space="preserve"') for end in tag_ends]
 
 
-def text_part(source: bytes, place: str, label: str, code: set[str]) -> Part:
-    """`label` starts each paragraph's place, and `code` holds the styles whose text is not prose."""
-    paragraphs = _Reader(source, place, label, code).paragraphs()
-    return Part(paragraphs, partial(html.escape, quote=False), partial(_written, source))
+def text_part(source: bytes, place: str, label: str, styles: Styles) -> Part:
+    """`place` names the part in a message, and `label` starts each paragraph's place."""
+    reader = _Reader(source, place, label, styles)
+    return Part(reader.paragraphs(), partial(html.escape, quote=False), reader.write)

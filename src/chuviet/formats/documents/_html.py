@@ -145,10 +145,12 @@ def _add_text(prose: Prose, data: bytes, offset: int) -> None:
         position = reference.end()
         written = reference[0].decode()
         meant = html.unescape(written)
-        if meant == written:  # as in "R&D"
-            prose.add_fixed(meant)
-        else:
+        if meant != written:
             prose.add_escape(meant, offset + reference.start(), offset + position)
+        elif written.endswith(";"):
+            prose.add_fixed(written)
+        else:  # as in "R&D"
+            prose.add(written, offset + reference.start(), offset + position)
     prose.add_flowing(data[position:], offset + position)
 
 
