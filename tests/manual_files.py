@@ -30,6 +30,12 @@ _TEXT = _lines(_SENTENCES)
 _SEGMENTED = _lines(
     f"{person} làm_việc ở {place.replace(' ', '_')}" for person in _PEOPLE for place in _PLACES
 )
+_CUSTOMERS = """id,ho,ten dem,ten,dia chi
+1,Nguyen,Van,Duc,"12 Nguyen Hue, Quan 1"
+2,Tran,Thi,Thuy,"5 Le Loi, Da Nang"
+3,Le,Minh,Dung,"8 Tran Phu, Ha Noi"
+"""
+_CHECKED = [("input", "result"), *((strip(name), name) for name in ("Trần Thị Thủy", "Lê Minh Dũng"))]
 FILES = {
     "bare.txt": strip(_TEXT),
     "khong-dau.txt": strip(_TEXT),
@@ -54,9 +60,16 @@ FILES = {
     "film.srt": "1\n00:00:01,000 --> 00:00:02,000\nCam on ban.\n",
     "letters/lan.md": "Cam on **ban**.\n",
     "reviews.csv": "stars,review\n5,giao hang nhanh\n",
+    **dict.fromkeys(("january.csv", "thang-1.csv"), _CUSTOMERS),
+    **dict.fromkeys(("february.csv", "thang-2.csv"), "id,ho ten\n2,TRAN THI THUY\n4,PHAM VAN HUNG\n"),
     "news.jsonl": _lines(json.dumps({"body": sentence}) for sentence in _SENTENCES[:2]),
 }
-WORKBOOKS = {"orders.xlsx": "address", "don-hang.xlsx": "địa chỉ"}
+WORKBOOKS = {
+    "orders.xlsx": [("id", "name", "address"), (1, "Le Van An", "12 Nguyen Hue, Quan 1")],
+    "don-hang.xlsx": [("id", "địa chỉ"), (1, "12 Nguyen Hue, Quan 1")],
+    "checked.xlsx": _CHECKED,
+    "da-soat.xlsx": _CHECKED,
+}
 
 
 def write_files(folder, page):
@@ -67,11 +80,11 @@ def write_files(folder, page):
             (folder / name).write_text(content, "utf-8")
     if "report.docx" in page:
         (folder / "report.docx").write_bytes(docx(paragraph("Cam on ", "ban")))
-    for name, column in WORKBOOKS.items():
+    for name, rows in WORKBOOKS.items():
         if name in page:
             import openpyxl
 
             workbook = openpyxl.Workbook()
-            for row in (("id", column), (1, "12 Nguyen Hue, Quan 1")):
+            for row in rows:
                 workbook.active.append(row)
             workbook.save(folder / name)

@@ -65,15 +65,16 @@ void bind_text(nb::module_& m) {
     return sentences;
   });
   nb::class_<CsvColumn>(m, "CsvColumn")
-      .def_static("read", [](nb::bytes rows, char separator, size_t index, size_t count) {
-        require(index < count, "no such column");
-        return unlocked([&] { return CsvColumn::read(view(rows), separator, index, count); });
+      .def_static("read", [](nb::bytes rows, char separator, const std::vector<size_t>& indexes, size_t count) {
+        for (const size_t index : indexes) require(index < count, "no such column");
+        return unlocked([&] { return CsvColumn::read(view(rows), separator, indexes, count); });
       })
       .def_prop_ro("line_breaks", &CsvColumn::line_breaks)
       .def("lines", [](const CsvColumn& column) { return to_bytes(column.lines()); })
-      .def("write", [](const CsvColumn& column, nb::bytes results, size_t start, bool add, nb::callable careful) {
+      .def("write", [](const CsvColumn& column, nb::bytes results, size_t start, size_t written, bool add,
+                       nb::callable careful) {
         std::string_view rest = view(results).substr(start);
-        const std::string rows = column.write(rest, add, [&](std::string_view result, std::string_view cell) {
+        const std::string rows = column.write(rest, written, add, [&](std::string_view result, std::string_view cell) {
           return nb::cast<std::string>(careful(result, cell));
         });
         return std::pair(to_bytes(rows), results.size() - rest.size());

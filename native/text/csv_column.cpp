@@ -1,5 +1,7 @@
 #include "text/csv_column.h"
 
+#include <algorithm>
+#include <numeric>
 #include <stdexcept>
 
 #include "text/letters.h"
@@ -27,9 +29,11 @@ bool is_blank(std::string_view text) {
 
 }  // namespace
 
-std::optional<CsvColumn> CsvColumn::read(std::string_view rows, char separator, size_t index, size_t count) {
+std::optional<CsvColumn> CsvColumn::read(std::string_view rows, char separator, const std::vector<size_t>& indexes,
+                                         size_t count) {
   CsvColumn column;
   column.separator_ = separator;
+  column.width_ = indexes.size();
   column.text_ = rows;
   column.lines_.reserve(rows.size());
   const char* text = column.text_.c_str();  // whose last NUL stops every scan
@@ -39,9 +43,9 @@ std::optional<CsvColumn> CsvColumn::read(std::string_view rows, char separator, 
   const auto ending_size = [&](size_t at) {
     return text[at] == '\n' ? 1 : text[at] == '\r' && text[at + 1] == '\n' ? 2 : 0;
   };
+  std::vector<Cell> row(count);
   for (size_t at = 0; at < rows.size(); at += ending_size(at), ++column.line_breaks_) {
     if (ending_size(at)) continue;
-    Row row{};
     for (size_t cell = 0; cell < count; ++cell) {
       if (cell && text[at++] != separator) return {};
       const size_t begin = at;
@@ -53,26 +57,32 @@ std::optional<CsvColumn> CsvColumn::read(std::string_view rows, char separator, 
         while (!stops[static_cast<unsigned char>(text[at])]) ++at;
         if (text[begin] == ' ' && has(rows.substr(begin, at - begin), '"')) return {};  // perhaps a padded quote
       }
-      if (cell == index) row = {begin, at, 0, 0};
+      row[cell] = {begin, at, 0};
     }
     if (at < rows.size() && !ending_size(at)) return {};
-    row.end = at;
-    if (!column.add_line(rows.substr(row.cell_begin, row.cell_end - row.cell_begin), row)) return {};
-    column.rows_.push_back(row);
+    for (const size_t index : indexes) {
+      if (!column.add_line(column.cells_.emplace_back(row[index]))) return {};
+    }
+    column.row_ends_.push_back(at);
   }
   return column;
 }
 
-bool CsvColumn::add_line(std::string_view cell, Row& row) {
-  const bool quoted = !cell.empty() && cell[0] == '"';
-  if (quoted) cell = cell.substr(1, cell.size() - 2);
-  if (is_blank(cell)) return cell.find_first_not_of(' ') == cell.npos;  // Python judges rarer spaces
-  const size_t start = lines_.size();
-  for (size_t quote; quoted && (quote = cell.find('"')) != cell.npos; cell.remove_prefix(quote + 2)) {
-    lines_ += cell.substr(0, quote + 1);
+bool CsvColumn::add_line(Cell& cell) {
+  std::string_view text = std::string_view(text_).substr(cell.begin, cell.end - cell.begin);
+  const bool quoted = !text.empty() && text[0] == '"';
+  if (quoted) text = text.substr(1, text.size() - 2);
+  if (is_blank(text)) {
+    lines_ += '\n';
+    return text.find_first_not_of(' ') == text.npos;  // Python judges rarer spaces
   }
-  (lines_ += cell) += '\n';
-  row.line_size = lines_.size() - start;
+  const size_t start = lines_.size();
+  for (size_t quote; quoted && (quote = text.find('"')) != text.npos; text.remove_prefix(quote + 2)) {
+    lines_ += text.substr(0, quote + 1);
+  }
+  lines_ += text;
+  cell.text_size = lines_.size() - start;
+  lines_ += '\n';
   return true;
 }
 
@@ -82,34 +92,42 @@ bool CsvColumn::is_harmless(std::string_view result, bool quoted) const {
   return no_formula && !has(result, '"') && (quoted || !(has(result, separator_) || has(result, '\r')));
 }
 
-std::string CsvColumn::write(std::string_view& results, bool add, const CellWriter& careful) const {
+std::string CsvColumn::write(std::string_view& results, size_t written, bool add, const CellWriter& careful) const {
+  if (written > width_) throw std::invalid_argument("only columns that were read can be written");
   const std::string_view text = text_;
+  std::vector<size_t> order(written);
+  std::iota(order.begin(), order.end(), 0);
+  if (!add && !cells_.empty()) {
+    std::sort(order.begin(), order.end(), [&](size_t left, size_t right) { return cells_[left].begin < cells_[right].begin; });
+  }
   std::string_view lines = lines_;
+  std::vector<std::pair<std::string_view, std::string_view>> changes(width_);  // text, result
   std::string out;
   out.reserve(2 * text.size());
   size_t copied = 0;
-  for (const Row& row : rows_) {
-    const std::string_view cell = text.substr(row.cell_begin, row.cell_end - row.cell_begin);
-    std::string_view result;
-    if (row.line_size) {
+  for (size_t row = 0; row < row_ends_.size(); ++row) {
+    const Cell* cells = &cells_[row * width_];
+    for (size_t column = 0; column < width_; ++column) {
       const size_t size = results.find('\n');
       if (size == results.npos) throw std::invalid_argument("one line of results for each cell");
-      result = results.substr(0, size);
-      const bool same = result == lines.substr(0, row.line_size - 1);
+      changes[column] = {lines.substr(0, cells[column].text_size), results.substr(0, size)};
+      lines.remove_prefix(cells[column].text_size + 1);
       results.remove_prefix(size + 1);
-      lines.remove_prefix(row.line_size);
-      if (same && !add) continue;
-    } else if (!add) {
-      continue;
     }
-    out += text.substr(copied, (add ? row.end : row.cell_begin) - copied);
-    copied = add ? row.end : row.cell_end;
-    if (add) out += separator_;
-    const bool quoted = !cell.empty() && cell[0] == '"';
-    if (!row.line_size) out += cell;
-    else if (!is_harmless(result, quoted)) out += careful(result, cell);
-    else if (quoted) ((out += '"') += result) += '"';
-    else out += result;
+    for (const size_t column : order) {
+      const auto [old, result] = changes[column];
+      if (!add && (old.empty() || result == old)) continue;
+      const Cell& place = cells[column];
+      const std::string_view cell = text.substr(place.begin, place.end - place.begin);
+      out += text.substr(copied, (add ? row_ends_[row] : place.begin) - copied);
+      copied = add ? row_ends_[row] : place.end;
+      if (add) out += separator_;
+      const bool quoted = !cell.empty() && cell[0] == '"';
+      if (old.empty()) out += cell;
+      else if (!is_harmless(result, quoted)) out += careful(result, cell);
+      else if (quoted) ((out += '"') += result) += '"';
+      else out += result;
+    }
   }
   return out += text.substr(copied);
 }

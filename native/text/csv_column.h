@@ -1,4 +1,4 @@
-// One column of ordinary CSV rows, as lines. formats/tables/_csv.py reads whatever this declines.
+// Some columns of ordinary CSV rows, as lines. formats/tables/_csv.py reads whatever this declines.
 #pragma once
 
 #include <functional>
@@ -15,29 +15,31 @@ class CsvColumn {
   using CellWriter = std::function<std::string(std::string_view result, std::string_view cell)>;
 
   // Nothing unless each row is empty or has `count` well-formed cells, with no line break inside them.
-  static std::optional<CsvColumn> read(std::string_view rows, char separator, size_t index, size_t count);
+  static std::optional<CsvColumn> read(std::string_view rows, char separator, const std::vector<size_t>& indexes,
+                                       size_t count);
 
   size_t line_breaks() const { return line_breaks_; }
 
-  // The text of each cell that is not blank, and a line feed.
+  // Row by row, a line for each of the `indexes`. A blank cell's is empty.
   const std::string& lines() const { return lines_; }
 
-  // The rows, with a line of `results` in place of each of ours, or else in a new last column.
-  // The lines that were used are taken off `results`.
-  std::string write(std::string_view& results, bool add, const CellWriter& careful) const;
+  // The rows, with a line of `results` in place of each of ours, or else in new last columns. Only the first
+  // `written` of the indexes take theirs. The lines that were used are taken off `results`.
+  std::string write(std::string_view& results, size_t written, bool add, const CellWriter& careful) const;
 
  private:
-  struct Row {
-    size_t cell_begin, cell_end, end, line_size;  // a blank cell has no line
+  struct Cell {
+    size_t begin, end, text_size;
   };
 
-  bool add_line(std::string_view cell, Row& row);
+  bool add_line(Cell& cell);
   bool is_harmless(std::string_view result, bool quoted) const;
 
   char separator_ = ',';
-  size_t line_breaks_ = 0;
+  size_t width_ = 0, line_breaks_ = 0;
   std::string text_, lines_;
-  std::vector<Row> rows_;
+  std::vector<Cell> cells_;
+  std::vector<size_t> row_ends_;
 };
 
 }  // namespace chuviet

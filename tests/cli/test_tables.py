@@ -62,7 +62,7 @@ def test_a_late_error_leaves_the_old_file(run, tmp_path):
 def test_options_that_do_not_go_together(run):
     assert_one_error(run("strip", "--into", "b", "text"), "need --column")
     assert_one_error(run("strip", "--column", "a", "text"), "not from TEXT")
-    assert_one_error(run("strip", "--column", "a", "--column", "b", stdin=b"a,b\n"), "once for each")
+    assert_one_error(run("strip", "--column", "a", "--column", "b", "--into", "c"), "one --into for each")
     assert_one_error(run("strip", "--column", "a", "--format", "text", stdin=b"a,b\n"), "plain lines")
 
 
@@ -96,7 +96,7 @@ def test_answers_do_not_replace_the_column_that_they_came_from(tmp_path):
     (file := tmp_path / "t.csv").write_bytes(b"a,b\nchao,1\n")
     with pytest.raises(InputError, match="also an input"):
         Job(None, file, file, ["a"]).run(marks)
-    Job(None, file, file, ["a"], "c").run(marks)
+    Job(None, file, file, ["a"], ["c"]).run(marks)
     assert file.read_bytes().decode() == "a,b,c\nchao,1,chào\n"
 
 

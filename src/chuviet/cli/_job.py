@@ -20,9 +20,12 @@ from chuviet.formats.documents._kinds import Format, named_format
 # A list, since a repeated option would otherwise silently drop all but its last value.
 _Column = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME", help="Change only this column of a table, or this path of keys in JSON."),
+    typer.Option(metavar="NAME", help="Change only this column, or path of keys in JSON. It repeats."),
 ]
-_Into = Annotated[str | None, typer.Option(metavar="NAME", help="Keep --column as it is, and add this one.")]
+_Into = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Keep a --column as it is, and add this one. One for each."),
+]
 _Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of a workbook in which several have the column.")
 ]
@@ -75,9 +78,11 @@ class Job(NamedTuple):
         BOMs and line endings included, so its result may replace the input, and stand in `documents`.
         """
         answers = function.answers if isinstance(function, ByLines) else None
-        task = Task(function, verbatim, verbatim and documents, answers)
+        self.run_task(Task(function, verbatim, verbatim and documents, answers))
+
+    def run_task(self, task: Task) -> None:
         options = FileOptions(
-            [_typed(name) or "" for name in self.column or ()], _typed(self.into), _typed(self.sheet),
+            _typed(self.column), _typed(self.into), self.sheet and text_argument(self.sheet).decode(),
             self.format, self.wrapped, self.bom, self.encoding, self.threads,
         )  # fmt: skip
         options.check()
@@ -141,5 +146,5 @@ def listed_phrases(files: list[Path] | None) -> list[str]:
     return [phrase for file in files or () for phrase in read_phrases(file)]
 
 
-def _typed(argument: str | None) -> str | None:
-    return argument and text_argument(argument).decode()
+def _typed(arguments: list[str] | None) -> list[str]:
+    return [text_argument(argument).decode() for argument in arguments or ()]

@@ -1,21 +1,23 @@
 """restore, strip and normalize."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from chuviet import _native, text
-from chuviet._files import protect_inputs
+from chuviet._files import STDIN, protect_inputs
 from chuviet.cli._common import Json, to_json
 from chuviet.cli._job import Job, listed_phrases, text_command
+from chuviet.cli._process import say
 from chuviet.cli._transform import by_line
 from chuviet.errors import InputError
 from chuviet.search._lattice import Search
 from chuviet.tasks._answers import restore_answer
 from chuviet.tasks._edits import Edit, apply_edits
-from chuviet.tasks.restorer import Keys, Restorer
+from chuviet.tasks.restorer import Answers, AnyField, Keys, Restoration, Restorer, restoring_task
 
 Model = Annotated[
     Path | None,
@@ -39,6 +41,18 @@ def restore(
     phrases: Annotated[
         list[Path] | None, typer.Option(help="A UTF-8 file of spellings that always win, a phrase a line.")
     ] = None,
+    field: Annotated[
+        AnyField | None,
+        typer.Option(case_sensitive=False, help="What each line or cell is. A header may tell."),
+    ] = None,
+    together: Annotated[bool, typer.Option("--together", help="Read the columns as one text.")] = False,
+    review: Annotated[
+        Path | None, typer.Option(help="Also write what is doubtful to this .xlsx or .csv, to be corrected.")
+    ] = None,
+    memory: Annotated[
+        list[Path] | None,
+        typer.Option(help="A corrected review, or your own table. It repeats."),
+    ] = None,
     keys: Annotated[
         Keys | None, typer.Option(case_sensitive=False, help="First decode keystrokes: vieetj or vie65t.")
     ] = None,
@@ -54,22 +68,25 @@ def restore(
       chuviet restore "toi yeu viet nam"
       chuviet restore -i report.docx -o restored.docx
       chuviet restore -i notes/ -o restored/
-      chuviet restore -i orders.xlsx -o restored.xlsx --column address
+      chuviet restore -i orders.xlsx -o restored.xlsx --column name --column address --review review.xlsx
     """
     protect_inputs(job.output, [model, *(phrases or ())])
     if min_confidence and nbest > 1 and not json:
         raise InputError("--min-confidence does not apply to alternatives; --json gives both")
+    plain = not json and nbest == 1
+    if review and not plain:
+        raise InputError("--review does not go with --json or --nbest; leave out one of them")
     restorer = Restorer(
         model, fast=fast, search=search, beam=beam,
-        phrases=listed_phrases(phrases), keys=keys, min_confidence=min_confidence,
+        phrases=listed_phrases(phrases), memory=memory or (), field=None if field == "text" else field,
+        keys=keys, min_confidence=min_confidence,
     )  # fmt: skip
     restorer.analyze("", nbest=nbest)  # checks the number before any input is read
 
-    def describe(line: str) -> str:
-        result = restorer.analyze(line, nbest=nbest)
+    def describe(result: Restoration) -> str:
         if json:
             return to_json(restore_answer(result))
-        if "\t" in line:
+        if "\t" in result.text:
             raise InputError("a line holds a tab, which also separates the readings; add --json")
         return "\t".join(alternative.text for alternative in result.alternatives)
 
@@ -84,12 +101,23 @@ def restore(
         )
         return apply_edits(line, edits)
 
-    plain = not json and nbest == 1
-    function = restorer._restore_block if plain else by_line(describe)
-    on_terminal = job.on_terminal
-    if plain and min_confidence and on_terminal and not os.environ.get("NO_COLOR"):
-        function = by_line(highlight)
-    job.run(function, verbatim=plain)
+    task = restoring_task(
+        restorer,
+        None if job.texts else job.source or STDIN,
+        job.output,
+        headers=field != "text",
+        together=together,
+        review=review,
+        answers=None if plain else Answers(describe, nbest),
+        tell=(lambda message: say(f"chuviet: {message}")) if sys.stderr.isatty() else None,
+        threads=job.threads,
+    )
+    if not plain:
+        function = by_line(lambda line: describe(restorer.analyze(line, nbest=nbest)))
+        task = task._replace(function=function, verbatim=False, documents=False)
+    elif min_confidence and job.on_terminal and not os.environ.get("NO_COLOR"):
+        task = task._replace(function=by_line(highlight))
+    job.run_task(task)
 
 
 @text_command

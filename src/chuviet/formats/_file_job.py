@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -20,7 +19,7 @@ from chuviet._files import (
     same_file,
 )
 from chuviet._parallel import ordered_map, thread_count
-from chuviet.errors import ChuvietWarning, InputError
+from chuviet.errors import InputError
 from chuviet.formats.documents._kinds import TITLES, Format, is_unread, named_format, refuse_unread
 from chuviet.formats.tables._bom import ExcelWatch, with_bom
 from chuviet.formats.tables._kinds import CSV, XLSX, named_kind
@@ -28,6 +27,7 @@ from chuviet.formats.tables._table import Columns, folded
 
 if TYPE_CHECKING:
     from chuviet.formats.documents._engine import Rewrite
+    from chuviet.formats.tables._editing import RowEditor
 
 BLOCK_BYTES = 1 << 16
 _DROPS_BOM = ("utf-8-sig", "utf-16", "utf-32")
@@ -46,13 +46,23 @@ class Task(NamedTuple):
     """If given, it gets each cell of a table whole."""
     paragraphs: "Rewrite | None" = None
     """If given, it gets a document's paragraphs with their places."""
+    lines: "Rewrite | None" = None
+    """If given, it gets plain lines with their places. They may be blank, and end in a carriage return."""
+    rows: "Callable[[str], RowEditor] | None" = None
+    """If given, it makes what edits a table. Its argument starts each of the table's places."""
+    together: bool = False
+    """Whether the user has asked it to read a table's columns as one text."""
+    finish: Callable[[], None] = lambda: None
+    """Called once all text is edited, and before the output takes its place."""
+    own_files: Sequence[Path] = ()
+    """What it reads or writes by itself, and no output may replace."""
 
 
 class FileOptions(NamedTuple):
     """How a file is read and written."""
 
     column: Sequence[str] = ()
-    into: str | None = None
+    into: Sequence[str] = ()
     sheet: str | None = None
     format: Format | None = None
     wrapped: bool = False
@@ -63,12 +73,14 @@ class FileOptions(NamedTuple):
     def check(self) -> None:
         if self.format not in (None, *get_args(Format)):
             raise InputError(f"the format must be one of {', '.join(get_args(Format))}, not {self.format!r}")
-        if not self.column and (self.into is not None or self.sheet is not None):
+        if not self.column and (self.into or self.sheet is not None):
             raise InputError("--into and --sheet need --column")
         if self.column and self.format == "text":
             raise InputError("--format text reads plain lines, which have no --column; leave out one of them")
-        if any(name is not None and not folded(name) for name in (*self.column, self.into)):
+        if not all(map(folded, [*self.column, *self.into])):
             raise InputError("a column's name cannot be empty")
+        if self.into and len(self.into) != len(self.column):
+            raise InputError("give one --into for each --column, in the same order")
 
 
 class FileJob:
@@ -84,13 +96,16 @@ class FileJob:
     ) -> None:
         """`lines` stand for the source's. While `waits` holds, whoever feeds us wants the results so far."""
         options.check()
+        protect_inputs(output, task.own_files)
+        if task.together and len(options.column) < 2:
+            raise InputError("--together needs --column at least twice")
         self._task, self._options, self._source, self._output = task, options, source, output
         self._lines, self._waits = lines, waits
         self._watch = ExcelWatch(options.encoding)
         # Standard input may be the output, which has a name.
         is_output = lines is None and source == STDIN and same_file(source, output)
         self._named = output if output and is_output else source
-        self.is_edit = task.verbatim or options.into is not None
+        self.is_edit = task.verbatim or bool(options.into)
 
     def save(self, check: Callable[[Iterator[bytes]], Iterator[bytes]] = iter) -> None:
         """Write the output, whole or not at all. What `check` raises leaves the old file."""
@@ -110,14 +125,19 @@ class FileJob:
             pieces = with_bom(pieces, options.bom)
         elif self._output and self._output.suffix.lower() == ".csv":
             pieces = self._watch.marked(pieces)
-        return kind, pieces
+        return kind, self._finished(pieces)
+
+    def _finished(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        yield from pieces
+        self._task.finish()
 
     def _read(self) -> tuple[Kind, Iterator[bytes]]:
         options = self._options
         document = options.format or named_format(self._named)
         if document == "json" and not options.format:
             is_table, blocks = _is_json_lines(
-                self._blocks(verbatim=True), even_one=options.into is not None or not self._task.documents
+                self._blocks(verbatim=True),
+                even_one=bool(options.into) or self._task.together or not self._task.documents,
             )
             return self._table(blocks) if is_table else self._document("json", blocks)
         if not document and (options.column or named_kind(self._named)):
@@ -131,7 +151,11 @@ class FileJob:
         if options.wrapped or document not in (None, "text"):
             return self._document(document or "text", self._blocks(verbatim=True))
         blocks, threads = self._blocks(verbatim=self._task.verbatim), thread_count(options.threads)
-        pieces = ordered_map(self._task.function, blocks, threads, must_finish=lambda _: self._waits())
+        mapped = partial(ordered_map, threads=threads, must_finish=lambda _: self._waits())
+        if rewrite := self._task.lines:
+            pieces = mapped(partial(_edit_lines, rewrite), _numbered(blocks))
+        else:
+            pieces = mapped(self._task.function, blocks)
         return "lines" if options.format else "text", pieces
 
     def _blocks(self, *, verbatim: bool) -> Iterator[bytes]:
@@ -164,8 +188,8 @@ class FileJob:
                 raise InputError("--wrapped keeps the text's lines, so it has no place for these answers")
             remedy = "save its text as .txt" if document == "docx" else "to read its lines, add --format text"
             raise InputError(f"{this}, and these answers cannot stand in a document; {remedy}")
-        if options.into is not None or options.sheet is not None:
-            raise InputError(f"--into and --sheet are for tables, and {this}")
+        if options.into or options.sheet is not None or self._task.together:
+            raise InputError(f"--into, --sheet and --together are for tables, and {this}")
         if options.column and document != "json":
             raise InputError(f"--column is for tables and JSON, and {this}")
         if options.bom and document in ("docx", "json"):
@@ -183,30 +207,22 @@ class FileJob:
         from chuviet.formats.tables._editing import Editor, edited_table
 
         task, options, source = self._task, self._options, self._source
-        if len(options.column) > 1:
-            raise InputError("--column takes one column; run the command once for each")
         if options.wrapped:
             raise InputError(f"--wrapped is for plain text, and {name_of(source)} is a table")
-        column = options.column[0] if options.column else ""
-        editor = Editor(task.function, task.answers, options.threads, self._waits)
-        kind, pieces = edited_table(source, blocks, Columns(column, options.into), options.sheet, editor)
-        if not column:
+        rows = task.rows("") if task.rows else None
+        editor = Editor(task.function, task.answers, options.threads, self._waits, rows)
+        columns = Columns(options.column, options.into)
+        kind, pieces = edited_table(source, blocks, columns, options.sheet, editor)
+        if not options.column:
             try:
                 any(pieces)  # the reader refuses, and lists the columns
             except InputError as error:
                 other_way = "" if kind == XLSX else "; to read it as plain lines, add --format text"
                 raise InputError(f"{error}{other_way}") from None
         self._check_table(kind)
-
-        def checked() -> Iterator[bytes]:
-            yield from pieces
-            if not editor.saw_text:
-                message = f"{name_of(source)}: the column {column!r} holds no text"
-                warnings.warn(message, ChuvietWarning, stacklevel=1)
-
         if kind == CSV and codecs.lookup(options.encoding).name in _DROPS_BOM:
-            return "table", with_bom(checked(), True)  # decoding took it away, and Excel needs it
-        return "workbook" if kind == XLSX else "table", checked()
+            return "table", with_bom(pieces, True)  # decoding took it away, and Excel needs it
+        return "workbook" if kind == XLSX else "table", pieces
 
     def _check_table(self, kind: str) -> None:
         source, output = self._source, self._output
@@ -218,6 +234,21 @@ class FileJob:
             return
         if output.suffix.lower() != source.suffix.lower():  # Excel would refuse to open it
             raise InputError(f"the workbook keeps its format, so {output} must end in {source.suffix}")
+
+
+def _numbered(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+    line = 1
+    for block in blocks:
+        yield line, block
+        line += block.count(b"\n")
+
+
+def _edit_lines(rewrite: "Rewrite", numbered: tuple[int, bytes]) -> bytes:
+    from chuviet.formats.documents._engine import Paragraph
+
+    first, block = numbered
+    lines = [Paragraph(line, f"line {at}") for at, line in enumerate(block.decode().split("\n"), first)]
+    return "\n".join(rewrite(lines)).encode()
 
 
 def _is_json_lines(blocks: Iterator[bytes], *, even_one: bool) -> tuple[bool, Iterator[bytes]]:

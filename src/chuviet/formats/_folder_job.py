@@ -11,7 +11,7 @@ from chuviet._files import atomic_file, content_suffix, kind_of, read_bytes, sam
 from chuviet._progress import stage
 from chuviet.errors import InputError
 from chuviet.formats._file_job import BLOCK_BYTES, FileJob, FileOptions, Task
-from chuviet.formats.documents._engine import Paragraph
+from chuviet.formats.documents._engine import Paragraph, Rewrite
 from chuviet.formats.documents._kinds import named_format
 from chuviet.formats.tables._kinds import CSV, XLSX, named_kind
 
@@ -44,13 +44,16 @@ def edit_folder(
             for file, size in files:
                 name = file.relative_to(source)
                 try:
-                    _edit(_placed(task, name), _options_for(file, options), file, name, record)
+                    own = _options_for(file, options)
+                    _edit(_task_for(name, task, own), own, file, name, record)
                     report.written.append(output / name)
                 except InputError as error:
                     report.refused.append(str(error) if str(file) in str(error) else f"{file}: {error}")
                 advance(size)
     finally:
         record.save()
+    if report.written:
+        task.finish()
     return report
 
 
@@ -96,6 +99,8 @@ def _reason_to_skip(path: Path, task: Task, options: FileOptions) -> str | None:
         return None
     if not path.is_file():
         return "it is not an ordinary file"
+    if any(same_file(path, own) for own in task.own_files):
+        return "it is the memory or the review"
     if options.format:
         return None if kind_of(path) in (None, "text", "table") else "it is not text"
     if named_kind(path) and options.column:
@@ -111,7 +116,7 @@ def _options_for(file: Path, options: FileOptions) -> FileOptions:
     """Each option applies to the files that have a use for it."""
     table = None if options.format else named_kind(file)
     if not table:
-        options = options._replace(column=(), into=None)
+        options = options._replace(column=(), into=())
     return options._replace(
         sheet=options.sheet if table == XLSX else None,
         wrapped=options.wrapped and not table,
@@ -119,11 +124,21 @@ def _options_for(file: Path, options: FileOptions) -> FileOptions:
     )
 
 
-def _placed(task: Task, name: Path) -> Task:
-    if not (rewrite := task.paragraphs):
-        return task
+def _task_for(name: Path, task: Task, options: FileOptions) -> Task:
+    """Its places start with the file's name, and it does not finish the whole job."""
+
+    def placed(rewrite: Rewrite | None) -> Rewrite | None:
+        if not rewrite:
+            return None
+        return lambda found: rewrite([Paragraph(text, f"{name}, {place}") for text, place in found])
+
+    rows = task.rows
     return task._replace(
-        paragraphs=lambda found: rewrite([Paragraph(text, f"{name}, {place}") for text, place in found])
+        paragraphs=placed(task.paragraphs),
+        lines=placed(task.lines),
+        rows=(lambda _: rows(f"{name}, ")) if rows else None,
+        together=task.together and bool(options.column),
+        finish=lambda: None,
     )
 
 

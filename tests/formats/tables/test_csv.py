@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from chuviet import InputError
-from chuviet.cli import _transform
 from chuviet.cli._job import Job
+from chuviet.formats import _file_job
 from chuviet.formats.tables import _csv, _csv_rows, _editing, _header
 from tests.formats.tables.table_editing import capitals, edited
 
@@ -41,7 +41,7 @@ def written(rows, **dialect):
 @pytest.mark.parametrize("seed", range(40))
 def test_a_random_table_is_what_the_csv_module_would_write(edit, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(_transform, "_BLOCK_BYTES", chance.choice([7, 300, 1 << 16]))
+    monkeypatch.setattr(_file_job, "BLOCK_BYTES", chance.choice([7, 300, 1 << 16]))
     header, *rows = random_rows(chance)
     index, mark = header.index("text"), chance.choice(["", "\ufeff"])
     dialect = {
@@ -122,10 +122,10 @@ def test_excels_unicode_text_keeps_a_bom(edit):
     "cell", ["=ban+thue", " =b1", "＝a", "-ban+thue", "+sum(a1)", "@sum(a1)", "-a1", "-2+3"]
 )
 def test_a_formula_stays_and_a_new_cell_never_runs(edit, monkeypatch, cell, block):
-    monkeypatch.setattr(_transform, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(_file_job, "BLOCK_BYTES", block)
     above = "z,text\n" + "1,A\n" * 1100
     assert edit(f"{above}2,{cell}\n") == f"{above}2,{cell}\n"
-    assert edit(f"{above}2,{cell}\n", into="new").endswith(f"2,{cell},'{capitals(cell)}\n")
+    assert edit(f"{above}2,{cell}\n", into="new").endswith(f"2,{cell},'{cell}\n")
     assert edit("z,text\n2,a\n", answer=lambda text: cell) == f"z,text\n2,'{cell}\n"
 
 
@@ -192,7 +192,7 @@ def test_an_open_quote_is_refused_at_the_limit(edit, monkeypatch):
 
 @pytest.mark.parametrize("block", [7, 1 << 16])
 def test_a_row_that_outruns_the_header_is_refused(edit, monkeypatch, block):
-    monkeypatch.setattr(_transform, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(_file_job, "BLOCK_BYTES", block)
     sound = 'id,text\r\n1,"a\nb"\r\n2,c,,""\r\n' + "3,d\r\n" * 1100
     with pytest.raises(InputError, match="line 1105: the row has 3 cells, and the header 2"):
         edit(sound + "4,e, f\r\n5,g, h\r\n")
@@ -202,7 +202,7 @@ def test_a_row_that_outruns_the_header_is_refused(edit, monkeypatch, block):
 @pytest.mark.parametrize("seed", range(30))
 def test_ordinary_rows_come_out_as_from_the_full_reader(tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(_transform, "_BLOCK_BYTES", chance.choice([7, 40, 300]))
+    monkeypatch.setattr(_file_job, "BLOCK_BYTES", chance.choice([7, 40, 300]))
     monkeypatch.setattr(_csv, "HEADER_ROWS", 1)
     monkeypatch.setattr(_header, "HEADER_ROWS", 1)
     separator, ending = chance.choice(",;\t"), chance.choice(["\n", "\r\n"])
@@ -239,5 +239,5 @@ def test_ordinary_rows_come_out_as_from_the_full_reader(tmp_path, monkeypatch, s
     rows += [[cell() for _ in range(chance.choice([3] * 20 + [0, 2]))] for _ in range(300)]
     last = chance.choice(["", ending, ending, f'{ending}"open'])
     source.write_bytes((ending.join(map(separator.join, rows)) + last).encode())
-    for into in (None, "new"):
+    for into in (None, ["new"]):
         assert outcome(True, into) == outcome(False, into)

@@ -7,7 +7,7 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from chuviet import InputError
-from chuviet.cli import _transform
+from chuviet.formats import _file_job
 from tests.formats.tables.table_editing import edited
 
 
@@ -70,7 +70,7 @@ def test_only_the_cells_under_the_real_header_change(edit, expected):
     ],
 )
 def test_a_second_table_is_refused_at_its_header(edit, monkeypatch, rows, gap, second):
-    monkeypatch.setattr(_transform, "_BLOCK_BYTES", 500)
+    monkeypatch.setattr(_file_job, "BLOCK_BYTES", 500)
     first = "ma,text,gia\n" + "1,ha noi,5\n" * rows + gap
     with pytest.raises(InputError, match=rf"(line|row) {first.count(chr(10)) + 1}: .*a second header"):
         edit(first + second, "text")

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from chuviet import InputError
-from chuviet.cli import _transform
+from chuviet.formats import _file_job
 from tests.formats.tables.table_editing import capitals, edited
 
 
@@ -20,7 +20,7 @@ def edit(tmp_path):
 @pytest.mark.parametrize("seed", range(12))
 def test_random_rows_are_what_the_json_module_would_write(edit, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(_transform, "_BLOCK_BYTES", chance.choice([7, 1 << 16]))
+    monkeypatch.setattr(_file_job, "BLOCK_BYTES", chance.choice([7, 1 << 16]))
 
     def text():
         return "đ" + "".join(chance.choices(["a", "=", '"', "\\", "\n", "\r", "😀", "}", '"text":'], k=4))

@@ -1,1 +1,1 @@
-"""Changing one column of a CSV, TSV, JSON Lines or XLSX table. Start with _editing.py."""
+"""Changing columns of a CSV, TSV, JSON Lines or XLSX table. Start with _editing.py."""

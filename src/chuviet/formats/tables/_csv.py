@@ -1,8 +1,8 @@
-"""Changing one column of CSV or TSV. The csv module would forget how the other cells were written."""
+"""Changing columns of CSV or TSV. The csv module would forget how the other cells were written."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
@@ -11,8 +11,10 @@ from chuviet._native import CsvColumn
 from chuviet.errors import InputError
 from chuviet.formats.tables._csv_dialect import Dialect, cell_text, is_quoted, quoted, settled_quoting
 from chuviet.formats.tables._csv_rows import (
+    ENDED,
+    FURTHER,
     MAX_ROW_CHARACTERS,
-    ROW_PARTS,
+    OrdinaryRows,
     Row,
     RowReader,
     Rows,
@@ -22,10 +24,11 @@ from chuviet.formats.tables._csv_rows import (
 from chuviet.formats.tables._header import (
     HEADER_ROWS,
     find_header,
+    lacking,
     likely_header,
     refuse_sub_columns,
 )
-from chuviet.formats.tables._table import Batch, Columns, LineBatch, find_column, missing_column
+from chuviet.formats.tables._table import Batch, Columns, LineBatch, find_columns, missing_column, numbered
 
 _SEPARATORS = ",;\t|"
 _PREAMBLE = re.compile(r'\ufeff*(?:"?sep=([^\w\r\n"])"?[,;\t]*(?:\r\n|\n|\r))?', re.IGNORECASE)
@@ -36,6 +39,7 @@ class _Header(NamedTuple):
     cells: list[str]
     start: int
     among_data: bool
+    names: Sequence[str]
 
 
 def csv_batches(
@@ -50,35 +54,44 @@ def csv_batches(
     assert preamble
     head, line = head[preamble.end() :], 1 + line_breaks(preamble[0])
     separators = preamble[1] or "".join(dict.fromkeys(usual_separator + _SEPARATORS))
-    dialect, cells, start, _ = _find_header(head, separators, columns, name, line)
+    dialect, cells, start, _, names = _find_header(head, separators, columns, name, line)
     if len(cells) == 1 and not preamble[1]:
         dialect = Dialect(usual_separator, splits=False)
     else:
         dialect = settled_quoting(dialect, head[start:], 10 * HEADER_ROWS)
     line += line_breaks(head[:start])
-    names, place = list(map(cell_text, cells)), f"{name}, line {line}"
-    index = find_column(names, columns, place)
+    names, place = names[: len(cells)], f"{name}, line {line}"
+    indexes, count = find_columns(names, columns, place), len(columns.sources)
     for under, _ in islice(dialect.rows(head[start:]), 1, 2):
-        refuse_sub_columns(names, list(map(cell_text, under[: len(names)])), index, place)
+        for index in indexes[:count]:
+            refuse_sub_columns(names, list(map(cell_text, under[: len(names)])), index, place)
 
     header = dialect.separator.join(cells)
     above = preamble[0] + head[:start] + header
-    if columns.into is not None:
-        above += dialect.separator + dialect.added(columns.into, cells[index])
+    for new, index in zip(columns.into, indexes, strict=False):
+        above += dialect.separator + dialect.added(new, cells[index])
     yield Batch([], lambda results: above.encode())
 
     # The header's line ending is read as an empty row.
     body = chain([head[start + len(header) :].encode()], blocks)
-    in_place = columns.into is None
-    reader = RowReader(dialect, cells, index, name, line + line_breaks(header), in_place=in_place)
+    reader = RowReader(dialect, cells, indexes, columns, name, line + line_breaks(header))
     for rows in reader.read(body, as_lines=as_lines and len(cells) > 1 and dialect.separator.isascii()):
-        if isinstance(rows, CsvColumn):
-            yield LineBatch(rows.lines(), partial(_write_lines, dialect, rows, not in_place))
-        elif in_place:
-            sought = [text for text, _ in rows.sought]
-            yield Batch(rows.texts + sought, partial(_replace, dialect, rows))
+        if isinstance(rows, OrdinaryRows):
+            write = partial(_write_lines, dialect, rows.cells, count, bool(columns.into))
+            yield LineBatch(rows.cells.lines(), write, partial(numbered, "line", rows.lines))
+        elif columns.into:
+            add = partial(_add, dialect, rows.rows, reader.parts, count, len(cells))
+            yield Batch(rows.texts, add, partial(_places, rows))
         else:
-            yield Batch(rows.texts, partial(_add, dialect, rows.rows, len(cells)))
+            # What a formula looks for is edited as a row of its own, to see whether it would change.
+            sought = [text * (at == column) for text, column, _ in rows.sought for at in range(len(indexes))]
+            replace = partial(_replace, dialect, rows, reader.parts, count)
+            yield Batch(rows.texts + sought, replace, partial(_places, rows))
+
+
+def _places(rows: Rows) -> Iterator[str]:
+    yield from numbered("line", islice(rows.lines(), len(rows.rows)))
+    yield from (place.rpartition(", ")[2] for _, _, place in rows.sought)
 
 
 def _head(pieces: Iterator[str]) -> str:
@@ -94,26 +107,34 @@ def _head(pieces: Iterator[str]) -> str:
 
 
 def _find_header(head: str, separators: str, columns: Columns, name: str, line: int) -> _Header:
-    """The separator is the one that sets the column's name apart."""
+    """The separator is the one that sets the columns' names apart."""
     samples = {dialect: list(islice(dialect.rows(head), HEADER_ROWS)) for dialect in map(Dialect, separators)}
     tables = {
         dialect: [list(map(cell_text, cells)) for cells, _ in rows] for dialect, rows in samples.items()
     }
     found = []
     for dialect, table in tables.items():
-        if header := find_header(table, columns.source):
-            found.append(_Header(dialect, *samples[dialect][header.row], header.among_data))
+        if header := find_header(table, columns.sources):
+            found.append(_Header(dialect, *samples[dialect][header.row], header.among_data, header.names))
     # `--column a,b` must not take the header `a,b` for one name.
     split = {start for rows in samples.values() for cells, start in rows if len(cells) > 1}
     found = [header for header in found if len(header.cells) > 1 or header.start not in split]
     if found:
-        return max(found, key=lambda header: (len(header.cells) > 1, not header.among_data, -header.start))
+        return min(
+            found,
+            key=lambda header: (
+                len(header.cells) == 1,
+                len(lacking(header.names, columns.sources)),
+                header.among_data,
+                header.start,
+            ),
+        )
     dialect = max(tables, key=lambda dialect: _regularity(tables[dialect]))
     if not _regularity(tables[dialect]):
         dialect = next(iter(tables))
     if len(tables[dialect]) < HEADER_ROWS and (quote := dialect.open_quote(head)) is not None:
         raise unclosed(name, line + line_breaks(head[:quote]))
-    raise missing_column(likely_header(tables[dialect]), columns, name)
+    raise missing_column(likely_header(tables[dialect]), next(iter(columns.sources), ""), name)
 
 
 def _regularity(table: list[list[str]]) -> tuple[int, int] | tuple[()]:
@@ -123,37 +144,42 @@ def _regularity(table: list[list[str]]) -> tuple[int, int] | tuple[()]:
 
 
 def _write_lines(
-    dialect: Dialect, column: CsvColumn, add: bool, results: bytes, start: int
+    dialect: Dialect, cells: CsvColumn, count: int, add: bool, results: bytes, start: int
 ) -> tuple[bytes, int]:
-    return column.write(results, start, add, dialect.added if add else dialect.replaced)
+    return cells.write(results, start, count, add, dialect.added if add else dialect.replaced)
 
 
-def _replace(dialect: Dialect, rows: Rows, results: list[str]) -> bytes:
-    for (text, place), result in zip(rows.sought, results[len(rows.texts) :], strict=True):
-        if result.lower() != text.lower():
+def _replace(dialect: Dialect, rows: Rows, parts: list[int], count: int, results: list[str]) -> bytes:
+    """The first `count` of the `parts` of each row take their results."""
+    width = len(parts)
+    for number, (text, column, place) in enumerate(rows.sought, len(rows.rows)):
+        if results[number * width + column].lower() != text.lower():
             raise InputError(
                 f"{place}: a formula looks for {text[:60]!r} in the column, and would not find it once it "
                 "changed; put the results in a new column with --into"
             )
-    replaced = dialect.replaced
-    parts = list(chain.from_iterable(rows.rows))
-    parts[1::ROW_PARTS] = [
-        cell if result == text else replaced(result, cell)
-        for cell, text, result in zip(parts[1::ROW_PARTS], rows.texts, results, strict=False)
-    ]
-    return "".join(parts).encode()
+    replaced, step = dialect.replaced, 2 * width + 4
+    written = list(chain.from_iterable(rows.rows))
+    for column, part in enumerate(parts[:count]):
+        changes = zip(written[part::step], rows.texts[column::width], results[column::width], strict=False)
+        written[part::step] = [
+            cell if result == text else replaced(result, cell) for cell, text, result in changes
+        ]
+    return "".join(written).encode()
 
 
-def _add(dialect: Dialect, rows: list[Row], count: int, results: list[str]) -> bytes:
-    """The new cell goes under its name: a short row is filled up to it, and a long row goes on after it."""
-    separator, lines = dialect.separator, []
-    for (before, cell, after, further, short, ending, _), result in zip(rows, results, strict=True):
-        row = before + cell + after + short
-        if not dialect.splits and separator in cell and not is_quoted(cell):
-            row = cell = quoted(cell)
-        if further or separator in row or row.strip():
-            plain = '"' not in row
-            cells = row.count(separator) + 1 if plain else len(next(dialect.rows(row))[0])
-            row += separator * (count - cells + 1) + dialect.added(result, cell)
-        lines.append(row + further + ending)
+def _add(
+    dialect: Dialect, rows: list[Row], parts: list[int], count: int, named: int, results: list[str]
+) -> bytes:
+    """New cells go under their names: a short row is filled up to them, and a long row goes on after them."""
+    separator, width, lines = dialect.separator, len(parts), []
+    for number, row in enumerate(rows):
+        line, models = "".join(row[:FURTHER]), [row[part] for part in parts[:count]]
+        if not dialect.splits and separator in line and not is_quoted(line):
+            line = models[0] = quoted(line)
+        if row[FURTHER] or separator in line or line.strip():
+            cells = line.count(separator) + 1 if '"' not in line else len(next(dialect.rows(line))[0])
+            added = map(dialect.added, results[number * width : (number + 1) * width], models)
+            line += separator * (named - cells + 1) + separator.join(added)
+        lines.append(line + row[FURTHER] + row[ENDED])
     return "".join(lines).encode()

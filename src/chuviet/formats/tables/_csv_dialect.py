@@ -72,8 +72,10 @@ class Dialect:
         return self._written(text, old)
 
     def added(self, text: str, model: str) -> str:
-        """`text` as a new cell, which a spreadsheet will not run."""
-        return self._written("'" + text if not text[:1].isalnum() and would_run(text) else text, model)
+        """`text` as a new cell, which a spreadsheet will not run. A formula is copied, not edited."""
+        if not text[:1].isalnum() and would_run(text):
+            text = "'" + (was if is_formula(was := self.text(model)) else text)
+        return self._written(text, model)
 
     def _written(self, text: str, model: str) -> str:
         """`text` as a cell that is quoted like `model`, if it can be."""

@@ -1,8 +1,8 @@
 """Reading the rows under a CSV file's header, and refusing those in which the wrong cell would change."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -11,50 +11,77 @@ from chuviet.errors import InputError
 from chuviet.formats.tables._csv_dialect import ENDING, Dialect, physical_lines
 from chuviet.formats.tables._formulas import Formula, is_formula
 from chuviet.formats.tables._header import SecondHeaderWatch
+from chuviet.formats.tables._table import Columns
 
 MAX_ROW_CHARACTERS = 16 << 20
 
-# What is before the cell, the cell, the header's other columns, further cells, a row that ends before the
-# column, the line ending, and the rest of the text if a quote is open.
-Row = tuple[str, str, str, str, str, str, str]
-ROW_PARTS = 7
+# For each cell that is read, what is before it and the cell itself, which is empty if the row is too short.
+# Then the header's other columns, further cells, the line ending, and the rest if a quote is open.
+Row = tuple[str, ...]
+FURTHER, ENDED, REST = -3, -2, -1
 
 
 class Rows(NamedTuple):
     rows: list[Row]
     texts: list[str]
-    sought: list[tuple[str, str]]
-    """Each text that a formula looks for in the column, and the formula's place."""
+    sought: list[tuple[str, int, str]]
+    """Each text that a formula looks for, in which of the columns, and the formula's place."""
+    first_line: int
+
+    def lines(self) -> Iterator[int]:
+        return accumulate((line_breaks("".join(row)) for row in self.rows[:-1]), initial=self.first_line)
+
+
+class OrdinaryRows(NamedTuple):
+    cells: CsvColumn
+    lines: range
 
 
 class RowReader:
     def __init__(
-        self, dialect: Dialect, header: list[str], index: int, name: str, line: int, *, in_place: bool
+        self,
+        dialect: Dialect,
+        header: list[str],
+        indexes: Sequence[int],
+        columns: Columns,
+        name: str,
+        line: int,
     ) -> None:
         """`header` is as written, and ends on `line`. The first row to be read is the rest of that line."""
-        self._dialect, self._index, self._count, self._name = dialect, index, len(header), name
+        self._dialect, self._indexes, self._count, self._name = dialect, indexes, len(header), name
         self._line = self._header_line = line
-        self._in_place = in_place
+        chosen, ordered = indexes[: len(columns.sources)], sorted(indexes)
+        self._replaced = () if columns.into else chosen
+        self.parts = [2 * ordered.index(index) + 1 for index in indexes]
+        """Where a `Row` has each of the columns."""
         self._padded = any(cell.startswith(" ") for cell in header[1:])
         names = list(map(dialect.text, header))
-        self._watch = SecondHeaderWatch(names, index, "delete it, or give each table a file of its own")
+        self._watch = SecondHeaderWatch(names, chosen, "delete it, or give each table a file of its own")
         self._spellings = {spelling.encode() for spelling in self._watch.spellings}
         self._nothing = dialect.separator + ' \t"\r\n'
         self._empty_row = re.compile(rb'\n[ \t"\r%s]*+\n' % re.escape(dialect.separator.encode()))
         cell, following = dialect.cell, f"(?:{dialect.between}{dialect.cell})"
+
+        def skipping(count: int) -> str:
+            return f"(?>{following}{{0,{count}}})"
+
+        def up_to(count: int) -> str:
+            return f"{skipping(count - 1)}(?:{dialect.between})?+"
+
+        gaps = [cell + up_to(ordered[0]) if ordered[0] else ""]
+        gaps += [up_to(right - left) for left, right in pairwise(ordered)]
         self._row = re.compile(
-            rf"(?!\Z)(?:(?:((?:{cell}{dialect.between}){{{index}}})({cell})"
-            rf"((?>{following}{{0,{self._count - index - 1}}}))((?>{following}*))"
-            rf"|({cell}(?>{following}*)))({ENDING})|(.+))",
+            rf"(?!\Z)(?:{''.join(f'({gap})({cell})' for gap in gaps)}"
+            rf"({skipping(self._count - ordered[-1] - 1)})((?>{following}*))({ENDING})|(.+))",
             re.DOTALL,
         )
 
-    def read(self, blocks: Iterator[bytes], *, as_lines: bool) -> Iterator[Rows | CsvColumn]:
+    def read(self, blocks: Iterator[bytes], *, as_lines: bool) -> Iterator[Rows | OrdinaryRows]:
         waiting: list[str] = []
         size = tried = 0
         for block in chain(blocks, [None]):
             if as_lines and block and not size and (column := self._ordinary(block)):
-                yield column
+                yield OrdinaryRows(column, range(self._line, self._line + column.line_breaks))
                 self._line += column.line_breaks
                 continue
             if block is not None:
@@ -65,7 +92,7 @@ class RowReader:
                     continue
             text = "".join(waiting)
             rows: list[Row] = self._row.findall(text)
-            rest = rows.pop()[-1] if rows and rows[-1][-1] else ""
+            rest = rows.pop()[REST] if rows and rows[-1][REST] else ""
             yield self._checked(rows, text)
             self._line += line_breaks(text) - line_breaks(rest)
             if rest and (block is None or len(rest) > MAX_ROW_CHARACTERS):
@@ -79,38 +106,46 @@ class RowReader:
 
         Native code reads it: without that, `strip` takes 3.8 times as long on a table, and `normalize` 2.3.
         """
-        if self._watch.alert or (
-            b'"' in block and (not self._dialect.quotes or (b"=" in block and b'"=' in block))
+        if (
+            self._watch.alert
+            or not block.endswith(b"\n")
+            or (b'"' in block and (not self._dialect.quotes or (b"=" in block and b'"=' in block)))
         ):
             return None
-        column = CsvColumn.read(block, self._dialect.separator, self._index, self._count)
+        column = CsvColumn.read(block, self._dialect.separator, self._indexes, self._count)
         if not column or not self._spellings.isdisjoint(cells := column.lines().split(b"\n")):
             return None
-        has_blanks = len(cells) <= column.line_breaks
+        has_blanks = len(cells) <= column.line_breaks * len(self._indexes) or cells.count(b"") > 1
         return None if has_blanks and self._empty_row.search(b"\n" + block) else column
 
     def _checked(self, rows: list[Row], text: str) -> Rows:
         dialect, watch = self._dialect, self._watch
-        texts = [dialect.text(cell) if '"' in cell else cell for cell in map(itemgetter(1), rows)]
-        may_seek = self._in_place and '"=' in text
+        width = len(self.parts)
+        texts = [""] * (width * len(rows))
+        for column, part in enumerate(self.parts):
+            texts[column::width] = [
+                dialect.text(cell) if '"' in cell else cell for cell in map(itemgetter(part), rows)
+            ]
+        may_seek = self._replaced and '"=' in text
         may_swallow = not dialect.trusted and '"' in text
-        checked = Rows(rows, texts, [])
+        checked = Rows(rows, texts, [], self._line)
         line, counted, alert, spellings = self._line, 0, watch.alert, watch.spellings
-        for number, (row, cell) in enumerate(zip(rows, texts, strict=True)):
-            watched = alert or cell in spellings or not (cell.strip() or "".join(row).strip(self._nothing))
-            if not (watched or row[3] or ((may_seek or may_swallow) and '"' in "".join(row))):
+        named = {at // width for at, cell in enumerate(texts) if cell in spellings}
+        for number, (row, cell) in enumerate(zip(rows, texts[::width], strict=True)):
+            watched = alert or number in named or not (cell.strip() or "".join(row).strip(self._nothing))
+            if not (watched or row[FURTHER] or ((may_seek or may_swallow) and '"' in "".join(row))):
                 continue
             line += line_breaks("".join(chain.from_iterable(rows[counted:number])))
-            counted, place, written = number, f"{self._name}, line {line}", "".join(row[:5])
+            counted, place, written = number, f"{self._name}, line {line}", "".join(row[:ENDED])
             if line == self._header_line:
                 continue
             cells = next(dialect.rows(written), ([], 0))[0]
-            if row[3]:
-                self._check_surplus(row[3], cells, place)
+            if row[FURTHER]:
+                self._check_surplus(row[FURTHER], cells, place)
             if may_swallow:
                 self._check_quotes(written, cells, place)
             if may_seek:
-                checked.sought.extend((string, place) for each in cells for string in self._sought_by(each))
+                checked.sought.extend((*sought, place) for each in cells for sought in self._sought_by(each))
             if watched:
                 watch.see(list(map(dialect.text, cells)), place, stands_out=len(cells) != self._count)
                 alert = watch.alert
@@ -142,12 +177,12 @@ class RowReader:
                 'if it is text, put the cell in quotes and write it as ""'
             )
 
-    def _sought_by(self, cell: str) -> set[str]:
-        if '""' not in cell or not is_formula(text := self._dialect.text(cell)):
-            return set()
-        formula = Formula(text.lstrip()[1:], "")
-        reads = any(span.holds("", self._index + 1) for span in formula.spans)
-        return formula.strings if reads and formula.compares else set()
+    def _sought_by(self, cell: str) -> Iterator[tuple[str, int]]:
+        if '""' in cell and is_formula(text := self._dialect.text(cell)):
+            formula = Formula(text.lstrip()[1:], "")
+            for column, index in enumerate(self._replaced):
+                if formula.compares and any(span.holds("", index + 1) for span in formula.spans):
+                    yield from ((string, column) for string in formula.strings)
 
 
 def line_breaks(text: str) -> int:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Container, Sequence
+from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
 from chuviet.errors import InputError
-from chuviet.formats.tables._table import fitting, folded, listed
+from chuviet.formats.tables._table import bare, fitting, folded, listed
 
 Row: TypeAlias = Sequence[str]
 
@@ -14,6 +15,15 @@ _PREAMBLE_ROWS = 20
 _VALUE = re.compile(r"\s*+[-+(]?\d[-\d.,/: ]*+[%)]?\s*+")  # a number, a date or a time
 _YEAR = re.compile(r"\s*(?:19|20)\d\d\s*")  # which often names a column
 _WORD = re.compile(r"[^\W\d_]{2}")
+# One bare syllable.
+_LIKE_A_PERSON = re.compile(r"[b-df-hj-np-tv-xz]{0,3}[aeiouy]{1,3}(?:ng|nh|ch|[cmnpt])?")
+# Model-written, and without marks.
+_USUAL_NAME = re.compile(
+    r"(?:ma|ten|ho ten|ho va ten|loai|nhom)(?: (?:hang|hang hoa|san pham|sp|khach hang|kh|nhan vien|nv|don))?"
+    r"|stt|sdt|dvt|so luong|so tien|don gia|thanh tien|don vi(?: tinh)?|(?:so )?dien thoai|dia chi|ghi chu"
+    r"|ngay(?: sinh)?|noi dung|dien giai|mo ta|trang thai|san pham|khach hang|gioi tinh|chuc vu"
+    r"|(?:\w+ )?(?:id|name|code|date|address)|email|phone|notes?|description|status|price|quantity|amount"
+)
 
 
 class Header(NamedTuple):
@@ -21,10 +31,27 @@ class Header(NamedTuple):
     column: int
     among_data: bool
     """It follows a row that is as full, and nothing under it shows that it is a header."""
+    names: Row
 
 
-def find_header(rows: Sequence[Row], name: str) -> Header | None:
-    """Which of a table's first rows, empty ones included, is the header with `name`."""
+def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header | None:
+    """Which of a table's first rows, empty ones included, is the header with most of the `wanted` names.
+
+    In a header of two rows, it is the lower one, and takes from above the names that stand over nothing.
+    """
+    headers = list(filter(None, (_find_name(rows, name) for name in wanted)))
+    tops = {header.row for header in headers}
+    for header in [header for header in headers if header.row - 1 in tops]:
+        pairs = zip_longest(header.names, rows[header.row - 1], fillvalue="")
+        headers.append(header._replace(names=[name if name.strip() else above for name, above in pairs]))
+    return min(headers, key=lambda header: len(lacking(header.names, wanted)), default=None)
+
+
+def lacking(names: Row, wanted: Sequence[str]) -> list[str]:
+    return [name for name in wanted if not fitting(names, name)]
+
+
+def _find_name(rows: Sequence[Row], name: str) -> Header | None:
     best: Header | None = None
     fullest = fullest_since_gap = 0
     for index, row in enumerate(rows):
@@ -32,7 +59,8 @@ def find_header(rows: Sequence[Row], name: str) -> Header | None:
         is_data = fullest >= count and _has_values(row) and not _VALUE.fullmatch(name)
         if count and not is_data and (columns := fitting(row, name)):
             under = next(filter(_filled, rows[index + 1 :]), ())
-            found = Header(index, columns[0], fullest_since_gap >= count and not _heads_values(row, under))
+            among_data = fullest_since_gap >= count and not _heads_values(row, under)
+            found = Header(index, columns[0], among_data, row)
             if best is None or _outranks(found, best, rows):
                 best = found
         fullest, fullest_since_gap = max(fullest, count), max(fullest_since_gap, count) if count else 0
@@ -91,15 +119,15 @@ def refuse_sub_columns(header: Row, under: Row, column: int, place: str, end: in
 class SecondHeaderWatch:
     """Refuses a table that has another one under it. Empty rows alone end nothing.
 
-    It must see each row while it is `alert`, each empty row, and each with one of `spellings` in the column.
+    It must see each row while it is `alert`, each empty row, and each with one of `spellings` in the columns.
     """
 
-    def __init__(self, header: Row, column: int, remedy: str) -> None:
+    def __init__(self, header: Row, columns: Sequence[int], remedy: str) -> None:
         names = [name for name in header if name.strip()]
         forms = (str, str.strip, str.lower, str.upper, str.title, str.capitalize)
         self.spellings = {form(name) for name in names for form in forms}
-        self._names, self._name = set(map(folded, names)), folded(header[column])
-        self._column, self._remedy = column, remedy
+        self._names, self._remedy = set(map(folded, names)), remedy
+        self._header, self._columns = list(map(folded, header)), columns
         self._rows_seen = 0
         self._columns_with: dict[bool, set[int]] = {True: set(), False: set()}  # values, and text
         self._after_gap = self._has_adjacent_rows = False
@@ -124,16 +152,31 @@ class SecondHeaderWatch:
         set_apart = self._after_gap and self._has_adjacent_rows
         self._has_adjacent_rows |= not self._after_gap
         self._after_gap = False
-        cell = _cell(row, self._column)
-        if (set_apart or cell in self.spellings) and not _has_values(row):
-            repeated = len(self._names.intersection(map(folded, row)))
-            if repeated > 1 or (set_apart and folded(cell) == self._name):
+        cells = [_cell(row, column) for column in self._columns]
+        if (set_apart or not self.spellings.isdisjoint(cells)) and not _has_values(row):
+            repeated = self._repeated(row)
+            # "Ho" is also a family name.
+            telling = [column for column in repeated if len(folded(row[column])) > 2]
+            named = any(folded(row[at]) == self._header[at] for at in telling if at in self._columns)
+            if len(repeated) > 1 or (set_apart and (named or _has_usual_names(row))):
                 raise self.refusal(place)
-            self._suspect = (row, place, stands_out and set_apart) if len(filled) > 1 else None
+            if len(filled) > 1 and (set_apart or telling):
+                self._suspect = row, place, stands_out and set_apart
         if self._rows_seen < HEADER_ROWS:
             self._rows_seen += 1
             for column in () if self._suspect else filled:
                 self._columns_with[bool(_VALUE.fullmatch(row[column]))].add(column)
+
+    def _repeated(self, row: Row) -> list[int]:
+        """The cells that repeat a name. One like "Quan" must be in its own column, or among all others."""
+        names = list(map(folded, row))
+        has_all = self._names <= set(names)
+        return [
+            column
+            for column, name in enumerate(names)
+            if name in self._names
+            and (has_all or name == _cell(self._header, column) or not _LIKE_A_PERSON.fullmatch(name))
+        ]
 
     def refusal(self, place: str) -> InputError:
         return InputError(f"{place}: a second header starts another table here; {self._remedy}")
@@ -151,6 +194,11 @@ def _heads_values(row: Row, under: Row, skipped: Container[int] = ()) -> bool:
         _VALUE.fullmatch(value) and _WORD.search(name) and column not in skipped
         for column, (name, value) in enumerate(zip(row, under, strict=False))
     )
+
+
+def _has_usual_names(row: Row) -> bool:
+    names = [bare(folded(row[index].replace("_", " "))).decode() for index in _filled(row)]
+    return len(set(names)) > 1 and all(map(_USUAL_NAME.fullmatch, names))
 
 
 def _has_values(row: Row) -> bool:

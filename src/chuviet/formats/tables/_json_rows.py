@@ -1,13 +1,24 @@
-"""Changing one key's value in JSON Lines, in the text itself, so that nothing else is spelled anew."""
+"""Changing some keys' values in JSON Lines, in the text itself, so that nothing else is spelled anew."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 from chuviet.errors import InputError
-from chuviet.formats.tables._table import Batch, Columns, find_column, fits, folded, missing_column
+from chuviet.formats.tables._table import (
+    Batch,
+    Columns,
+    find_columns,
+    find_name,
+    fits,
+    folded,
+    missing_column,
+    numbered,
+    refuse_taken,
+)
 
 KEY_WITHIN_BYTES = 16 << 20
 _SPACE = r"[ \t\r]*"
@@ -17,7 +28,7 @@ _COMMA = re.compile(f"{_SPACE},{_SPACE}")
 _CLOSING = re.compile(rf"{_SPACE}\}}{_SPACE}")
 _decode = json.JSONDecoder(parse_int=float).raw_decode  # int() refuses very long numbers
 _encode = json.JSONEncoder(ensure_ascii=False).encode
-_fold, _fits = lru_cache(4096)(folded), lru_cache(4096)(fits)
+_fold = lru_cache(4096)(folded)
 
 
 class _Member(NamedTuple):
@@ -30,48 +41,77 @@ class _Member(NamedTuple):
     colon: str
 
 
-# A line, and if it has the key, that member and the last one.
-_Row = tuple[str, tuple[_Member, _Member] | None]
+class _Row(NamedTuple):
+    line: str
+    chosen: list[_Member | None]
+    last: _Member | None
 
 
 def json_batches(blocks: Iterator[bytes], columns: Columns, name: str) -> Iterator[Batch]:
-    """`blocks` hold whole lines. Nothing is given out until a row has had the key."""
-    asked, number, size, found = folded(columns.source), 1, 0, False
-    wanted = asked
-    taken = None if columns.into is None else folded(columns.into)
-    held: list[Batch] = []
-    seen: dict[str, None] = {}
-    for block in blocks:
+    """`blocks` hold whole lines. Nothing is given out until every key has been seen."""
+    held: list[bytes] = []
+    header = _header(blocks, held, columns.sources, name)
+    wanted = [folded(header[index]) for index in find_columns(header, columns._replace(into=()), name)]
+    sources = [(source, folded(source), key) for source, key in zip(columns.sources, wanted, strict=False)]
+    context, taken, number = wanted[len(sources) :], set(map(folded, columns.into)), 1
+    for block in chain(held, blocks):
         rows: list[_Row] = []
+        texts: list[str] = []
         for offset, line in enumerate(block.decode().split("\n")):
             place = f"{name}, line {number + offset}"
             members = _members(line, place)
             keys = [_fold(member.key) for member in members]
-            if not found and any(key and _fits(key, asked) for key in keys):
-                wanted = keys[find_column([member.key for member in members], columns, place)]
-            elif wanted != asked and asked in keys:
-                raise InputError(
-                    f"{place}: {columns.source!r} could also be the key {wanted!r} above; rename one"
-                )
-            if wanted and wanted in keys:
-                index, found = keys.index(wanted), True
-                if keys.count(wanted) > 1 or taken in keys:
-                    index = find_column([member.key for member in members], columns, place)
-                rows.append((line, (members[index], members[-1])))
-            else:
-                rows.append((line, None))
-                if not found:
-                    seen.update(dict.fromkeys(member.key for member in members))
-        number, size = number + len(rows) - 1, size + len(block)
-        texts = [(pair and pair[0].text) or "" for _, pair in rows]
-        held.append(Batch(texts, partial(_write, rows, columns.into)))
-        if found:
-            yield from held
-            held.clear()
-        elif size > KEY_WITHIN_BYTES:
-            raise missing_column(seen, columns, f"{name}, in its first 16 MiB")
-    if not found:
-        raise missing_column(seen, columns, name)
+            chosen = [_chosen(members, keys, *source, place) for source in sources]
+            if any(chosen) and not taken.isdisjoint(keys):
+                refuse_taken(keys, columns.into, place)
+            rows.append(_Row(line, chosen, members[-1] if any(chosen) else None))
+            beside = [members[keys.index(key)] if key in keys else None for key in context]
+            texts += [(member and member.text) or "" for member in chosen + beside]
+        places = partial(numbered, "line", range(number, number + len(rows)))
+        number += len(rows) - 1
+        yield Batch(texts, partial(_write, rows, columns.into, len(wanted)), places)
+
+
+def _header(blocks: Iterator[bytes], held: list[bytes], sources: Sequence[str], name: str) -> list[str]:
+    """The keys of the rows up to the one that completes the `sources`. What is read goes into `held`."""
+    waiting, number, size = list(sources) or [""], 1, 0
+    seen: dict[str, str] = {}
+    found: dict[str, None] = {}
+    for block in blocks:
+        held.append(block)
+        for offset, line in enumerate(block.decode().split("\n")):
+            place = f"{name}, line {number + offset}"
+            keys = [member.key for member in _members(line, place)]
+            fresh = [key for key in keys if _fold(key) not in seen]
+            seen.update((_fold(key), key) for key in fresh)
+            for source in [source for source in waiting if any(_fits(key, source) for key in fresh)]:
+                found[keys[find_name(keys, source, place) or 0]] = None
+                waiting.remove(source)
+            if not waiting:
+                return [
+                    *found,
+                    *(key for key in seen.values() if not any(_fits(key, each) for each in sources)),
+                ]
+        number, size = number + offset, size + len(block)
+        if size > KEY_WITHIN_BYTES:
+            name += ", in its first 16 MiB"
+            break
+    raise missing_column(seen.values(), waiting[0], name)
+
+
+def _fits(key: str, source: str) -> bool:
+    return bool(_fold(key)) and fits(_fold(key), _fold(source))
+
+
+def _chosen(
+    members: list[_Member], keys: list[str], source: str, asked: str, wanted: str, place: str
+) -> _Member | None:
+    """`asked` is the `source` folded, and `wanted` the key that it first fitted."""
+    if wanted != asked and asked in keys:
+        raise InputError(f"{place}: {source!r} could also be the key {wanted!r} above; rename one")
+    if (count := keys.count(wanted)) > 1:
+        return members[find_name([member.key for member in members], source, place) or 0]
+    return members[keys.index(wanted)] if count else None
 
 
 def _members(line: str, place: str) -> list[_Member]:
@@ -97,18 +137,23 @@ def _members(line: str, place: str) -> list[_Member]:
     return members
 
 
-def _write(rows: list[_Row], into: str | None, results: list[str]) -> bytes:
+def _write(rows: list[_Row], into: Sequence[str], width: int, results: list[str]) -> bytes:
     lines = []
-    for (line, pair), result in zip(rows, results, strict=True):
-        if pair:
-            member, last = pair
+    for number, (line, chosen, last) in enumerate(rows):
+        if last:
             # A line that escapes its letters goes on doing so.
             encode = json.dumps if "\\u" in line and line.isascii() else _encode
-            if into is not None:
-                value = "null" if member.text is None else _one_line(encode(result))
-                line = f"{line[: last.end]}{last.comma}{encode(into)}{last.colon}{value}{line[last.end :]}"
-            elif member.text is not None and result != member.text:
-                line = line[: member.start] + _one_line(encode(result)) + line[member.end :]
+            changes = []
+            for column, member in enumerate(chosen):
+                result = results[number * width + column]
+                if member and into:
+                    value = "null" if member.text is None else _one_line(encode(result))
+                    added = f"{last.comma}{encode(into[column])}{last.colon}{value}"
+                    changes.append((last.end, column, last.end, added))
+                elif member and member.text is not None and result != member.text:
+                    changes.append((member.start, column, member.end, _one_line(encode(result))))
+            for start, _, end, text in sorted(changes, reverse=True):
+                line = line[:start] + text + line[end:]
         lines.append(line)
     return "\n".join(lines).encode("utf-8", "backslashreplace")  # half an emoji stays an escape
 

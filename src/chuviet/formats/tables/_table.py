@@ -1,7 +1,7 @@
-"""What the table formats share: finding the column, and handing its cells out to be changed."""
+"""What the table formats share: finding the columns, and handing their cells out to be changed."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from chuviet._native import strip
@@ -13,20 +13,27 @@ _TONE_AND_REST = re.compile(r"([\u0300\u0301\u0303\u0309\u0323])([\w\u0302\u0306
 
 
 class Columns(NamedTuple):
-    """The column to read, and a new one for the results if they are not to replace it.
+    """The columns to change, and a new one for the results of each if they are not to replace it.
 
-    An empty `source` names no column, so the reader refuses, and lists the real ones.
+    With no `sources` the reader refuses, and lists the real ones.
     """
 
-    source: str
-    into: str | None = None
+    sources: Sequence[str]
+    into: Sequence[str] = ()
+    context: Callable[[Sequence[str], Sequence[int]], Sequence[int]] = lambda header, chosen: ()
+    """From the header and the places of the sources in it, other columns that are to be read only."""
 
 
 class Batch(NamedTuple):
-    """A piece of a file. `write` takes a result for each text, and gives the piece's new bytes."""
+    """A piece of a file. `write` takes a result for each text, and gives the piece's new bytes.
+
+    `texts` go row by row: the sources, and then the context, whose results are not used.
+    """
 
     texts: list[str]
     write: Callable[[list[str]], bytes]
+    places: Callable[[], Iterable[str]] = tuple
+    """Of the rows, as "line 2" or "row 2"."""
 
 
 class LineBatch(NamedTuple):
@@ -37,6 +44,15 @@ class LineBatch(NamedTuple):
 
     lines: bytes
     write: Callable[[bytes, int], tuple[bytes, int]]
+    places: Callable[[], Iterable[str]]
+
+    @property
+    def texts(self) -> list[str]:
+        return self.lines.decode().split("\n")[:-1]
+
+
+def numbered(unit: str, numbers: Iterable[int]) -> Iterator[str]:
+    return (f"{unit} {number}" for number in numbers)
 
 
 def folded(name: str) -> str:
@@ -47,11 +63,11 @@ def folded(name: str) -> str:
 def fits(name: str, wanted: str) -> bool:
     """Whether two `folded` names differ only in where a tone is written, or in that one has no marks."""
     if name.isascii() or wanted.isascii():
-        return _bare(name) == _bare(wanted)
+        return bare(name) == bare(wanted)
     return _tones_last(name) == _tones_last(wanted)
 
 
-def _bare(name: str) -> bytes:
+def bare(name: str) -> bytes:
     return strip(name.encode(errors="replace"))
 
 
@@ -78,21 +94,34 @@ def find_name(names: Sequence[str], wanted: str, place: str) -> int | None:
     return next(iter(exact or found), None)
 
 
-def find_column(header: Sequence[str], columns: Columns, place: str) -> int:
-    index = find_name(header, columns.source, place)
-    if index is None:
-        raise missing_column(header, columns, place)
-    if columns.into is not None and folded(columns.into) in map(folded, header):
-        raise InputError(f"{place}: there is already a column {columns.into!r}; --into names a new one")
-    return index
+def find_columns(header: Sequence[str], columns: Columns, place: str) -> list[int]:
+    """Where the sources are, and then their context."""
+    found: list[int] = []
+    for source in columns.sources or [""]:
+        index = find_name(header, source, place)
+        if index is None:
+            raise missing_column(header, source, place)
+        if index in found:
+            raise InputError(f"{place}: --column names {header[index].strip()!r} twice; give it once")
+        found.append(index)
+    refuse_taken(header, columns.into, place)
+    return [*found, *columns.context(header, found)]
 
 
-def missing_column(header: Iterable[str], columns: Columns, place: str) -> InputError:
+def refuse_taken(header: Iterable[str], into: Sequence[str], place: str) -> None:
+    taken = set(map(folded, header))
+    for name in into:
+        if folded(name) in taken:
+            raise InputError(f"{place}: there is already a column {name!r}; --into names a new one")
+        taken.add(folded(name))
+
+
+def missing_column(header: Iterable[str], source: str, place: str) -> InputError:
     names = listed(header)
     real = f"the columns are {names}" if names else "the table is empty"
-    if not columns.source:
+    if not source:
         return InputError(f"{place} is a table; name the column to read with --column; {real}")
-    return InputError(f"{place}: no column is named {columns.source!r}; {real}")
+    return InputError(f"{place}: no column is named {source!r}; {real}")
 
 
 def listed(names: Iterable[str]) -> str:

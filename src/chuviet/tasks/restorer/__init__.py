@@ -1,7 +1,7 @@
 """Putting the diacritics back, and decoding Telex and VNI keystrokes.
 
 Read `_restorer.py` first, and then `_model.py`. The search and its sources of candidates are in
-native/restore.
+native/restore. `_files.py` leads to tables by rows, the review and the memory.
 """
 
 from chuviet._lazy import front_door

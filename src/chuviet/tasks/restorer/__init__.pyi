@@ -1,6 +1,6 @@
 from ._array_names import CASE_SHARES as CASE_SHARES
 from ._fields import Field as Field
-from ._files import restore_file as restore_file
+from ._files import AnyField as AnyField, restore_file as restore_file, restoring_task as restoring_task
 from ._metric import (
     RestorationScore as RestorationScore,
     check_scorable as check_scorable,
@@ -13,6 +13,7 @@ from ._model import (
 )
 from ._restorer import (
     Alternative as Alternative,
+    Answers as Answers,
     Keys as Keys,
     Restoration as Restoration,
     RestoredSyllable as RestoredSyllable,

@@ -19,6 +19,7 @@ from chuviet.text import _decode, _encode
 
 if TYPE_CHECKING:
     from chuviet.lm import LanguageModel
+    from chuviet.tasks.restorer._memory import Memory
 
 Keys: TypeAlias = Literal["telex", "vni", "auto"]
 
@@ -46,6 +47,13 @@ class Restoration(NamedTuple):
     """Best first. The first is `text` itself, unless a least confidence held marks back."""
 
 
+class Answers(NamedTuple):
+    """For a job whose results are more than the restored text."""
+
+    describe: Callable[[Restoration], str]
+    nbest: int
+
+
 class Restorer:
     """Adds marks and changes nothing else. Threads may share one."""
 
@@ -58,6 +66,7 @@ class Restorer:
         search: Search = "beam",
         beam: int | None = None,
         phrases: AnyPath | Iterable[str] = (),
+        memory: AnyPath | Iterable[AnyPath] = (),
         field: Field | None = None,
         keys: Keys | None = None,
         min_confidence: float = 0.0,
@@ -65,7 +74,8 @@ class Restorer:
         """`model` is a restorer, a language model or a counts file; by default, the bundled restorer.
 
         `fast` uses the n-grams without the network. `phrases` are spellings that always win, in a file or
-        an iterable. `field` says that each line is a name, an address or a unit of measure.
+        an iterable. `memory` is one or more tables of corrected text, each with a column "result".
+        `field` says that each line is a name, an address or a unit of measure.
         `keys` decodes Telex or VNI first. Syllables below `min_confidence` stay as typed.
         """
         check_field(field)
@@ -73,22 +83,28 @@ class Restorer:
             raise InputError(f"the least confidence must be from 0 to 1, not {min_confidence}")
         if keys not in (None, *get_args(Keys)):
             raise InputError(f"keys must be telex, vni or auto, not {keys!r}")
-        self._min_confidence = min_confidence
+        self._min_confidence, self._field = min_confidence, field
         opened = as_language_model(model)
         restorer, rescoring = open_restorer(opened)
         # Counts without sentence markers leave nothing that follows <s>.
         self._search = search_options(search, beam, markers=bool(restorer.ngram.state_after([])._key()))
         phrases = read_phrases(phrases)
-        self._engine = _engine(restorer, fast, phrases, field)
+        self._memory = remembered = _read_memory(memory)
+        self._reads_words = restorer.ngram.preparation.units != "characters"
+        self._engine = _engine(restorer, fast, phrases, field, remembered)
         if rescoring:
             from chuviet.tasks.restorer._rescoring import Rescorer
 
             self._engine = Rescorer(self._engine, rescoring)
+        if remembered:
+            from chuviet.tasks.restorer._remembering import Remembering
+
+            self._engine = Remembering(self._engine, remembered)
         self._keystrokes = KeystrokeDecoder(bundled_model(), keys) if keys else None
-        self._remake: Callable[[], Restorer] = partial(
+        self._remake: Callable[..., Restorer] = partial(
             cast(Any, type(self)), opened,
             fast=fast, search=search, beam=beam, phrases=phrases, field=field, keys=keys,
-            min_confidence=min_confidence,
+            memory=remembered or (), min_confidence=min_confidence,
         )  # fmt: skip
 
     def __reduce__(self) -> tuple[Callable[[], "Restorer"], tuple[()]]:
@@ -133,6 +149,21 @@ class Restorer:
             [Alternative(_decode(version), probability) for version, probability in versions],
         )
 
+    def _for_field(self, field: Field | None) -> "Restorer":
+        """One like this, for a field that we assume. A model of characters can make no use of it."""
+        return self._remake(field=field) if field != self._field and self._reads_words else self
+
+    def _decoded(self, texts: list[str]) -> list[str]:
+        """With their keystrokes decoded, so that only marks remain to be added."""
+        return _by_lines(self._keystrokes.rewrite, texts) if self._keystrokes else texts
+
+    def _syllables(self, decoded: str) -> Syllables:
+        return self._sure_enough(decoded, self._engine.analyse(_encode(decoded), self._search, 1)[0])
+
+    def _readings(self, decoded: str, count: int) -> list[Alternative]:
+        versions = self._engine.analyse(_encode(decoded), self._search, count)[1]
+        return [Alternative(_decode(version), probability) for version, probability in versions]
+
     def _sure_enough(self, typed: str, syllables: Syllables) -> Syllables:
         return [
             (start, end, word if confidence >= self._min_confidence else typed[start:end], confidence)
@@ -147,9 +178,7 @@ class Restorer:
         return self._engine.restore(lines, self._search)
 
     def _restore_batch(self, batch: list[str]) -> list[str]:
-        # Lines are independent and their number never changes, so one native call serves them all.
-        lines = iter(_decode(self._restore_block(_encode("\n".join(batch)))).split("\n"))
-        return ["\n".join([next(lines) for _ in range(text.count("\n") + 1)]) for text in batch]
+        return _by_lines(self._restore_block, batch)
 
 
 @overload
@@ -187,15 +216,33 @@ def open_restorer(model: "AnyPath | LanguageModel | None") -> "tuple[RestorerMod
     return (RestorerModel(model._ngram), None) if model._is_ngram else (bundled_model(), model)
 
 
-def _engine(model: RestorerModel, fast: bool, phrases: list[str], field: Field | None) -> Engine:
+def _engine(
+    model: RestorerModel, fast: bool, phrases: list[str], field: Field | None, memory: "Memory | None"
+) -> Engine:
     listed = b"\n".join(map(_encode, phrases))
     if model.ngram.preparation.units != "characters":
-        return model.engine(fast=fast, phrases=listed, field=field)
+        return model.engine(
+            fast=fast, phrases=listed, favoured=memory.evidence if memory else (), field=field
+        )
     if listed or field:
         raise ModelError("a phrase list or a field needs a model of words, and this one is of characters")
     from chuviet.tasks.restorer._letters import LetterRestorer
 
     return LetterRestorer(model.ngram)
+
+
+def _read_memory(files: "AnyPath | Iterable[AnyPath] | Memory") -> "Memory | None":
+    if files == ():
+        return None
+    from chuviet.tasks.restorer._memory import Memory
+
+    return files if isinstance(files, Memory) else Memory(files)
+
+
+def _by_lines(function: Callable[[bytes], bytes], texts: list[str]) -> list[str]:
+    # Lines are independent and their number never changes, so one native call serves them all.
+    lines = iter(_decode(function(_encode("\n".join(texts)))).split("\n"))
+    return ["\n".join([next(lines) for _ in range(text.count("\n") + 1)]) for text in texts]
 
 
 def _written(typed: str, syllables: Syllables) -> str:

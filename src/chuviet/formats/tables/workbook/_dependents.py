@@ -22,7 +22,7 @@ _CRITERION = re.compile("<>|=")
 _MAX_SEARCHED_WORDS = 1000
 
 
-class _Dependent(NamedTuple):
+class Dependent(NamedTuple):
     description: str
     formula: Formula
     cells: Span | None = None
@@ -33,7 +33,13 @@ class SoughtTexts:
     """What the workbook looks for in `rows` of one column, and who does."""
 
     def __init__(
-        self, package: Package, shared: Sequence[Text], sheet: Sheet, column: int, rows: range
+        self,
+        package: Package,
+        shared: Sequence[Text],
+        dependents: list[Dependent],
+        sheet: Sheet,
+        column: int,
+        rows: range,
     ) -> None:
         self._package, self._shared = package, shared
         self._sheet, self._column, self._rows = sheet.name.lower(), column, rows
@@ -41,7 +47,7 @@ class SoughtTexts:
         self._parts: dict[str, str] = {}
         self._patterns: dict[re.Pattern[str], str] = {}
         self._derived = {Span(self._sheet, column, column)}
-        seekers = [each for each in self._readers(list(_dependents(package))) if each.formula.compares]
+        seekers = [each for each in self._readers(dependents) if each.formula.compares]
         for description, formula, _ in seekers:
             formula.in_part |= "*" in formula.strings  # as in "*"&E1&"*"
             for string in formula.strings:
@@ -63,7 +69,7 @@ class SoughtTexts:
             (seeker for pattern, seeker in patterns if pattern.match(old) and not pattern.match(new)), None
         )
 
-    def _readers(self, dependents: list[_Dependent]) -> list[_Dependent]:
+    def _readers(self, dependents: list[Dependent]) -> list[Dependent]:
         """Those that read the column, or the results of a formula that does."""
         readers, fresh = [], set(self._derived)
         while fresh:
@@ -86,9 +92,9 @@ class SoughtTexts:
             pattern = f"*{text}*" if in_part else text
             self._patterns.setdefault(re.compile(fnmatch.translate(pattern.replace("[", "[[]"))), seeker)
 
-    def _add_cells(self, seekers: list[_Dependent]) -> None:
+    def _add_cells(self, seekers: list[Dependent]) -> None:
         """A criterion may stand in another cell, and a lookup or a drop-down has a list of them."""
-        spans: dict[Span, _Dependent] = {}
+        spans: dict[Span, Dependent] = {}
         for seeker in sorted(seekers, key=lambda each: not each.formula.in_part):
             for span in seeker.formula.spans:
                 # A range around the column is a table to look in, not a list of what to look for.
@@ -126,7 +132,7 @@ def _overlap(some: set[Span], others: set[Span]) -> bool:
     )
 
 
-def _dependents(package: Package) -> Iterator[_Dependent]:
+def dependents_of(package: Package) -> Iterator[Dependent]:
     names = _Names(package)
     for sheet in package.sheets():
         for dependent in _in_sheet(package, sheet):
@@ -134,7 +140,7 @@ def _dependents(package: Package) -> Iterator[_Dependent]:
             yield dependent
 
 
-def _in_sheet(package: Package, sheet: Sheet) -> Iterator[_Dependent]:
+def _in_sheet(package: Package, sheet: Sheet) -> Iterator[Dependent]:
     name, place = sheet.name.lower(), f"of sheet {sheet.name!r}"
     for table in package.tables(sheet).values():
         yield from _filters(table.child("autoFilter"), name, place)
@@ -152,13 +158,13 @@ def _in_sheet(package: Package, sheet: Sheet) -> Iterator[_Dependent]:
                     more = max(0, Area.of(written).right - column)
                     formula.spans = {span._replace(right=span.right + more) for span in formula.spans}
                     description = f"the formula in {reference(column, number)} {place}"
-                    yield _Dependent(description, formula, Span(name, column, column + more))
+                    yield Dependent(description, formula, Span(name, column, column + more))
     for piece in package.pieces(sheet.part, [*_RULES, "autoFilter"]) if tags else ():
         for element in piece.elements:
             yield from (_filters if element.name == "autoFilter" else _rules)(element, name, place)
 
 
-def _filters(element: Element | None, sheet: str, place: str) -> Iterator[_Dependent]:
+def _filters(element: Element | None, sheet: str, place: str) -> Iterator[Dependent]:
     for each in element.descendants("filterColumn") if element else ():
         assert element
         column = Area.of(element).left + whole_number(each.attributes.get("colId", "0"))
@@ -167,10 +173,10 @@ def _filters(element: Element | None, sheet: str, place: str) -> Iterator[_Depen
         formula.strings = {
             kept.attributes.get("val", "") for kept in each.descendants("filter", "customFilter")
         }
-        yield _Dependent(f"the filter {place}", formula)
+        yield Dependent(f"the filter {place}", formula)
 
 
-def _rules(element: Element, sheet: str, place: str) -> Iterator[_Dependent]:
+def _rules(element: Element, sheet: str, place: str) -> Iterator[Dependent]:
     cells = element.attributes.get("sqref") or " ".join(each.text for each in element.descendants("sqref"))
     for rule in list(element.descendants("cfRule")) or [element]:
         kind = rule.attributes.get("type")
@@ -181,7 +187,7 @@ def _rules(element: Element, sheet: str, place: str) -> Iterator[_Dependent]:
             formula.strings = {item for string in formula.strings for item in string.split(",")}
         what = "drop-down" if kind == "list" else "validation" if rule is element else "conditional format"
         first = "".join(islice(re.findall(r"[\w:$]+", cells), 1))[:30]
-        yield _Dependent(f"the {what} on {first} {place}", formula)
+        yield Dependent(f"the {what} on {first} {place}", formula)
 
 
 class _Names:

@@ -1,4 +1,4 @@
-"""Changing one column of an XLSX workbook, in the XML itself.
+"""Changing columns of an XLSX workbook, in the XML itself.
 
 Libraries write a workbook anew from what they understand of it. openpyxl drops shapes, sparklines and the
 results of formulas.
@@ -8,6 +8,7 @@ import io
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,7 +16,7 @@ from typing import NamedTuple
 
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats.tables._header import SecondHeaderWatch
-from chuviet.formats.tables._table import Batch, Columns
+from chuviet.formats.tables._table import Batch, Columns, numbered
 from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
 from chuviet.formats.tables.workbook._cells import (
     MAX_CELL_LENGTH,
@@ -30,18 +31,32 @@ from chuviet.formats.tables.workbook._cells import (
     text_cell,
     whole_number,
 )
-from chuviet.formats.tables.workbook._dependents import SoughtTexts
+from chuviet.formats.tables.workbook._dependents import SoughtTexts, dependents_of
 from chuviet.formats.tables.workbook._header import SheetHeader, choose_header
-from chuviet.formats.tables.workbook._new_column import NewColumn
+from chuviet.formats.tables.workbook._new_column import NewColumns
 from chuviet.formats.tables.workbook._package import Package, open_package
 
 # The schema puts calcPr after these, and before all else.
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
 
 
+@dataclass
+class _Column:
+    """One that is read."""
+
+    number: int
+    last_row: int | None
+    """Where its table ends, if the workbook says so."""
+    target: int | None
+    """The column that takes its results. Context has none."""
+    sought: SoughtTexts | None = None
+    computed_until: int = 0
+
+
 class _Cell(NamedTuple):
     """Where a result goes. It holds no elements, which take twenty times the room of their XML."""
 
+    column: _Column
     row: int
     text: Text
     attributes: dict[str, str]
@@ -58,7 +73,7 @@ def rewritten_workbook(
         yield b""
         shared = package.shared_strings()
         header = choose_header(package, shared, columns, sheet)
-        editor = _SheetEditor(package, shared, header, columns.into)
+        editor = _SheetEditor(package, shared, header, columns)
         rewritten.writelines(edit(editor.batches()))
         changed = {part: io.BytesIO(data) for part, data in editor.other_parts()}
         yield from package.copied({**changed, header.sheet.part: rewritten})
@@ -66,59 +81,64 @@ def rewritten_workbook(
 
 class _SheetEditor:
     def __init__(
-        self, package: Package, shared: Sequence[Text], header: SheetHeader, into: str | None
+        self, package: Package, shared: Sequence[Text], header: SheetHeader, columns: Columns
     ) -> None:
         self._package, self._shared, self._header = package, shared, header
-        self._place, self._source = package.place(header.sheet), header.column
-        self._tables = package.tables(header.sheet)
-        self._watch = SecondHeaderWatch(
-            header.names, header.column - 1, "move it to another sheet, or format the first as a table"
-        )
-        self._last_row = self._defined_end()
+        self._place, self._tables = package.place(header.sheet), package.tables(header.sheet)
+        sources, context = header.columns[: len(columns.sources)], header.columns[len(columns.sources) :]
+        remedy = "move it to another sheet, or format the first as a table"
+        self._watch = SecondHeaderWatch(header.names, [source - 1 for source in sources], remedy)
         self._new = (
-            None if into is None else NewColumn(package, header.sheet, header.row, header.column, into)
+            NewColumns(package, header.sheet, header.row, sources, columns.into) if columns.into else None
         )
-        rows = range(header.row, self._last_row + 1 if self._last_row else sys.maxsize)
-        self._sought = None if self._new else SoughtTexts(package, shared, header.sheet, header.column, rows)
+        targets = zip(sources, self._new.numbers if self._new else sources, strict=True)
+        self._sources = [_Column(source, self._defined_end(source), target) for source, target in targets]
+        self._columns = self._sources + [_Column(number, None, None) for number in context]
+        if not self._new:
+            dependents = list(dependents_of(package))
+            for column in self._sources:
+                rows = range(header.row, column.last_row + 1 if column.last_row else sys.maxsize)
+                column.sought = SoughtTexts(package, shared, dependents, header.sheet, column.number, rows)
         self._calculation = next(package.elements(package.workbook, "calcPr"), None)
         self._header_style = ""
+        self._formulas = 0
         self._changed = False
 
     def batches(self) -> Iterator[Batch]:
         new, header = self._new, self._header
-        number = computed_until = formulas = 0
+        unbounded = any(not column.last_row for column in self._sources)
+        number = 0
         for piece in self._package.pieces(header.sheet.part, ["row", *(new.SHEET_ELEMENTS if new else ())]):
-            found: list[_Cell] = []
+            found: list[_Cell | None] = []
+            texts: list[str] = []
+            numbers: list[int] = []
             splices: list[Splice] = []
             for element in piece.elements:
                 if new and element.name != "row":
                     splices += new.in_sheet(piece, element)
                     continue
                 previous, number, cells = number, row_number(element, number), cells_of(element)
-                computed_until = max(computed_until, self._array_end(cells))
-                if not header.row <= number <= (self._last_row or number):
+                self._see_arrays(cells)
+                if number == header.row:
+                    splices += self._in_header(piece, element, cells)
+                if number <= header.row:
                     continue
-                cell = cells.get(self._source)
-                text = cell_text(cell, self._shared) if cell else None
-                if cell and number == header.row:
-                    self._header_style = cell.attributes.get("s", "0")
-                    if new:
-                        splices += self._written(
-                            piece, self._target(piece, element, number, cells, ""), new.name
-                        )
-                    continue
-                if not self._last_row:
-                    self._look_for_header(number, cells, plain(text), after_gap=number > previous + 1)
-                if cell and (number <= computed_until or cell.child("f")):
-                    if not new:
-                        formulas += 1
-                        continue
-                    self._require_result(cell, number)
-                if text:
-                    found.append(self._target(piece, element, number, cells, text))
+                row = [self._text(column, number, cells) for column in self._columns]
+                plains = list(map(plain, row))
+                if unbounded:
+                    self._look_for_header(number, cells, plains, after_gap=number > previous + 1)
+                if any(row[: len(self._sources)]):
+                    numbers.append(number)
+                    texts += plains
+                    found += [
+                        self._target(piece, element, number, cells, column, text)
+                        if text and column.target
+                        else None
+                        for column, text in zip(self._columns, row, strict=True)
+                    ]
             write = partial(self._write, piece._replace(elements=[]), found, splices)
-            yield Batch([plain(cell.text) for cell in found], write)
-        if formulas:
+            yield Batch(texts, write, partial(numbered, "row", numbers))
+        if formulas := self._formulas:
             message = f"{self._place}: formulas stay as they are ({formulas:,}); --into reads their results"
             warnings.warn(message, ChuvietWarning, stacklevel=1)
 
@@ -133,29 +153,52 @@ class _SheetEditor:
                 self._rewritten(self._package.workbook, "workbook", self._in_workbook),
             )
 
-    def _defined_end(self) -> int | None:
+    def _defined_end(self, column: int) -> int | None:
         """The last row above the totals, if the header is that of a range formatted as a table."""
         row, tables = (
             self._header.row,
             [(Area.of(table), table.attributes) for table in self._tables.values()],
         )
         for area, facts in sorted(tables, key=lambda table: table[0].top):
-            if area.left <= self._source <= area.right and area.bottom >= row:
+            if area.left <= column <= area.right and area.bottom >= row:
                 if area.top > row + (facts.get("headerRowCount") == "0"):
                     raise self._watch.refusal(f"{self._place}, row {area.top}")
                 return area.bottom - whole_number(facts.get("totalsRowCount", "0"))
         return None
 
-    def _look_for_header(self, number: int, cells: dict[int, Element], text: str, *, after_gap: bool) -> None:
+    def _in_header(self, piece: Piece, row: Element, cells: dict[int, Element]) -> Iterator[Splice]:
+        # In a header of two rows, a source may have no cell in this one.
+        for column in reversed(self._sources):
+            if cell := cells.get(column.number):
+                self._header_style = cell.attributes.get("s", "0")
+        for column, name in zip(self._sources, self._new.names if self._new else (), strict=False):
+            yield from self._written(
+                piece, self._target(piece, row, self._header.row, cells, column, ""), name
+            )
+
+    def _text(self, column: _Column, number: int, cells: dict[int, Element]) -> Text | None:
+        """None unless the cell has text to be read."""
+        if not (cell := cells.get(column.number)) or number > (column.last_row or number):
+            return None
+        if column.target and (number <= column.computed_until or cell.child("f")):
+            if not self._new:
+                self._formulas += 1
+                return None
+            self._require_result(cell, reference(column.number, number))
+        return cell_text(cell, self._shared)
+
+    def _look_for_header(
+        self, number: int, cells: dict[int, Element], texts: list[str], *, after_gap: bool
+    ) -> None:
         watch = self._watch
         if after_gap:
             watch.see([], "")
-        if watch.alert or not text.strip() or text in watch.spellings:
+        if watch.alert or not "".join(texts).strip() or not watch.spellings.isdisjoint(texts):
             styles = {cell.attributes.get("s", "0") for cell in cells.values() if cell.children}
             like_header = styles == {self._header_style} != {"0"}
             watch.see(shown_row(cells, self._shared), f"{self._place}, row {number}", stands_out=like_header)
 
-    def _require_result(self, cell: Element, number: int) -> None:
+    def _require_result(self, cell: Element, place: str) -> None:
         value = cell.child("v")
         if value and (value.text or cell.attributes.get("t") == "str"):
             # A program that cannot calculate saves a 0, and asks for a calculation on opening.
@@ -164,53 +207,62 @@ class _SheetEditor:
                 return
         if not cell.child("is"):
             raise InputError(
-                f"{self._place}, {reference(self._source, number)}: the formula has no saved result; "
+                f"{self._place}, {place}: the formula has no saved result; "
                 "open the workbook in a spreadsheet and save it, so that it is calculated"
             )
 
     def _target(
-        self, piece: Piece, row: Element, number: int, cells: dict[int, Element], text: Text
+        self, piece: Piece, row: Element, number: int, cells: dict[int, Element], column: _Column, text: Text
     ) -> _Cell:
-        column = self._new.number if self._new else self._source
-        if old := cells.get(column):
-            return _Cell(number, text, old.attributes, old.start, piece.end(old))
-        attributes = {"r": reference(column, number), "s": cells[self._source].attributes.get("s", "0")}
-        end = piece.end(cells[max(other for other in cells if other < column)])
-        spans = (
-            piece.set_attributes(row, spans=f"1:{max(column, *cells)}") if "spans" in row.attributes else None
-        )
-        return _Cell(number, text, attributes, end, end, spans)
+        assert column.target
+        if old := cells.get(column.target):
+            return _Cell(column, number, text, old.attributes, old.start, piece.end(old))
+        assert self._new
+        model = cells.get(column.number)
+        attributes = {
+            "r": reference(column.target, number),
+            "s": model.attributes.get("s", "0") if model else self._header_style,
+        }
+        end = piece.end(cells[max(other for other in cells if other < column.target)])
+        last = max(self._new.numbers[-1], *cells)
+        spans = piece.set_attributes(row, spans=f"1:{last}") if "spans" in row.attributes else None
+        return _Cell(column, number, text, attributes, end, end, spans)
 
-    def _write(self, piece: Piece, cells: list[_Cell], splices: list[Splice], results: list[str]) -> bytes:
+    def _write(
+        self, piece: Piece, cells: list[_Cell | None], splices: list[Splice], results: list[str]
+    ) -> bytes:
         for cell, result in zip(cells, results, strict=True):
-            old = plain(cell.text)
-            if result if self._new else result != old:
-                if self._sought and (seeker := self._sought.broken_by(old, result)):
+            if cell and (result if self._new else result != plain(cell.text)):
+                if cell.column.sought and (seeker := cell.column.sought.broken_by(plain(cell.text), result)):
                     raise InputError(
-                        f"{self._place}, {reference(self._source, cell.row)}: {seeker} matches this cell's "
-                        "text, and would not once it changed; put the results in a new column with --into"
+                        f"{self._place}, {reference(cell.column.number, cell.row)}: {seeker} matches this "
+                        "cell's text, and would not once it changed; put the results in a new column "
+                        "with --into"
                     )
                 splices += self._written(piece, cell, result)
                 self._changed = True
-        return piece.spliced(splices)
+        return piece.spliced(_merged(splices) if self._new else splices)
 
     def _written(self, piece: Piece, cell: _Cell, text: str) -> Iterator[Splice]:
         if len(text.encode("utf-16-le", "surrogatepass")) > 2 * MAX_CELL_LENGTH:
-            place = f"{self._place}, {reference(self._source, cell.row)}"
+            place = f"{self._place}, {reference(cell.column.number, cell.row)}"
             raise InputError(f"{place}: the result is longer than a cell's 32,767 characters")
         yield Splice(cell.start, cell.end, text_cell(piece, cell.attributes, text, cell.text))
         if cell.row_change:
             yield cell.row_change
 
-    def _array_end(self, cells: dict[int, Element]) -> int:
-        """The last row that a formula in this row fills our column down to. Those cells show no formula."""
+    def _see_arrays(self, cells: dict[int, Element]) -> None:
+        """A formula in this row may fill our columns further down. Those cells show no formula."""
         areas = [
             Area.of(formula)
             for cell in cells.values()
             if cell.children and (formula := cell.children[0]).name == "f"
             if formula.attributes.get("t") in ("array", "dataTable")
         ]
-        return max([area.bottom for area in areas if area.left <= self._source <= area.right], default=0)
+        for area in areas:
+            for column in self._sources:
+                if area.left <= column.number <= area.right:
+                    column.computed_until = max(column.computed_until, area.bottom)
 
     def _in_workbook(self, piece: Piece, workbook: Element) -> Iterator[Splice]:
         # Formulas may read the changed cells, and Excel trusts the results that it saved.
@@ -227,3 +279,11 @@ class _SheetEditor:
             piece.spliced(splice for element in piece.elements for splice in change(piece, element))
             for piece in self._package.pieces(part, [name])
         )
+
+
+def _merged(splices: list[Splice]) -> Iterator[Splice]:
+    """A row's new cells go in at one place, and keep their order. Each brings the same change to the row."""
+    merged: dict[tuple[int, int], str] = {}
+    for start, end, xml in splices:
+        merged[start, end] = merged.get((start, end), "") + xml if start == end else xml
+    return (Splice(*span, xml) for span, xml in merged.items())

@@ -1,0 +1,153 @@
+"""A user's corrections: spellings for the very same text, and evidence for any other."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from chuviet._files import AnyPath
+from chuviet._forks import cached_property
+from chuviet._unicode import normal_form
+from chuviet.errors import InputError
+from chuviet.formats.tables._reading import read_columns
+from chuviet.tasks.restorer._spellings import (
+    CELL_BREAK,
+    WORD,
+    includes,
+    letters_of,
+    sentence_spans,
+    spelling_of,
+)
+from chuviet.text import strip
+
+MAX_CHARACTERS = 32 << 20
+MAX_PHRASES = 1_000_000
+_RUN = re.compile(rf"{WORD.pattern}(?: ++{WORD.pattern})*+")
+_CELL = re.compile(f"[^{CELL_BREAK}]+")
+
+
+class Weights(NamedTuple):
+    """How much likelier, in log10, a remembered spelling makes itself. benchmarks/review.py tunes these."""
+
+    pair: float
+    triple: float
+    whole: float
+    """For a whole row of a few words, such as a name."""
+
+
+WEIGHTS = Weights(pair=0.3, triple=1.0, whole=4.0)
+_WHOLE_WORDS = range(3, 7)
+
+
+class Recalled(NamedTuple):
+    start: int
+    end: int
+    """With `start`, a span of the line."""
+    spellings: Counter[str]
+    """How many rows give each `spelling_of` the span."""
+
+
+class Memory:
+    def __init__(self, files: AnyPath | Iterable[AnyPath]) -> None:
+        # By letters: the spellings, each with its input's if the user changed marks that were typed.
+        self._rows: dict[str, list[tuple[str, str]]] = {}
+        self._sentences: dict[str, list[tuple[str, str]]] = {}
+        self._runs: Counter[str] = Counter()
+        self.files = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+        size = 0
+        for file in self.files:
+            for place, result, typed in read_columns(file, "result", "input"):
+                size += len(result)
+                if size > MAX_CHARACTERS:
+                    raise InputError(f"{place}: the memory has more than the limit of 32 Mi characters")
+                if result.strip():
+                    self._add(result, typed, place)
+
+    def _add(self, result: str, typed: str, place: str) -> None:
+        typed = normal_form("NFC", typed if typed.strip() else result)
+        words = _words_for(typed, result, place)
+        for line in typed.replace("\r", "\n").split("\n"):
+            own = [next(words) for _ in WORD.finditer(line)]
+            if not own:
+                continue
+            self._rows.setdefault(letters_of(line), []).append(_entry(line, own))
+            spans, first = list(sentence_spans(line)), 0
+            for start, end in spans if len(spans) > 1 else ():
+                sentence, count = line[start:end], len(WORD.findall(line, start, end))
+                if count:
+                    entry = _entry(sentence, own[first : first + count])
+                    self._sentences.setdefault(letters_of(sentence), []).append(entry)
+                first += count
+        self._runs.update(map(spelling_of, _RUN.findall(result)))
+
+    def recall(self, line: str) -> list[Recalled]:
+        """The whole line, or else those of its cells, or else of their sentences, that are remembered."""
+        if found := self._recalled(line, 0, len(line)):
+            return [found]
+        if CELL_BREAK in line:
+            return [
+                Recalled(cell.start() + start, cell.start() + end, spellings)
+                for cell in _CELL.finditer(line)
+                for start, end, spellings in self.recall(cell[0])
+            ]
+        spans = list(sentence_spans(line))
+        return list(filter(None, (self._recalled(line, *span) for span in spans if len(spans) > 1)))
+
+    def _recalled(self, line: str, start: int, end: int) -> Recalled | None:
+        key = letters_of(text := line[start:end])
+        if not (entries := self._rows.get(key) or self._sentences.get(key)):
+            return None
+        typed = spelling_of(text)
+        corrected = [spelling for spelling, overruled in entries if overruled == typed]
+        fitting = corrected or [spelling for spelling, _ in entries if _keeps_marks(spelling, typed)]
+        return Recalled(start, end, Counter(fitting)) if fitting else None
+
+    @cached_property
+    def evidence(self) -> list[tuple[float, str]]:
+        """Phrases, each after its weight. One that is spelled in several ways shares its weight out."""
+        pair, triple, whole = WEIGHTS
+        counts: Counter[str] = Counter()
+        for run, count in self._runs.items():
+            words = run.split()
+            phrases = [" ".join(words[at : at + n]) for n in (2, 3) for at in range(len(words) - n + 1)]
+            for phrase in [*phrases, run] if len(words) in _WHOLE_WORDS[1:] else phrases:
+                if len(counts) < MAX_PHRASES or phrase in counts:
+                    counts[phrase] += count
+        bare = strip("\n".join(counts)).splitlines()
+        totals: Counter[str] = Counter()
+        for letters, count in zip(bare, counts.values(), strict=True):
+            totals[letters] += count
+        found = []
+        for letters, (phrase, count) in zip(bare, counts.items(), strict=True):
+            spaces = phrase.count(" ")
+            is_row = spaces + 1 in _WHOLE_WORDS and letters in self._rows
+            if weight := whole if is_row else pair if spaces == 1 else triple:
+                found.append((weight * count / totals[letters], phrase))
+        return found
+
+
+def _words_for(typed: str, result: str, place: str) -> Iterator[str]:
+    """The result's spelling of each word of `typed`, though spaces and punctuation may have changed."""
+    words, spelled = spelling_of(typed).split(), spelling_of(result).replace(" ", "")
+    if _letters_and_digits(typed) != _letters_and_digits(result) or len(spelled) != sum(map(len, words)):
+        raise InputError(
+            f"{place}: the result {result[:60]!r} has other letters or digits than the input {typed[:60]!r}; "
+            "change only the marks, or delete the row"
+        )
+    return (spelled[start:end] for start, end in pairwise(accumulate(map(len, words), initial=0)))
+
+
+def _letters_and_digits(text: str) -> str:
+    return "".join(filter(str.isalnum, letters_of(text)))
+
+
+def _entry(typed: str, words: list[str]) -> tuple[str, str]:
+    spelling, before = " ".join(words), spelling_of(typed)
+    return spelling, "" if _keeps_marks(spelling, before) else before
+
+
+def _keeps_marks(spelling: str, typed: str) -> bool:
+    return typed.isascii() or typed == spelling or all(map(includes, spelling.split(), typed.split()))
