@@ -32,6 +32,7 @@ class Style(NamedTuple):
     early_tone: bool = False
     late_shapes: bool = False
     short_horns: bool = False
+    brackets: bool = False
 
     def type_word(self, word: str) -> str:
         keys = TELEX if self.method == "telex" else VNI
@@ -41,7 +42,9 @@ class Style(NamedTuple):
             tone = "".join(keys[part] for part in parts if part in TONES)
             shaped = unicodedata.normalize("NFC", "".join(part for part in parts if part not in TONES))
             base, shape = strip(letter), keys.get(shaped, "")
-            if shaped == "ư" and strip(word[place + 1 : place + 2]).lower() == "o":
+            if self.brackets and shaped in "ơư" and len(word) > 1 and not word.isupper():
+                base, shape = ("[]" if letter.islower() else "{}")["ơư".index(shaped)], ""
+            elif shaped == "ư" and strip(word[place + 1 : place + 2]).lower() == "o":
                 shape = "" if self.short_horns or self.late_shapes else shape
             elif shaped == "ư" and self.short_horns and self.method == "telex":
                 base, shape = "w" if letter.islower() else "W", ""
@@ -53,9 +56,9 @@ class Style(NamedTuple):
         typed += late + last
         return typed.upper() if word.isupper() and word[1:] else typed
 
-    def type_line(self, line: str) -> str:
-        """What is no syllable, English included, is typed as it stands."""
-        return WORD.sub(lambda word: self.type_word(word[0]) if syllable(word[0]) else strip(word[0]), line)
+    def type_line(self, line: str, has_keys: Callable[[str], object] = syllable) -> str:
+        """Any other word, English included, is typed without marks."""
+        return WORD.sub(lambda word: self.type_word(word[0]) if has_keys(word[0]) else strip(word[0]), line)
 
 
 STYLES = {
@@ -63,6 +66,7 @@ STYLES = {
     "Telex, tone after its vowel: dduwowfng": Style("telex", early_tone=True),
     "Telex, uow and lone w: dduowngf": Style("telex", short_horns=True),
     "Telex, every key last: duongdwf": Style("telex", late_shapes=True),
+    "Telex, brackets: dd][ngf": Style("telex", brackets=True),
     "VNI, tone last: d9u7o7ng2": Style("vni"),
     "VNI, tone after its vowel: d9uo72ng": Style("vni", early_tone=True, short_horns=True),
     "VNI, every key last: duong972": Style("vni", late_shapes=True),
@@ -71,7 +75,10 @@ STYLES = {
 
 def word_pairs(expected: list[str], found: list[str]) -> Iterator[tuple[str, str]]:
     for one, other in zip(expected, found, strict=True):
-        yield from zip(WORD.findall(normalize(one)), WORD.findall(normalize(other)), strict=True)
+        # Brackets that were not read as keys leave a word in pieces, so each chunk is compared apart.
+        for chunk, same in zip(normalize(one).split(), normalize(other).split(), strict=True):
+            wanted, given = WORD.findall(chunk), WORD.findall(same)
+            yield from zip(wanted, given if len(given) == len(wanted) else [""] * len(wanted), strict=True)
 
 
 def per_cent(pairs: list[tuple[str, str]], counted: Callable[[str], object]) -> str:
@@ -81,6 +88,23 @@ def per_cent(pairs: list[tuple[str, str]], counted: Callable[[str], object]) -> 
 
 def is_foreign(word: str) -> bool:
     return word.isascii() and not word.isdigit() and not syllable(word)
+
+
+def is_irregular(word: str) -> bool:
+    """Such as Đắk and HĐND, but also slips and glued words, which no rule would decode."""
+    has_capitals = word.isalpha() and len(word) > 1 and (word.isupper() or word.istitle())
+    return has_capitals and not syllable(word) and bool(re.search("[ăâđêôơưạ-ỹ]", word.lower()))
+
+
+def irregular_rows(lines: list[str]) -> Iterator[tuple[str, ...]]:
+    decoder = KeystrokeDecoder(bundled_model(), "auto")
+    lines = [line for line in lines if any(map(is_irregular, WORD.findall(line)))]
+    for method in ("telex", "vni"):
+        typed = (
+            Style(method).type_line(line, lambda word: syllable(word) or is_irregular(word)) for line in lines
+        )
+        pairs = list(word_pairs(lines, [decoder.rewrite(line.encode()).decode() for line in typed]))
+        yield method, str(sum(is_irregular(word) for word, _ in pairs)), per_cent(pairs, is_irregular)
 
 
 def typed_rows(lines: list[str]) -> Iterator[tuple[str, ...]]:
@@ -118,7 +142,7 @@ def main() -> None:
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     sample = unpack(options.data, "dev", options.work / f"dev{options.every}.txt", every=options.every)
-    lines = sample.read_text(encoding="utf-8").splitlines()
+    lines = normalize(sample.read_text(encoding="utf-8")).splitlines()
 
     header = (
         "Style",
@@ -128,6 +152,9 @@ def main() -> None:
         "Words a second",
     )
     print_table(header, typed_rows(lines))
+    whole = normalize(unpack(options.data, "dev", options.work / "dev.txt").read_text(encoding="utf-8"))
+    header = ("Method", "Names and abbreviations that are no syllables", "Right, %")
+    print_table(header, irregular_rows(whole.split("\n")))
     # The treebank writes <unk> and N for rare words and numbers.
     english = [re.sub(r"<unk>|\bN\b", "", line) for line in treebank.penn["test"].splitlines()]
     texts = {"English": english, "Vietnamese": lines, "Vietnamese without marks": list(map(strip, lines))}

@@ -10,9 +10,9 @@ namespace chuviet {
 
 void bind_text(nb::module_& m) {
   m.def("strip", [](nb::bytes text) { return to_bytes(unlocked([&] { return strip_marks(view(text)); })); });
-  m.def("respell", [](nb::bytes text, bool modern) {
+  m.def("respell", [](nb::bytes text, bool modern, bool slips) {
     const auto placement = modern ? TonePlacement::modern : TonePlacement::traditional;
-    return to_bytes(unlocked([&] { return respell(view(text), placement); }));
+    return to_bytes(unlocked([&] { return respell(view(text), placement, slips); }));
   });
   m.def("model_text", [](nb::bytes text, bool keep_case) {
     return to_bytes(unlocked([&] { return model_text(view(text), keep_case); }));

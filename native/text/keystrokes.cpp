@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "text/irregular.h"
+#include "text/scan.h"
+
 namespace chuviet {
 namespace {
 
@@ -31,7 +34,11 @@ Shaping shaping(const Word& word, char key, InputMethod method) {
     return letter == 'u' ? before != 'q' && after != 'o' : letter == 'o' && after != 'a';
   };
   const bool telex = method == InputMethod::telex;
-  if (key == (telex ? 'd' : '9')) return base_at(word, 0) == 'd' ? Shaping{0, kStroke} : Shaping{};
+  if (key == (telex ? 'd' : '9')) {
+    if (base_at(word, word.size - 1) == 'd') return {word.size - 1, kStroke};  // as in SDDT
+    const bool late = word.size > 1 && word.letters[1].vowel();  // or else the d of DDKKD is a letter
+    return base_at(word, 0) == 'd' && (late || !telex) ? Shaping{0, kStroke} : Shaping{};
+  }
   if (telex && key == 'w') {
     const Shaping horn = first(kHorn, takes_horn);
     return horn.place >= 0 ? horn : first(kBreve, is_a);
@@ -45,27 +52,27 @@ Shaping shaping(const Word& word, char key, InputMethod method) {
   });
 }
 
-// One key serves both letters of ươ. At the end of a syllable only the o has a horn: thuở.
-void pair_horns(Word& word) {
-  int place = word.size - 2;
-  while (place >= 0 && !(base_at(word, place) == 'u' && base_at(word, place + 1) == 'o')) --place;
-  if (place < 0 || (place == 1 && base_at(word, 0) == 'q')) return;
-  Letter &u = word.letters[place], &o = word.letters[place + 1];
-  if (o.shape != kHorn && !(u.shape == kHorn && !o.shape)) return;
-  u.shape = place + 2 == word.size ? kPlain : kHorn;
-  o.shape = kHorn;
+bool is_key(char c, InputMethod method) {
+  return is_ascii_alnum(c) || (method == InputMethod::telex && is_one_of(c, "[]{}"));
 }
 
 }  // namespace
 
 std::optional<Keyed> press_keys(std::string_view keys, InputMethod method) {
-  if (keys.size() > size_t{Word::kMaxLetters} || !std::all_of(keys.begin(), keys.end(), is_ascii_alnum)) return {};
+  if (keys.size() > size_t{Word::kMaxLetters}) return {};
+  const bool capitals = std::count_if(keys.begin(), keys.end(), is_ascii_upper) > 1 &&
+                        std::none_of(keys.begin(), keys.end(), is_ascii_lower);
   const std::string_view tone_keys = method == InputMethod::telex ? "zfsrxj" : "021345";  // in the order of Tone
   Keyed keyed;
   Word& word = keyed.word;
   size_t tone = kLevel;
   int toned_at = 0;
   for (const char typed : keys) {
+    if (!is_key(typed, method)) return {};
+    if (!is_ascii_alnum(typed)) {
+      word.letters[word.size++] = {is_one_of(typed, "[{") ? 'o' : 'u', kHorn, kLevel, capitals || is_one_of(typed, "{}")};
+      continue;
+    }
     const char key = char(typed | 0x20);
     Letter letter{key, kPlain, kLevel, is_ascii_upper(typed)};
     if (const size_t new_tone = tone_keys.find(key); new_tone != keys.npos && first_vowel(word)) {
@@ -96,7 +103,7 @@ std::optional<Keyed> press_keys(std::string_view keys, InputMethod method) {
   keyed.liberties += toned_at && toned_at < word.size;
   pair_horns(word);
   if (tone) first_vowel(word)->tone = static_cast<uint8_t>(tone);
-  if (word.syllable()) word.place_tone(TonePlacement::traditional);
+  if (word.syllable() || is_irregular_syllable(word)) word.place_tone(TonePlacement::traditional);
   return keyed;
 }
 

@@ -13,7 +13,7 @@ struct Keyed {
   int corrections = 0;  // marks that a later key replaced or removed
 };
 
-// Nothing unless `keys` are ASCII letters and digits, some of them make marks, and all the digits do.
+// Nothing unless `keys` are ASCII letters, digits or Telex's brackets, some of them make marks, and all the digits do.
 std::optional<Keyed> press_keys(std::string_view keys, InputMethod method);
 
 }  // namespace chuviet

@@ -9,7 +9,7 @@ from chuviet.text import Syllable, sentences, syllable, tokens
 SHAPED = "aăâeêioôơuưy"
 TONES = ["", "\u0300", "\u0301", "\u0309", "\u0303", "\u0323"]
 VOWELS = [unicodedata.normalize("NFC", vowel + tone) for vowel in SHAPED for tone in TONES]
-mixed_text = st.lists(st.sampled_from([*VOWELS, *"đĐ nght.,\n@/-1"]) | st.characters()).map("".join)
+mixed_text = st.lists(st.sampled_from([*VOWELS, *"đĐð_ nght.,\n@/-1"]) | st.characters()).map("".join)
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
@@ -42,6 +42,34 @@ def test_normalising_mends_form_eth_and_stray_tones():
     assert normalize(unicodedata.normalize("NFD", "Ðaị học")) == "Đại học"
     assert normalize("việt", form="NFD") == "vie\u0323\u0302t"
     assert normalize("café résumé") == "café résumé"
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("sức_khoẻ ở Khánh_Hoà, _hoà_ bình", "sức_khỏe ở Khánh_Hòa, _hòa_ bình"),
+        ("Ɖà Nẵng, ði học, HƉND, ðắk, 5.000ð", "Đà Nẵng, đi học, HĐND, đắk, 5.000đ"),
+        ("Sinh nǎm 1990, tȏi", "Sinh năm 1990, tôi"),
+        ("\u0441hào \u041dà Nội, v\u0456ệt, h\u03bfà", "chào Hà Nội, việt, hòa"),
+        ("trừong nguời ðuợc HUƠNG nứoc thưở", "trường người được HƯƠNG nước thuở"),
+    ],
+)
+def test_normalising_mends_joined_words_look_alikes_and_horns(typed, meant):
+    assert normalize(typed) == normalize(unicodedata.normalize("NFD", typed)) == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Gaspar_Noé ten_bien #hoà_bình bản_hoà.txt Coäng_hoøa xaõ_hoäi",
+        "Guðrún að með, /ðə/ /ði/",
+        "bính âm: mǎn, Hǎn Shān",
+        "\u0441\u043e \u043c\u043d\u043e\u0439, \u0422\u0391",
+        "thuở quơ huơ quới huỡn",
+    ],
+)
+def test_normalising_spares_what_only_looks_so(text):
+    assert normalize(text) == text
 
 
 @given(mixed_text)

@@ -9,6 +9,8 @@
 
 #include "restore/english.h"
 #include "restore/sources/source.h"
+#include "text/bracket_keys.h"
+#include "text/irregular.h"
 
 namespace chuviet {
 namespace {
@@ -30,6 +32,8 @@ constexpr ByTyping kInEnglish{0.3, 0.3, 0.3, 3};
 constexpr double kSwitch = 1e-3;  // that the next word starts another way of typing
 constexpr double kLiberty = 0.1, kCorrection = 1e-3, kMissingKeys = 0.003;
 constexpr double kUnknownSyllable = 1e-5;  // the share of unknown words that any one syllable has
+constexpr double kUnknownIrregular = 1e-6;  // and that any one name such as Đrăng, or abbreviation, has
+constexpr double kLoneBracket = 1e-4;       // the share of codes that one run such as t] has
 // How much of the line counts as evidence on each side of the sentence: about 25 words.
 constexpr size_t kContextBytes = 160;
 constexpr size_t kLongestRun = 2000;  // more bytes without white space are data, and not typing
@@ -56,7 +60,16 @@ bool read_as_vni(std::string_view text, Token& token) {
   return true;
 }
 
-// ki-loo-mets and ki-lo6 look like one code. Appends the parts, if each is a syllable or can only be the keys of one.
+// Whether keys that spell no known word may still be meant. Kroos has keys too, but no telling ones.
+bool could_be_new_word(const Word& word) {
+  const auto is_telling = [](Letter letter) { return letter.shape > kCircumflex || letter.tone == kDot; };
+  const bool toned_k = word.letters[word.size - 1].base == 'k' && word.tone_position() == word.size - 2;  // Búk
+  if (!toned_k && std::none_of(word.letters, word.letters + word.size, is_telling)) return false;
+  if (is_abbreviation(word)) return word.letter_case() == Case::upper;
+  return is_irregular_syllable(word) && (word.letters[0].upper || word.letters[0].base == 'z');
+}
+
+// ki-loo-mets and ki-lo6 look like one code. Appends the parts, if each is a syllable, capitals, or surely keys.
 bool split_at_hyphens(const Token& code, const std::vector<InputMethod>& methods, Sentence& words) {
   const std::string_view whole = code.in(words.text);
   std::vector<Token> parts;
@@ -66,14 +79,16 @@ bool split_at_hyphens(const Token& code, const std::vector<InputMethod>& methods
     part.kind = TokenKind::word;
     const bool is_word = part.word.parse(part.in(words.text));
     if (!is_word || !part.word.syllable()) {
-      const auto spells_syllable = [&](InputMethod method) {
+      const auto spells_word = [&](InputMethod method) {
         const auto keyed = press_keys(part.in(words.text), method);
-        return keyed && keyed->word.syllable();
+        if (!keyed || keyed->word.syllable()) return keyed.has_value();
+        return is_abbreviation(keyed->word) && words.lexicon.find(keyed->word).candidates.size();  // QD9-UBND
       };
       if (is_word && words.lexicon.find(part.word).in_english) return false;  // a slug may well hold "test"
-      if (std::none_of(methods.begin(), methods.end(), spells_syllable)) return false;
+      const bool keys = std::any_of(methods.begin(), methods.end(), spells_word);
+      if (!keys && !(is_word && part.word.letter_case() == Case::upper)) return false;
       if (!is_word) read_as_vni(words.text, part);
-      any_keys = true;
+      any_keys |= keys;
     }
     parts.push_back(part);
   }
@@ -94,7 +109,8 @@ class Passage {
  public:
   Passage(const Sentence& sentence, const EnglishWords& english, const std::vector<InputMethod>& methods)
       : words(sentence.model, sentence.lexicon, sentence.unknown_score, sentence.text), english_(english) {
-    for (Token token : sentence.tokens) {
+    const bool telex = std::count(methods.begin(), methods.end(), InputMethod::telex);
+    for (Token token : telex ? join_bracket_keys(sentence.text, sentence.tokens) : sentence.tokens) {
       const bool is_code = token.kind == TokenKind::code;
       if (is_code && !read_as_vni(words.text, token) && split_at_hyphens(token, methods, words)) continue;
       words.tokens.push_back(token);
@@ -142,6 +158,7 @@ class Passage {
     if (std::any_of(typed.begin(), typed.end(), is_ascii_digit)) {
       return add(words.model.vocabulary().id("<code>"), kAlways, chance_as_code(typed));
     }
+    if (typed.find_first_of(kBracketKeys) != typed.npos) return add(words.model.vocabulary().id("<code>"), kAlways, kLoneBracket);
     if (token.word.marked()) return add(kUnknown, kWithMarks, 1);
     const Spelling& spelling = words.lexicon.find(token.word);
     const double letters = english_.spelling_chance(token.word);
@@ -170,13 +187,15 @@ class Passage {
       const Candidate& candidate = words.lexicon.candidate(index);
       if (!candidate.marks.includes(typed)) continue;
       const Word meant = candidate.marks.on(keyed->word);
-      if (!meant.syllable()) continue;
       const bool exact = candidate.marks == typed;
+      if (!meant.syllable() && !(exact && typed.any() && (is_irregular_syllable(meant) || is_abbreviation(meant)))) continue;
       is_known |= exact;
       // A syllable is left as it was typed, for the restorer to add to if it sees cause.
       add(candidate.word, form, chance * case_chance(candidate, i) * (exact ? 1 : kMissingKeys), whole ? &keyed->word : &meant);
     }
-    if (whole && !is_known) add(kUnknown, form, chance * kUnknownSyllable, &keyed->word);
+    if (is_known) return;
+    if (whole) add(kUnknown, form, chance * kUnknownSyllable, &keyed->word);
+    else if (could_be_new_word(keyed->word)) add(kUnknown, form, chance * kUnknownIrregular, &keyed->word);
   }
 
   const EnglishWords& english_;
@@ -228,7 +247,10 @@ class KeystrokeSource : public Source {
       for (; end < words.size() && words.tokens[end].begin < sentence.tokens[token].end; ++end) keyed |= passage.keyed(end);
       if (lattice.claimed(token)) continue;
       keyed = keyed && !in_long_run(sentence.text, sentence.tokens[token].begin);
-      if (keyed) lattice.claim(token);
+      // A word with a bracket among its keys is several tokens.
+      for (size_t part = token; keyed && part < sentence.size() && sentence.tokens[part].begin < words.tokens[end - 1].end; ++part) {
+        lattice.claim(part);
+      }
       for (size_t i = first; i < end; ++i) {
         for (const Meaning& meaning : passage.meanings[i]) {
           // Any other word gets its Vietnamese forms from the source of marks, at no cost. It may still be English.

@@ -55,7 +55,7 @@ def normalize(
     tones: Literal["traditional", "modern"] = "traditional",
     legacy: Literal["tcvn3", "vni", "viqr"] | None = None,
 ) -> str:
-    """Give text one Unicode form, Đ for Ð, and one tone placement: traditional hòa or modern hoà.
+    """Give text one Unicode form, its own letters for look-alikes, and one tone placement: hòa or hoà.
 
     `legacy` first converts text that was typed for .VnTime or VNI-Times fonts, or in VIQR.
     """
@@ -65,8 +65,12 @@ def normalize(
         from chuviet.text._old_fonts import OldFontReader
 
         text = OldFontReader(legacy).convert(text)
-    composed = _encode(normal_form("NFC", text))
-    return normal_form(form, _decode(_native.respell(composed, tones == "modern")))
+    return normal_form(form, _respelled(text, modern=tones == "modern", slips=True))
+
+
+def _respelled(text: str, *, modern: bool = False, slips: bool = False) -> str:
+    """Without `slips`, this is how a stored language model spells its words, and so it must never change."""
+    return _decode(_native.respell(_encode(normal_form("NFC", text)), modern, slips))
 
 
 def syllable(text: str) -> Syllable | None:

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,7 +9,6 @@ from chuviet import Restorer
 from chuviet.tasks._edits import apply_edits
 from chuviet.tasks.restorer._keystrokes import KeystrokeDecoder
 from chuviet.tasks.restorer._model import bundled_model
-from chuviet.text import syllable
 
 PIECES = [
     "tooi",
@@ -33,6 +33,9 @@ PIECES = [
     "\x00",
     "İ",
     "_",
+    "t]",
+    "[",
+    "SDDT",
 ]
 LINES = st.lists(st.sampled_from([*PIECES, *" " * 12, "\t"]) | st.text(max_size=2), max_size=25).map("".join)
 
@@ -68,6 +71,8 @@ def test_sentences_in_every_style(decoder, style):
         "toi di xe bus",
         "tôi đang xem list này",
         "quaaaa ddepjjj iOS",
+        "the dark task of a week: Brooks and Kroos add more",
+        "see [i think] and list[n] at t] now",
     ],
 )
 def test_other_text_stays(decoder, text):
@@ -83,10 +88,44 @@ def test_other_text_stays(decoder, text):
         ("mootj chieecs car", "một chiếc car"),
         ("chaof car nhaf", "chào cả nhà"),
         ("vietj nam", "việt nam"),
+        ("huyeenj Kroong Buks", "huyện Krông Búk"),
     ],
 )
 def test_context_decides(decoder, typed, expected):
     assert rewrite(decoder, typed) == expected
+
+
+@pytest.mark.parametrize("style", STYLES.values(), ids=list(STYLES))
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tỉnh Đắk Lắk",
+        "Bắc Kạn",
+        "sông Mê Kông",
+        "từ Krông Pắc tới Kon Plông và Chư Păh",
+        "gọi SĐT này",
+        "họp HĐND tỉnh",
+        "quyết định số 12/QĐ-UBND của bộ GD&ĐT",
+        "sao zậy",
+    ],
+)
+def test_place_names_and_abbreviations_that_are_no_syllables(decoder, style, line):
+    if not (style.late_shapes and "Đ" in line and "Đắk" not in line):  # nobody types SĐT as SDTD
+        assert rewrite(decoder, style.type_line(line, str.isalpha)) == line
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("t] do", "tư do"),
+        ("ng][if ta [r c[ quan nh]ngx ngayf", "người ta ở cơ quan những ngày"),
+        ("{r ddaay cos TH} DDIEENJ", "Ở đây có THƯ ĐIỆN"),
+        ("tooi xem [t] vaf [ghi chus t] cuar m[i + 1]", "tôi xem [t] và [ghi chú t] của m[i + 1]"),
+    ],
+)
+def test_brackets_are_keys_unless_they_pair(decoder, typed, expected):
+    assert rewrite(decoder, typed) == expected
+    assert KeystrokeDecoder(bundled_model(), "vni").decode(typed) == []
 
 
 def test_each_method_reads_only_its_own_keys():
@@ -103,10 +142,10 @@ def test_missing_marks_are_restored_and_spans_index_the_keystrokes():
 
 
 @given(st.lists(LINES, max_size=3), st.sampled_from(["\n", "\r\n"]))
-def test_edits_are_syllables_and_lines_are_independent(decoder, lines, ending):
+def test_edits_are_words_and_lines_are_independent(decoder, lines, ending):
     text = ending.join(lines)
     edits = decoder.decode(text)
-    assert all(syllable(word) and text[start:end].isalnum() for start, end, word in edits)
+    assert all(word.isalpha() and re.fullmatch(r"[][{}\w]+", text[start:end]) for start, end, word in edits)
     assert (
         apply_edits(text, edits)
         == rewrite(decoder, text)
