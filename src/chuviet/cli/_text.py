@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -139,16 +140,30 @@ def normalize(
     job: Job,
     form: Annotated[Literal["NFC", "NFD"], typer.Option(case_sensitive=False, help="Unicode form.")] = "NFC",
     tones: Annotated[Literal["traditional", "modern"], typer.Option(help="hòa, or hoà.")] = "traditional",
+    legacy: Annotated[
+        Literal["tcvn3", "vni", "viqr"] | None,
+        typer.Option(
+            case_sensitive=False, help="First convert from .VnTime or VNI-Times fonts, or from VIQR."
+        ),
+    ] = None,
     model: _UnusedModel = None,
 ) -> None:
-    """Give text one Unicode form, one tone placement, and Đ for its look-alike Ð.
+    """Give text one Unicode form, one tone placement, and its own letters for look-alikes.
 
     \b
     Example:
       chuviet normalize --tones modern "Khánh Hòa"
+      chuviet normalize --legacy tcvn3 -i old.txt -o new.txt
     """
+    convert: Callable[[str], str] = str
+    if legacy:
+        from chuviet.text._old_fonts import OldFontReader
+
+        # The reader needs the lines in order. A font's bytes are a code page, which gives way to UTF-8.
+        encoding = "cp1252" if job.encoding == "utf-8" else job.encoding
+        convert, job = OldFontReader(legacy).convert, job._replace(encoding=encoding, threads=1)
 
     def apply(block: bytes) -> bytes:
-        return text.normalize(block.decode(), form=form, tones=tones).encode()
+        return text.normalize(convert(block.decode()), form=form, tones=tones).encode()
 
     job.run(apply, verbatim=True)

@@ -29,6 +29,7 @@ _WORD_WITH_HYPHEN = re.compile(
 )
 _SHOWN_OTHERWISE = str.maketrans("-\u2212\u03bc", "\xad\xad\xb5")
 _PIECE = re.compile(r".{1,12}[^b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]*")  # native code reads short words only
+_MEMORY = 3
 _LINE = re.compile(r"[^\r\n]+")
 
 
@@ -65,7 +66,7 @@ class OldFontReader:
         if font not in OLD_FONTS:
             raise InputError(f"legacy must be 'tcvn3', 'vni' or 'viqr', not {font!r}")
         self._font = font
-        self._lead = 0  # of lines in the font over lines in Unicode
+        self._lead = 0  # of lines in the font over lines in Unicode, among the last few
 
     def convert(self, text: str) -> str:
         return _LINE.sub(lambda line: self._convert_line(line[0]), text)
@@ -75,7 +76,7 @@ class OldFontReader:
             return line
         words = _words(line, self._font)
         old, new = _count(words, _Sign.FONT), _count(words, _Sign.UNICODE)
-        self._lead += (old > new) - (new > old)
+        self._lead = max(-_MEMORY, min(self._lead + (old > new) - (new > old), _MEMORY))
         whole = _is_whole(words) if old or new else self._lead >= 0
         pieces, copied = [], 0
         for start, end, letters in _changes(line, words if whole else _stretches(words, 1), self._font):
