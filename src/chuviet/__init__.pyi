@@ -6,7 +6,14 @@ from .errors import (
 )
 from .lm import LanguageModel as LanguageModel
 from .tasks.embeddings import WordVectors as WordVectors
-from .tasks.repairer import Repair as Repair, RepairEdit as RepairEdit, Repairer as Repairer, repair as repair
+from .tasks.repairer import (
+    Repair as Repair,
+    RepairEdit as RepairEdit,
+    Repairer as Repairer,
+    RepairScore as RepairScore,
+    evaluate_repair as evaluate_repair,
+    repair as repair,
+)
 from .tasks.restorer import (
     Alternative as Alternative,
     Restoration as Restoration,

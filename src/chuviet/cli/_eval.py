@@ -1,5 +1,6 @@
 """eval: measure a task against gold text."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from chuviet.cli import _eval_ner, _segment
 from chuviet.cli._common import Encoding, Json, Threads, aligned, new_group, to_json
 from chuviet.cli._text import Beam, Fast, Model, SearchOption
 from chuviet.errors import InputError
+from chuviet.tasks.repairer import KINDS, Repairer, evaluate_repair, read_words
 from chuviet.tasks.restorer import Restorer, check_scorable, evaluate_restoration
 from chuviet.text import normalize, strip
 
@@ -76,10 +78,61 @@ def restore(
         listed = [{"expected": want, "found": got, "count": times} for want, got, times in commonest]
         print(to_json(report | {"confusions": listed}))
         return
-    for key, value in report.items():
-        print(f"{key.replace('_', ' '):28}{value}")
+    _print_figures(report)
     if commonest:
         print("", *aligned([("expected", "found", "count"), *commonest]), sep="\n")
+
+
+@app.command()
+def repair(
+    typed: Annotated[Path, typer.Argument(help="The text as it was typed.")],
+    gold: Annotated[Path, typer.Argument(help="The same lines in standard Vietnamese.")],
+    repaired: Annotated[
+        Path | None, typer.Argument(help="Any tool's output to score. Without it, TYPED is repaired.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="KINDS", help="Mend only these, between commas.")
+    ] = None,
+    words: Annotated[
+        list[Path] | None, typer.Option(help="Your short forms, and words never to touch.")
+    ] = None,
+    min_confidence: Annotated[float, typer.Option(help="Leave less certain words as typed.")] = 0.0,
+    model: Annotated[Path | None, typer.Option(help="A restorer or n-gram model of your own.")] = None,
+    fast: Fast = False,
+    json: Json = False,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """The share of errors that a repair removes, and the precision and recall of its edits.
+
+    \b
+    Example:
+      chuviet eval repair typed.txt gold.txt
+    """
+    if repaired and (only or words or min_confidence or model or fast):
+        raise InputError("a repairer's options have no use when its output is given")
+    given, expected = list(read_lines(typed, encoding)), list(read_lines(gold, encoding))
+    found: list[str] | Repairer
+    if repaired:
+        found = list(read_lines(repaired, encoding))
+    else:
+        listed = [pair for file in words or () for pair in read_words(file)]
+        found = Repairer(model, only=only or KINDS, words=listed, min_confidence=min_confidence, fast=fast)
+    try:
+        score = evaluate_repair(given, expected, found, threads=threads)
+    except InputError as error:
+        raise InputError(f"{', '.join(map(str, filter(None, (typed, gold, repaired))))}: {error}") from None
+    rates = {"error_reduction": score.error_reduction, "precision": score.precision, "recall": score.recall}
+    report = {name: round(rate, 2) for name, rate in rates.items()} | asdict(score)
+    if json:
+        print(to_json(report))
+    else:
+        _print_figures(report)
+
+
+def _print_figures(report: dict[str, Any]) -> None:
+    for key, value in report.items():
+        print(f"{key.replace('_', ' '):28}{value}")
 
 
 app.command("segment")(_segment.evaluate)
