@@ -18,6 +18,7 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     restorer: Annotated[Path | None, typer.Option(help="Your own model for /restore.")] = None,
+    repairer: Annotated[Path | None, typer.Option(help="Your own model for /repair.")] = None,
     suggester: Annotated[Path | None, typer.Option(help="Your own model for /suggest.")] = None,
     segmenter: Annotated[Path | None, typer.Option(help="Your own model for /segment.")] = None,
     tagger: Annotated[Path | None, typer.Option(help="Your own model for /ner.")] = None,
@@ -27,12 +28,15 @@ def serve(
     words: Annotated[
         Path | None, typer.Option(help="A UTF-8 file of words that /segment keeps whole, one a line.")
     ] = None,
+    repair_words: Annotated[
+        Path | None, typer.Option(help="A file of short forms for /repair, and of words never to touch.")
+    ] = None,
     max_body: Annotated[int, typer.Option(min=1, metavar="BYTES", help="Refuse larger requests.")] = 1 << 20,
     threads: Annotated[
         int | None, typer.Option(help=f"By default, one for each core, up to {_MOST_DEFAULT_THREADS}.")
     ] = None,
 ) -> None:
-    """Serve a web page, and /restore, /suggest, /segment and /ner over HTTP.
+    """Serve a web page, and /restore, /repair, /suggest, /segment and /ner over HTTP.
 
     \b
     Example:
@@ -47,8 +51,8 @@ def serve(
     threads = min(thread_count(None), _MOST_DEFAULT_THREADS) if threads is None else thread_count(threads)
     with running.listen(host, port) as listener:
         models = Models(
-            restorer=restorer, phrases=phrases, suggester=suggester,
-            segmenter=segmenter, words=words, tagger=tagger,
+            restorer=restorer, phrases=phrases, repairer=repairer, repair_words=repair_words,
+            suggester=suggester, segmenter=segmenter, words=words, tagger=tagger,
         )  # fmt: skip
         app = create_app(models, threads=threads, max_body=max_body, local=running.is_local(listener))
         running.run(app, listener)

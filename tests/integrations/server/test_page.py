@@ -316,6 +316,60 @@ def test_a_problem_is_told_and_leaves_no_old_result(page):
     expect(page.get_by_role("alert")).to_contain_text("too long")
 
 
+def repair(page, typed):
+    page.check("#repairing")
+    page.fill("#typed", typed)
+    result = chuviet.Repairer().analyze(typed)
+    expect_exactly(page, "#restored", result.text)
+    return result
+
+
+def test_a_repair_shows_each_change(page):
+    expect(page.locator("#changed")).to_be_hidden()
+    typed = "😀 mình ko biết ,cảm ơn\nViá»‡t Nam &lt;b&gt;"
+    result = repair(page, typed)
+    assert {edit.kind for edit in result.edits} >= {"chat", "spacing", "encoding"}
+    assert page.locator("#changes del").all_text_contents() == [
+        typed[edit.start : edit.end] for edit in result.edits
+    ]
+    for part in ("#changes ins", "#restored ins"):
+        assert page.locator(part).all_text_contents() == [edit.text for edit in result.edits]
+    expect(page.locator("#changes small")).to_contain_text([edit.kind for edit in result.edits])
+    expect(page.locator("#changes .text", has_text="Việt")).to_have_text("Viá»‡t → Việt")
+    expect(page.locator("main b")).to_have_count(0)
+    expect_exactly(page, "#words", result.text)
+
+    page.get_by_role("link", name="Tiếng Việt").click()
+    expect(page.locator("#restored-title")).to_have_text("Đã sửa")
+    expect(page.locator("#changes small").first).to_contain_text("viết tắt")
+    page.get_by_role("radio", name="Thêm dấu").check()
+    expect_exactly(page, "#restored", chuviet.restore(typed))
+    expect(page.locator("#changed")).to_be_hidden()
+
+
+def test_a_change_can_be_undone_and_stays_so_while_one_types(page):
+    repair(page, "mình ko biết")
+    page.focus("#changes input")
+    page.keyboard.press("Space")
+    expect_exactly(page, "#restored", "mình ko biết")
+    expect(page.locator("#changes input:focus")).not_to_be_checked()
+    page.focus("#typed")
+    page.keyboard.press("End")
+    page.keyboard.insert_text(" dc")
+    expect_exactly(page, "#restored", "mình ko biết được")
+    page.click("#copy")
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert clipboard(page) == "mình ko biết được"
+    page.locator("#changes input").first.check()
+    expect_exactly(page, "#restored", "mình không biết được")
+
+
+def test_a_long_list_of_changes_is_cut_short(page):
+    result = repair(page, "ch&agrave;o " * 320)
+    expect(page.locator("#restored ins")).to_have_count(len(result.edits))
+    expect(page.locator("#changes li").last).to_contain_text("other changes")
+
+
 def test_both_languages_keep_the_text(page):
     enter(page, "xin chao")
     phrases = page.locator("[data-say]")
@@ -343,6 +397,8 @@ def test_on_a_phone(browser, visit):
     assert min(button.bounding_box()["height"] for button in page.locator("button:visible").all()) >= 44
     page.get_by_role("menuitemradio", name="má", exact=True).tap()
     expect(page.locator("#restored")).to_contain_text("con má")
+    repair(page, f"{'a' * 90}&agrave;{'a' * 90} mình ko biết")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_the_api_docs_work_with_no_outside_assets(desktop, visit):

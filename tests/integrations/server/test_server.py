@@ -16,7 +16,7 @@ from chuviet.integrations.server import bodies
 from chuviet.integrations.server.encoding import encode_answer
 from chuviet.integrations.server.models import Models
 from chuviet.integrations.server.questions import MAX_BATCH, ROUTES
-from chuviet.tasks._answers import ner_answer, restore_answer, segment_answer, suggest_answer
+from chuviet.tasks._answers import ner_answer, repair_answer, restore_answer, segment_answer, suggest_answer
 from tests.integrations.server.serving import serving
 from tests.manual import blocks
 
@@ -26,11 +26,13 @@ TEXTS = [
     "Chị Lan dạy ở Đại học Quốc gia Hà Nội.",
     unicodedata.normalize("NFD", "Ông Bình sống ở tỉnh Bình Định"),
     '😀 "me" oi\\ <b>con</b> ve\troi\r\n\nmai di\u2028Hue\0',
+    "😀 mk ko bít ,Viá»‡t Nam",
     "\ufeff  ",
     "",
 ]
 LIBRARY = {
     "restore": lambda text: restore_answer(chuviet.Restorer().analyze(text)),
+    "repair": lambda text: repair_answer(chuviet.Repairer().analyze(text)),
     "suggest": lambda text: suggest_answer(text, chuviet.suggest(text)),
     "segment": lambda text: segment_answer(text, chuviet.segment(text)),
     "ner": lambda text: ner_answer(text, chuviet.entities(text)),
@@ -72,12 +74,37 @@ def test_answers_are_those_of_the_command(client, run, route):
     assert ask(client, route, TEXTS[1]) == json.loads(run(route, "--json", TEXTS[1]).stdout)
 
 
-@pytest.mark.parametrize("options", [{"fast": True}, {"keys": "telex"}, {"min_confidence": 1}])
+@pytest.mark.parametrize(
+    "options", [{"fast": True}, {"keys": "telex"}, {"field": "name"}, {"min_confidence": 1}]
+)
 def test_options_of_restore(client, options):
     text = "tooi muon mua mot con ga"
     answer = ask(client, "restore", text, nbest=3, **options)
     assert answer == restore_answer(chuviet.Restorer(**options).analyze(text, nbest=3))
     assert answer != ask(client, "restore", text, nbest=3)
+
+
+@pytest.mark.parametrize(
+    "options", [{"only": ["spacing", "chat"]}, {"only": "encoding"}, {"min_confidence": 1}]
+)
+def test_options_of_repair(client, options):
+    text = "mk ko bít ,cam on Viá»‡t Nam"
+    answer = ask(client, "repair", text, fast=True, **options)
+    assert answer == repair_answer(chuviet.Repairer(fast=True, **options).analyze(text))
+    assert answer != ask(client, "repair", text, fast=True)
+
+
+@pytest.mark.parametrize("only", ["grammar", [], ["chat", 1], "x" * 1000])
+def test_an_unknown_kind_of_repair_is_refused(client, only):
+    response = client.post("repair", json={"text": "a", "only": only})
+    assert response.status_code == 422
+    assert len(response.text) < 200
+
+
+def test_repair_has_the_servers_own_words(tmp_path):
+    (tmp_path / "words.txt").write_text("ckh = chăm sóc khách hàng\nko\n", "utf-8")
+    repairer = Models(repair_words=tmp_path / "words.txt").repairer()
+    assert repairer.repair("phòng ckh ko trả lời") == "phòng chăm sóc khách hàng ko trả lời"
 
 
 def test_options_of_suggest(client):
@@ -175,7 +202,7 @@ def test_health(client):
 
 def test_the_examples_of_openapi_work(client):
     paths = client.get("openapi.json").json()["paths"]
-    assert set(paths) == {"/restore", "/suggest", "/segment", "/ner", "/health"}
+    assert set(paths) == {"/restore", "/repair", "/suggest", "/segment", "/ner", "/health"}
     for route in ROUTES:
         operation = paths[f"/{route}"]["post"]
         (example,) = operation["requestBody"]["content"]["application/json"]["schema"]["examples"]

@@ -112,6 +112,21 @@ def test_restore(texts):
     assert custom == locally(Restorer(**options).restore) != plain
 
 
+def test_a_field_and_repair(texts):
+    options = {"only": ["marks", "chat"], "words": {"dep": "xinh"}, "fast": True}
+    names, plain, custom = collect(
+        texts,
+        chuviet.spark.restore("text", fast=True, field="name"),
+        chuviet.spark.repair("text"),
+        chuviet.spark.repair("text", **options),
+    )
+    assert names == locally(Restorer(fast=True, field="name").restore) != locally(Restorer(fast=True).restore)
+    assert plain == locally(chuviet.repair)
+    assert custom == locally(chuviet.Repairer(**options).repair) != plain
+    with pytest.raises(InputError, match="no kind of repair"):
+        chuviet.spark.repair("text", only="grammar")
+
+
 def test_segment(texts):
     segmenter = Segmenter(words=["troi dep qua"])
     plain, custom, joined = collect(

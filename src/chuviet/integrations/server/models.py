@@ -4,12 +4,13 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from chuviet.tasks._phrases import read_phrases
+from chuviet.tasks.repairer import Repairer, read_words
 from chuviet.tasks.restorer import Restorer, as_language_model
 from chuviet.tasks.segmenter import Segmenter
 from chuviet.tasks.suggester import Suggester
 from chuviet.tasks.tagger import Tagger
 
-_KEPT_RESTORERS = 16
+_KEPT_OPTIONS = 16
 
 
 class Models:
@@ -20,14 +21,19 @@ class Models:
         *,
         restorer: Path | None = None,
         phrases: Path | None = None,
+        repairer: Path | None = None,
+        repair_words: Path | None = None,
         suggester: Path | None = None,
         segmenter: Path | None = None,
         words: Path | None = None,
         tagger: Path | None = None,
     ) -> None:
-        # A Restorer's options are fixed when it is made, so each set of them in use has its own.
-        self.restorer = lru_cache(_KEPT_RESTORERS)(
+        # Options are fixed when these are made, so each set of them in use has its own.
+        self.restorer = lru_cache(_KEPT_OPTIONS)(
             partial(Restorer, as_language_model(restorer), phrases=read_phrases(phrases or ()))
+        )
+        self.repairer = lru_cache(_KEPT_OPTIONS)(
+            partial(Repairer, as_language_model(repairer), words=read_words(repair_words or ()))
         )
         self.suggester = Suggester(suggester)
         self.segmenter = Segmenter(segmenter, words=words or ())

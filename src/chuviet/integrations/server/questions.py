@@ -7,10 +7,12 @@ from typing import Annotated, Any, ClassVar, Self
 from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from chuviet.errors import InputError
 from chuviet.integrations.server import replies
 from chuviet.integrations.server.models import Models
-from chuviet.tasks._answers import ner_answer, restore_answer, segment_answer, suggest_answer
-from chuviet.tasks.restorer import Keys
+from chuviet.tasks._answers import ner_answer, repair_answer, restore_answer, segment_answer, suggest_answer
+from chuviet.tasks.repairer import KINDS
+from chuviet.tasks.restorer import Field as RecordField, Keys
 from chuviet.tasks.suggester import DEFAULT_COUNT, MAX_LENGTH
 
 MAX_BATCH = 1000
@@ -19,6 +21,7 @@ MAX_CHOICES = 100
 MAX_READING_CHARACTERS = 2_000_000
 # Work is reckoned in characters to restore. Any call costs about this many.
 _CALL = 100
+_LONGEST_KINDS = 100
 
 Answers = list[dict[str, Any]]
 
@@ -69,6 +72,7 @@ class Restore(Question):
 
     nbest: int = Field(1, ge=1, le=MAX_CHOICES, description="Give up to this many readings.")
     fast: bool = Field(False, description="Use the n-grams without the network.")
+    field: RecordField | None = Field(None, description="What each line is.")
     keys: Keys | None = Field(None, description="First decode keystrokes: vieetj or vie65t.")
     min_confidence: float = Field(0.0, ge=0, le=1, description="Leave less certain syllables as typed.")
 
@@ -77,7 +81,9 @@ class Restore(Question):
         return super().work * (100 + self.nbest - 1) // 100  # 100 readings take twice the time of one
 
     def answers(self, models: Models) -> Answers:
-        restorer = models.restorer(fast=self.fast, keys=self.keys, min_confidence=self.min_confidence)
+        restorer = models.restorer(
+            fast=self.fast, field=self.field, keys=self.keys, min_confidence=self.min_confidence
+        )
         return [restore_answer(restorer.analyze(text, nbest=self.nbest)) for text in self.texts]
 
     def _check_size(self) -> None:
@@ -86,6 +92,30 @@ class Restore(Question):
             raise HTTPException(
                 413, f"the extra readings may have {MAX_READING_CHARACTERS:,} characters; lower nbest"
             )
+
+
+class Repair(Question):
+    """Mend short forms, wrong or missing marks, spacing and old encodings, and list each change."""
+
+    model_config = _example(text="mk ko bít nữa")
+    reply = replies.Repaired
+
+    only: str | Annotated[list[str], Field(fail_fast=True)] = Field(
+        list(KINDS), description="The kinds to mend, as a list or between commas."
+    )
+    fast: bool = Field(False, description="Use the n-grams without the network.")
+    min_confidence: float = Field(0.0, ge=0, le=1, description="Leave less certain words as typed.")
+
+    @property
+    def work(self) -> int:
+        return 2 * super().work
+
+    def answers(self, models: Models) -> Answers:
+        only = self.only if isinstance(self.only, str) else ",".join(self.only)
+        if len(only) > _LONGEST_KINDS:
+            raise InputError(f"only: choose among {', '.join(KINDS)}")
+        repairer = models.repairer(only=only, fast=self.fast, min_confidence=self.min_confidence)
+        return list(map(repair_answer, repairer._analyze_batch(self.texts)))
 
 
 class Suggest(Question):
@@ -131,7 +161,13 @@ class Ner(Question):
         return list(map(ner_answer, self.texts, models.tagger.entities(self.texts, threads=1)))
 
 
-ROUTES: dict[str, type[Question]] = {"restore": Restore, "suggest": Suggest, "segment": Segment, "ner": Ner}
+ROUTES: dict[str, type[Question]] = {
+    "restore": Restore,
+    "repair": Repair,
+    "suggest": Suggest,
+    "segment": Segment,
+    "ner": Ner,
+}
 
 
 def _refusal(error: ValidationError, fields: list[str]) -> HTTPException:

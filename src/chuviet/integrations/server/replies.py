@@ -28,6 +28,16 @@ class Restored(BaseModel):
     alternatives: list[Alternative] = Field(description="Readings of the whole text, best first.")
 
 
+class Edit(_Span):
+    kind: str = Field(description="chat, marks, spacing or encoding.")
+    confidence: float = Field(description="The probability that the edit is right.")
+
+
+class Repaired(BaseModel):
+    text: str = Field(description="The text with its edits made.")
+    edits: list[Edit] = Field(description="In order. Each one's text takes the place of its span.")
+
+
 class Suggestion(BaseModel):
     text: str
     score: float = Field(description="The probability that this comes next.")

@@ -1,6 +1,6 @@
 """Each task as a function of a Spark column."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, cast
 
@@ -16,7 +16,8 @@ from chuviet.integrations.spark._arrow import map_column
 from chuviet.integrations.spark._models import ModelRecipe, open_model, send_model
 from chuviet.search._lattice import Search
 from chuviet.tasks._phrases import read_phrases
-from chuviet.tasks.restorer import Keys, Restorer
+from chuviet.tasks.repairer import KINDS, Repairer, read_words
+from chuviet.tasks.restorer import Field, Keys, Restorer
 from chuviet.tasks.segmenter import Segmenter
 from chuviet.tasks.tagger import Tagger
 
@@ -34,15 +35,33 @@ def restore(
     search: Search = "beam",
     beam: int | None = None,
     phrases: AnyPath | Iterable[str] = (),
+    field: Field | None = None,
     keys: Keys | None = None,
     min_confidence: float = 0.0,
 ) -> Column:
     """The text with its diacritics, as a string. The other arguments are those of `chuviet.Restorer`."""
     recipe = send_model(
         Restorer, model, fast=fast, search=search, beam=beam, phrases=tuple(read_phrases(phrases)),
-        keys=keys, min_confidence=min_confidence,
+        field=field, keys=keys, min_confidence=min_confidence,
     )  # fmt: skip
     return _apply("restore", Restorer.restore, recipe, column, pa.string())
+
+
+def repair(
+    column: Column | str,
+    model: AnyPath | None = None,
+    *,
+    only: str | Iterable[str] = KINDS,
+    words: AnyPath | Mapping[str, str | None] | Iterable[str] = (),
+    min_confidence: float = 0.0,
+    fast: bool = False,
+) -> Column:
+    """The text in standard Vietnamese, as a string. The other arguments are those of `chuviet.Repairer`."""
+    recipe = send_model(
+        Repairer, model, only=only if isinstance(only, str) else tuple(only), words=tuple(read_words(words)),
+        min_confidence=min_confidence, fast=fast,
+    )  # fmt: skip
+    return _apply("repair", Repairer.repair, recipe, column, pa.string())
 
 
 def segment(

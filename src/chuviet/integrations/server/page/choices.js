@@ -24,6 +24,10 @@ export class Choices {
     this.#chosen = [...this.#chosen.filter((span) => span.start !== start), { start, end, text }];
   }
 
+  forget({ start }) {
+    this.#chosen = this.#chosen.filter((span) => span.start !== start);
+  }
+
   /** The server's syllables for the current text, with the chosen ones in their places. */
   apply(syllables) {
     const chosen = new Map(this.#chosen.map((span) => [span.start, span]));

@@ -1,5 +1,6 @@
-// The page: typed text goes to /restore, and the result goes on to /ner and /segment.
+// The page: typed text goes to /restore or /repair, and the result goes on to /ner and /segment.
 
+import { listChanges } from "./changes.js";
 import { Choices } from "./choices.js";
 import { Menu, formsOf } from "./forms.js";
 import { applyLanguage, labelName, say, wording } from "./language.js";
@@ -15,21 +16,30 @@ const RESTORE_PAUSE = 40;
 const FINDINGS_PAUSE = 150;
 const SPEECH_PAUSE = 1000;
 const COPIED_TIME = 1500;
-const EXAMPLES = [
+const BARE_EXAMPLES = [
   "Chi Nguyen Thi Lan day o Dai hoc Quoc gia Ha Noi. Toi nay ca nha se di an bun cha, ban co di khong?",
   "Uy ban nhan dan tinh Quang Ninh vua cong bo ke hoach bao ve vinh Ha Long.",
   "Me oi, con da toi Da Nang roi. Mai con se ghe cho Han mua qua cho ba.",
+];
+const MESSY_EXAMPLES = [
+  "mn oi cho e hoi ao nay bn tien ,mình ko bít mua ở đâu",
+  "cảmơn bạn đã chia sẽ cách sữa chữa, hay quáaaa",
+  "Coäng hoøa xaõ hoäi chuû nghóa Vieät Nam\nXin ch&agrave;o Viá»‡t Nam",
 ];
 
 const [field, restored, hint, entities, words, problem, status, copy, example] = [
   "typed", "restored", "hint", "entities", "words", "problem", "status", "copy", "example",
 ].map((id) => document.getElementById(id));
+const [repairing, changes, title] = ["repairing", "changes", "restored-title"].map((id) => document.getElementById(id));
+
+function withoutResult(phrase) {
+  show(null); // an old result must not pass for this text's
+  report(phrase);
+}
 
 const channels = {
-  restore: new Channel("restore", (phrase) => {
-    show(null); // an old result must not pass for this text's
-    report(phrase);
-  }),
+  restore: new Channel("restore", withoutResult),
+  repair: new Channel("repair", withoutResult),
   forms: new Channel("restore", report),
   suggest: new Channel("suggest", () => suggestions.clear()),
   ner: new Channel("ner", (phrase) => {
@@ -42,6 +52,7 @@ const channels = {
   }),
 };
 const choices = new Choices();
+const undone = new Choices();
 const menu = new Menu(document.getElementById("forms"));
 const suggestions = new Suggestions(
   field, document.getElementById("suggestions"), channels.suggest, (span, word) => choices.choose(span, word),
@@ -62,7 +73,9 @@ function report(phrase) {
 // This runs during an input method's composition too, as phones compose every word. It never writes the field.
 function update() {
   choices.follow(field.value, field.selectionEnd);
-  example.hidden = field.value.trim() && !EXAMPLES.includes(field.value); // it would replace the user's own text
+  undone.follow(field.value, field.selectionEnd);
+  // It would replace the user's own text.
+  example.hidden = field.value.trim() && ![...BARE_EXAMPLES, ...MESSY_EXAMPLES].includes(field.value);
   channels.forms.withdraw();
   menu.close();
   suggestions.update(RESTORE_PAUSE);
@@ -71,28 +84,38 @@ function update() {
 
 async function restore(typed) {
   channels.restore.withdraw();
+  channels.repair.withdraw();
   if (typed.length > MOST_UNITS || !typed.trim()) {
     show(null);
     return typed.trim() ? report("tooLong") : problem.replaceChildren();
   }
-  const answer = await channels.restore.ask(typed, {}, RESTORE_PAUSE);
+  const answer = await channels[repairing.checked ? "repair" : "restore"].ask(typed, {}, RESTORE_PAUSE);
   if (!answer) return;
   problem.replaceChildren();
-  show({ typed, syllables: inUnits(typed, answer.syllables) });
+  show({ typed, syllables: inUnits(typed, answer.syllables ?? []), edits: inUnits(typed, answer.edits ?? []) });
 }
 
 /** Draw the result, with the focus on the syllable that starts at `focus`, if any. */
 function show(result, focus = document.activeElement?.dataset.start) {
-  const { typed = "", syllables = [] } = result ?? {};
+  const { typed = "", syllables = [], edits = [] } = result ?? {};
   const wrap = (syllable) => (syllable.confidence < DOUBTFUL_BELOW ? doubt(syllable, result) : syllable.text);
   menu.close();
-  restored.replaceChildren(markUp(typed, choices.apply(syllables), wrap));
+  const made = undone.apply(edits);
+  const highlight = (edit) => (edit.chosen ? edit.text : element("ins", { title: typed.slice(edit.start, edit.end) }, edit.text));
+  restored.replaceChildren(edits.length ? markUp(typed, made, highlight) : markUp(typed, choices.apply(syllables), wrap));
+  listChanges(changes, typed, edits, made, (edit, wanted) => {
+    if (typed !== field.value) return; // its offsets are those of an older text
+    if (wanted) undone.forget(edit);
+    else undone.choose(edit, typed.slice(edit.start, edit.end));
+    show(result);
+  });
   restored.querySelector(`[data-start="${focus}"]`)?.focus();
   const text = restored.textContent;
   const doubts = restored.querySelectorAll(".doubt:not(.chosen)").length;
   hint.hidden = !doubts;
   copy.disabled = !text;
-  announce(text && `${text.slice(-SPOKEN_UNITS)} (${wording("doubts")}: ${doubts})`, SPEECH_PAUSE);
+  const count = repairing.checked ? `${wording("changes")}: ${edits.length}` : `${wording("doubts")}: ${doubts}`;
+  announce(text && `${text.slice(-SPOKEN_UNITS)} (${count})`, SPEECH_PAUSE);
   find(text, channels.ner, entities, "entities", (entity, contents) => {
     const label = element("small", { lang: document.documentElement.lang }, ` ${labelName(entity.label)}`);
     return element("mark", { "data-entity": entity.label }, contents, label);
@@ -168,7 +191,14 @@ document.addEventListener("selectionchange", () => {
 });
 copy.addEventListener("click", copyResult);
 example.addEventListener("click", () => {
-  typeInto(field, 0, field.value.length, EXAMPLES[examplesShown++ % EXAMPLES.length]);
+  const examples = repairing.checked ? MESSY_EXAMPLES : BARE_EXAMPLES;
+  typeInto(field, 0, field.value.length, examples[examplesShown++ % examples.length]);
+});
+document.getElementById("modes").addEventListener("change", () => {
+  say(title, repairing.checked ? "repaired" : "restored");
+  changes.parentElement.hidden = !repairing.checked;
+  show(null);
+  update();
 });
 addEventListener("hashchange", () => {
   applyLanguage();
