@@ -15,7 +15,8 @@ from tests.integrations.server.serving import serving
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
-expect.set_options(timeout=30_000)
+PATIENCE_MILLISECONDS = 120_000  # on a busy machine, the API's page alone can take 30 s
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
 @contextmanager

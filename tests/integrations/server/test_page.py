@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import chuviet
 from chuviet.integrations.server.models import Models
-from tests.integrations.server.browsing import CHROMIUM, chromium
+from tests.integrations.server.browsing import CHROMIUM, PATIENCE_MILLISECONDS, chromium
 from tests.integrations.server.serving import serving
 
 pytestmark = pytest.mark.skipif(
@@ -75,6 +75,7 @@ def visit(address):
         for event, listener in listeners.items():
             page.on(event, listener)
         visited.append(page)
+        page.set_default_timeout(PATIENCE_MILLISECONDS)
         page.goto(address + path)
         return page
 
