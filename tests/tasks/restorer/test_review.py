@@ -61,9 +61,10 @@ def test_the_round_from_review_to_memory(review, monkeypatch):
     assert restored(text, review=review, threads=3) == restored(text)
 
     rows = rows_of(review)
-    chances = {line: prod(each.confidence for each in FAST.analyze(line).syllables) for line in lines}
-    listed = [chances[row[1]] for row in rows]
-    assert listed == pytest.approx(sorted(chance for chance in chances.values() if chance < 0.99))
+    sure = {line: [each.confidence for each in FAST.analyze(line).syllables] for line in lines}
+    assert sorted(row[1] for row in rows) == sorted(line for line in sure if prod(sure[line]) < 0.99)
+    doubts = [sum((1 - each) ** 2 for each in sure[row[1]]) for row in rows]
+    assert doubts == sorted(doubts, reverse=True)
     for place, typed, result, doubtful, alternatives in rows:
         assert (place, result) == (f"line {lines.index(typed) + 1}", FAST.restore(typed))
         assert all(word in result for word in doubtful.split(", ")) and doubtful and alternatives.strip()

@@ -100,6 +100,18 @@ def test_each_address_of_a_row_is_read_by_itself(restored):
     ]
 
 
+def test_formulas_keep_their_meaning(restored, tmp_path):
+    rows, review = [["Vo", "=thanh+thuy", ""], ["Nguyen Van", "Thanh", ""]], tmp_path / "review.csv"
+    assert restored(["ho", "ten", "x"], rows, column=["ho", "ten"], review=review)[0] == [
+        "Võ",
+        "=thanh+thuy",
+        "",
+    ]
+    assert "thanh+" not in review.read_text("utf-8")
+    with pytest.raises(InputError, match="line 4: a formula looks for 'Thanh'"):
+        restored(["ho", "ten", "x"], [*rows, ["", "", '=COUNTIF(B:B,"Thanh")']], column=["ho", "ten"])
+
+
 def test_a_field_overrules_the_headers(restored):
     plain = Restorer(fast=True)
     assert restored(["ho", "dem", "ten"], PARTS, field="text") == [plain.restore(row) for row in PARTS]

@@ -85,7 +85,7 @@ def csv_batches(
         else:
             # What a formula looks for is edited as a row of its own, to see whether it would change.
             sought = [text * (at == column) for text, column, _ in rows.sought for at in range(len(indexes))]
-            replace = partial(_replace, dialect, rows, reader.parts, count)
+            replace = partial(_replace, dialect, rows, reader.parts, columns)
             yield Batch(rows.texts + sought, replace, partial(_places, rows))
 
 
@@ -149,18 +149,19 @@ def _write_lines(
     return cells.write(results, start, count, add, dialect.added if add else dialect.replaced)
 
 
-def _replace(dialect: Dialect, rows: Rows, parts: list[int], count: int, results: list[str]) -> bytes:
-    """The first `count` of the `parts` of each row take their results."""
+def _replace(dialect: Dialect, rows: Rows, parts: list[int], columns: Columns, results: list[str]) -> bytes:
     width = len(parts)
     for number, (text, column, place) in enumerate(rows.sought, len(rows.rows)):
-        if results[number * width + column].lower() != text.lower():
+        # Beside other cells, a bare word may gain marks that it does not gain alone.
+        may_change = columns.is_joined(column) and text.isascii() and any(map(str.isalpha, text))
+        if may_change or results[number * width + column].lower() != text.lower():
             raise InputError(
                 f"{place}: a formula looks for {text[:60]!r} in the column, and would not find it once it "
                 "changed; put the results in a new column with --into"
             )
     replaced, step = dialect.replaced, 2 * width + 4
     written = list(chain.from_iterable(rows.rows))
-    for column, part in enumerate(parts[:count]):
+    for column, part in enumerate(parts[: len(columns.sources)]):
         changes = zip(written[part::step], rows.texts[column::width], results[column::width], strict=False)
         written[part::step] = [
             cell if result == text else replaced(result, cell) for cell, text, result in changes

@@ -15,6 +15,7 @@ from chuviet._files import STDIN, content_suffix, name_of
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats.tables._csv import csv_batches
+from chuviet.formats.tables._formulas import is_formula
 from chuviet.formats.tables._json_rows import json_batches
 from chuviet.formats.tables._kinds import CSV, JSON_LINES, XLSX, named_kind
 from chuviet.formats.tables._table import Batch, Columns, LineBatch
@@ -39,6 +40,9 @@ class RowEditor(Protocol):
     def prepare(self, sample: list[list[str]]) -> None:
         """Called next, with the first cells of each column that is read."""
 
+    def is_joined(self, source: int) -> bool:
+        """As `Columns.is_joined`."""
+
     def edit(self, columns: list[list[str]], places: Iterable[str]) -> list[list[str]]:
         """The results of some rows, by column. Any thread may call it."""
 
@@ -57,6 +61,7 @@ def edited_table(
     kind, batches = text_table(source, blocks, columns, as_lines=editor.takes_lines)
     if sheet is not None:
         raise InputError(f"--sheet is for XLSX, and {name_of(source)} is {kind}")
+    editor.has_formulas = kind == CSV
     return kind, editor.pieces(batches)
 
 
@@ -78,13 +83,16 @@ class Editor:
         self._function, self._answers, self._rows = function, answers, rows
         self._threads, self._waits = thread_count(threads), waits
         self.takes_lines = answers is None
+        self.has_formulas = False
+        """Whether the reader hands them out among the texts."""
         self._name, self._width = "", 1
         self._without_text: dict[int, str] = {}
 
     def start(self, columns: Columns, name: str) -> Columns:
         """What the reader is to look for."""
         self._name, self._without_text = name, dict(enumerate(columns.sources))
-        return columns._replace(context=self._context)
+        columns = columns._replace(context=self._context)
+        return columns._replace(is_joined=self._rows.is_joined) if self._rows else columns
 
     def _context(self, header: Sequence[str], chosen: Sequence[int]) -> Sequence[int]:
         context = self._rows.context(header, chosen) if self._rows else ()
@@ -162,8 +170,14 @@ class Editor:
     def _edit_rows(self, cells: list[str], group: Sequence[_AnyBatch]) -> list[str]:
         assert self._rows
         places = chain.from_iterable(batch.places() for batch in group)
+        odd = [at for at, cell in enumerate(cells) if not cell[:1].isalnum()] if self.has_formulas else ()
+        formulas = {at: cells[at] for at in odd if is_formula(cells[at])}
+        for at in formulas:
+            cells[at] = ""
         for column, results in enumerate(self._rows.edit(self._by_column(cells), places)):
             cells[column :: self._width] = results
+        for at, formula in formulas.items():
+            cells[at] = formula
         return cells
 
     def _results(self, texts: list[str]) -> list[str]:

@@ -22,6 +22,8 @@ class Columns(NamedTuple):
     into: Sequence[str] = ()
     context: Callable[[Sequence[str], Sequence[int]], Sequence[int]] = lambda header, chosen: ()
     """From the header and the places of the sources in it, other columns that are to be read only."""
+    is_joined: Callable[[int], bool] = lambda source: False
+    """Whether a source's results depend on the rest of their row."""
 
 
 class Batch(NamedTuple):

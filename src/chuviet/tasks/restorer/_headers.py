@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from chuviet.tasks.restorer._spellings import WORD, letters_of
 from chuviet.text import normalize, strip
 
-FAMILY, MIDDLE, GIVEN = 1, 2, 3
-STREET_ADDRESS = 1
+# Places in _NAME and _ADDRESS.
+GIVEN, STREET_ADDRESS = 3, 1
 
 _PEOPLE = (
     "khách hàng, khách, kh, nhân viên, nv, học sinh, hs, sinh viên, sv, học viên, giáo viên, giảng viên, gv, "
@@ -66,9 +66,11 @@ class Role(NamedTuple):
 def role_of(header: str) -> Role | None:
     for text in (header, re.sub(r"\(.*", "", header, flags=re.DOTALL)):  # a remark may follow
         letters = _joined(text)
-        for pattern, role in _patterns() if 0 < len(letters) <= _LONGEST_HEADER else ():
+        for pattern, roles in _patterns() if 0 < len(letters) <= _LONGEST_HEADER else ():
             if match := pattern.fullmatch(letters):
-                whose = strip(_fillers().sub("", match["before"] + match["after"]))
+                before, *names, after = match.groups()
+                role = next(role for role, name in zip(roles, names, strict=True) if name)
+                whose = strip(_fillers().sub("", before + after))
                 if (role.field, role.part) != ("address", STREET_ADDRESS):  # which may have lines 1 and 2
                     whose += "".join(re.findall(r"\d", text))
                 is_named = role.part == GIVEN and bool(whose.strip("0123456789"))
@@ -116,23 +118,29 @@ def _any_of(*lists: str) -> str:
 
 
 @cache
-def _patterns() -> list[tuple[re.Pattern[str], Role]]:
-    person, place = _any_of(_PEOPLE, _FILLERS), _any_of(_PEOPLE, _PURPOSES, _FILLERS)
+def _patterns() -> list[tuple[re.Pattern[str], list[Role]]]:
+    """Each has a group for what stands before, one for each of its roles, and one for what stands after."""
 
-    def around(names: str, others: str) -> re.Pattern[str]:
-        return re.compile(f"(?P<before>{others}*?){names}(?P<after>{others}*)")
+    def around(
+        others: str, roles: dict[Role, str], start: str = "", end: str = ""
+    ) -> tuple[re.Pattern[str], list[Role]]:
+        names = "|".join(f"({_any_of(names)})" for names in roles.values())
+        return re.compile(f"({others}*?){start}(?:{names}){end}({others}*)"), list(roles)
 
-    parts, name = _any_of(*_ADDRESS[2:]), _any_of("tên, name")
+    addresses = {Role("address", part): names for part, names in enumerate(_ADDRESS)}
+    names = {Role("name", part): names for part, names in enumerate(_NAME)} | {
+        Role("name", GIVEN, sure=False): "tên, name"
+    }
+    alone = {
+        Role("name", sure=False): _PEOPLE,
+        Role("unit"): _UNIT,
+        Role("unit", sure=False): "đơn vị, đv, unit, units",
+    }
+    name = _any_of("tên, name") + "?"
     return [
-        *(
-            (around(f"{name}?{_any_of(names)}{parts}*{name}?", place), Role("address", part))
-            for part, names in enumerate(_ADDRESS)
-        ),
-        *((around(_any_of(names), person), Role("name", part)) for part, names in enumerate(_NAME)),
-        (around(name, person), Role("name", GIVEN, sure=False)),
-        (around(_any_of(_PEOPLE), "(?!)"), Role("name", sure=False)),
-        (around(_any_of(_UNIT), "(?!)"), Role("unit")),
-        (around(_any_of("đơn vị, đv, unit, units"), "(?!)"), Role("unit", sure=False)),
+        around(_any_of(_PEOPLE, _PURPOSES, _FILLERS), addresses, name, f"{_any_of(*_ADDRESS[2:])}*{name}"),
+        around(_any_of(_PEOPLE, _FILLERS), names),
+        around("(?!)", alone),
     ]
 
 

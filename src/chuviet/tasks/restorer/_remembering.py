@@ -1,7 +1,7 @@
 """An engine that writes the user's own spelling wherever the memory has the same letters."""
 
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import count
 from math import prod
@@ -97,7 +97,8 @@ def _with_words(text: str, words: dict[int, str]) -> str:
 
 
 def _syllables(typed: str, syllables: Syllables, spans: list[_Span]) -> Syllables:
-    places, starts = [word.span() for word in WORD.finditer(typed)], [start for start, *_ in syllables]
+    places = [word.span() for word in WORD.finditer(typed)]
+    starts, ends = [syllable[0] for syllable in syllables], [syllable[1] for syllable in syllables]
     kept: dict[int, tuple[int, int, str, float]] = dict(enumerate(syllables))
     added: Syllables = []
     for first, choices in spans:
@@ -105,7 +106,9 @@ def _syllables(typed: str, syllables: Syllables, spans: list[_Span]) -> Syllable
             start, end = places[first + offset]
             agreeing = [share for words, share in choices if words[offset] == word]
             confidence = 1.0 if len(agreeing) == len(choices) else min(sum(agreeing), _DISPUTED)
-            replaced = [kept.pop(at) for at in range(bisect_left(starts, start), bisect_left(starts, end))]
+            replaced = [
+                kept.pop(at, None) for at in range(bisect_right(ends, start), bisect_left(starts, end))
+            ]
             # What is no syllable to the model, such as part of a code, counts only if the user spells it.
             if replaced or word != typed[start:end] or confidence < 1:
                 added.append((start, end, word, confidence))

@@ -5,7 +5,7 @@ import threading
 import warnings
 from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator
-from math import log
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ from chuviet.tasks.restorer._spellings import (
 MAX_ROWS = 100_000
 LONGEST_LINE = 1000  # a longer one is reviewed by the sentence
 _HEADER, _WIDTHS = ("place", "input", "result", "doubtful", "alternatives"), (22, 45, 45, 20, 60)
-_LEAST_DOUBT = -log(0.99)
+_SURE_ENOUGH = 0.99
 _DOUBTFUL_WORD = 0.9
 _ALTERNATIVES, _LEAST_PROBABILITY = 4, 0.001
 _SHOWN_WHOLE = 12  # words; of a longer alternative, only what differs is shown
@@ -35,7 +35,6 @@ _LINE = re.compile(r"[^\r\n\ufeff][^\r\n]*")
 
 class _Row(NamedTuple):
     doubt: float
-    """Minus the logarithm of the chance that every syllable is right."""
     place: str
     typed: str
     result: str
@@ -83,8 +82,10 @@ class Review:
                 syllables = heeded = within(offset + start, offset + end)
                 if ignored_cells:
                     heeded = _outside(text, start, syllables, ignored_cells)
-                doubt = -sum(log(max(sure, 1e-9)) for *_, sure in heeded)
-                if doubt >= _LEAST_DOUBT and end - start <= MAX_SENTENCE:
+                if prod(sure for *_, sure in heeded) < _SURE_ENOUGH and end - start <= MAX_SENTENCE:
+                    # One real doubt is a surer sign of an error than several slight ones. On dev text, the
+                    # squares ranked better than the product of the confidences, or the least of them.
+                    doubt = sum((1 - sure) ** 2 for *_, sure in heeded)
                     typed = text[start:end]
                     self._note(
                         _Row(doubt, place, typed, _written(typed, syllables), _doubtful(heeded), restorer)

@@ -100,6 +100,9 @@ class RowRestorer:
             return "name"
         return fields.pop() if len(fields) == 1 else None
 
+    def is_joined(self, source: int) -> bool:
+        return any(source in thing and len(thing) > 1 for thing in self._things)
+
     def edit(self, columns: list[list[str]], places: Iterable[str]) -> list[list[str]]:
         places, results = list(places) if self._review else [], list(columns)
         for group in self._groups:
