@@ -28,6 +28,12 @@ def test_a_sentence_runs_over_cues(cues, expected):
     assert texts(srt(*cues), "srt") == expected
 
 
+def test_a_name_may_start_a_sentence_where_the_writer_uses_no_stops():
+    ending = ["roi ve", "Ha Noi mua"]
+    assert texts(srt(*["Troi mua rat to"] * 12, *ending), "srt")[-1] == "Ha Noi mua"
+    assert texts(srt(*["Troi mua rat to."] * 12, *ending), "srt")[-1].endswith("roi ve Ha Noi mua")
+
+
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_only_a_cues_text_is_prose(ending):
     source = (

@@ -2,17 +2,15 @@
 
 import html
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from chuviet._native import strip
 from chuviet.errors import InputError
-from chuviet.formats.documents._breaks import ends_sentence, starts_anew
+from chuviet.formats.documents._breaks import LineBreaks
 from chuviet.formats.documents._prose import Part, Prose, spliced
 
 _LONGEST_BYTES = 1 << 16  # a sentence that never ends is cut here, so memory stays flat
-_FULL_LINE = 0.85  # of its neighbours' width. A proportional font makes the edge ragged.
 _INDENT = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\f]*")
 _QUOTED_INDENT = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\f>]*")
 _TIMING = re.compile(rb"\d+:\d+[\d:,.]*\s*-+>")
@@ -24,11 +22,11 @@ _VTT_MARKUP = re.compile(rb"<[^>]*>?|(\\h)|" + _REFERENCE)
 class _Flow:
     """Gathers lines into paragraphs, and gives a part for the finished ones of each block."""
 
-    def __init__(self) -> None:
+    def __init__(self, breaks: LineBreaks) -> None:
+        self._breaks = breaks
         self._finished: list[Prose] = []
         self._open: Prose | None = None
         self._opened_at = 0
-        self._previous = ""
 
     def read(self, line: bytes, start: int) -> None:
         raise NotImplementedError
@@ -60,10 +58,9 @@ class _Flow:
             self._finished.append(self._open)
             self._open = None
 
-    def _paragraph(self, text: str, start: int, unit: str, number: int, *, may_be_new: bool = True) -> Prose:
-        """The one that a line belongs to. `text` lacks its marks, so that they make no difference."""
-        previous, self._previous = self._previous, text
-        if self._open and not (ends_sentence(previous, text) or (may_be_new and starts_anew(previous, text))):
+    def _paragraph(self, bare: str, start: int, unit: str, number: int) -> Prose:
+        """The one that a line belongs to."""
+        if not self._breaks.is_new(bare) and self._open:
             self._open.add_fixed(" ")
         else:
             self._close()
@@ -73,9 +70,8 @@ class _Flow:
 
 class WrappedText(_Flow):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(LineBreaks(fills_lines=True))
         self._number = 0
-        self._widths = deque[int](maxlen=8)
 
     def read(self, line: bytes, start: int) -> None:
         self._number += 1
@@ -84,12 +80,7 @@ class WrappedText(_Flow):
         if indent == len(line):
             self._close()
             return
-        bare = strip(line[indent:]).decode()
-        # Whoever wrapped the text would have put this line's first word on the last, had there been room.
-        needed = self._widths[-1] + 1 + len(bare.partition(" ")[0]) if self._widths else 0
-        self._widths.append(len(bare))
-        had_room = needed <= _FULL_LINE * max(self._widths)
-        prose = self._paragraph(bare, start, "line", self._number, may_be_new=had_room)
+        prose = self._paragraph(strip(line[indent:]).decode(), start, "line", self._number)
         prose.add(line[indent:].decode(), start + indent, start + len(line))
 
 
@@ -97,7 +88,7 @@ class Subtitles(_Flow):
     """Only a cue's text is prose. SRT has no other text, so there an empty line need not end a cue."""
 
     def __init__(self, name: str, *, is_vtt: bool) -> None:
-        super().__init__()
+        super().__init__(LineBreaks(fills_lines=False))
         self._name, self._is_vtt = name, is_vtt
         self._markup = _VTT_MARKUP if is_vtt else _SRT_MARKUP
         self._cues = 0
