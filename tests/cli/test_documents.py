@@ -52,7 +52,7 @@ def test_stripping_and_restoring_in_place(name, folder):
 
 def test_a_word_document_through_a_pipe(run):
     result = run("normalize", "--format", "docx", stdin=docx(paragraph("ho", "à b", "i", "\u0300nh")))
-    assert result.stdout == docx(paragraph("hò", "a b", "ì", "nh"))
+    assert parts_of(result.stdout) == parts_of(docx(paragraph("hò", "a b", "ì", "nh")))
 
 
 def test_a_json_name_may_hold_json_lines(folder):

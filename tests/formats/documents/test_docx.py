@@ -56,7 +56,7 @@ def test_each_letter_keeps_its_run_and_all_else_is_copied():
     result = edited(
         docx(paragraph("t", "e", "n ko"), settings="ten"), "docx", replacing(ten="tên", ko="không")
     )
-    assert result == docx(paragraph("t", "ê", "n không"), settings="ten")
+    assert parts_of(result) == parts_of(docx(paragraph("t", "ê", "n không"), settings="ten"))
 
 
 def test_a_new_space_at_the_edge_of_a_run_is_kept():

@@ -101,8 +101,10 @@ class _Package:
                 new = zipfile.ZipInfo(old.filename, old.date_time)
                 new.compress_type = zipfile.ZIP_DEFLATED if old.compress_type else zipfile.ZIP_STORED
                 new.create_system, new.external_attr = old.create_system, old.external_attr
-                data = io.BytesIO(changed[old]) if old in changed else self._archive.open(old)
-                with data, archive.open(new, "w") as file:
+                if old in changed:
+                    archive.writestr(new, changed[old], compresslevel=3)
+                    continue
+                with self._archive.open(old) as data, archive.open(new, "w") as file:
                     shutil.copyfileobj(data, file)
         return packed.getvalue()
 

@@ -33,6 +33,10 @@ class Prose:
 
     def add_flowing(self, data: bytes, start: int) -> None:
         """Bytes in which a line break or a run of white space reads as one space."""
+        text = data.decode()
+        if text and text.isprintable() and "  " not in text:  # far quicker than the search
+            self.pieces.append((text, start, start + len(data), LITERAL))
+            return
         position = 0
         for gap in _LAYOUT.finditer(data):
             if gap.start() > position:
