@@ -35,8 +35,10 @@ def is_formula(cell: str) -> bool:
     rest = cell[sign.end() :]
     if sign[1] in "=＝":
         return rest[:1] not in ("", ">", ")", "=")
+    if sign[2]:
+        return False
     rest = strip(re.sub(_STRING, "s", rest).encode(errors="replace")).decode()
-    return not sign[2] and not _TWO_WORDS.search(rest) and bool(_OPERATION.search(rest))
+    return not _TWO_WORDS.search(rest) and bool(_OPERATION.search(rest))
 
 
 def would_run(cell: str) -> bool:

@@ -106,6 +106,19 @@ def test_each_letter_keeps_its_font(report, runs):
     assert [str(run) for run in written] == runs and written[1].font.b
 
 
+def test_a_cell_that_gains_unicode_letters_loses_an_old_font(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "old.xlsx") as workbook:
+        time = workbook.add_format({"font_name": ".VnTime", "bold": True, "align": "center"})
+        sheet, helve = workbook.add_worksheet(), workbook.add_format({"font_name": "VNI-Helve"})
+        sheet.write_column("A1", ["text", "ha", "x"], time)
+        sheet.write_rich_string("A4", "x ", helve, "ha")
+    output = edited(path, answer=lambda text: text.replace("ha", "hà"))
+    sheet = openpyxl.load_workbook(output, rich_text=True).active
+    assert [cell.font.name for cell in sheet["A"]] == [".VnTime", "Times New Roman", ".VnTime", "Calibri"]
+    assert (sheet["A2"].font.b, sheet["A2"].alignment.horizontal) == (True, "center")
+    assert sheet["A4"].value[1].font.rFont == "Arial"
+
+
 def test_a_new_column_joins_the_table_and_looks_like_its_source(report):
     output = edited(report, into="Kết quả")
     assert [row[:4] for row in values(output)] == values(report)

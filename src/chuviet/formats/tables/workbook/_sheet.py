@@ -34,6 +34,7 @@ from chuviet.formats.tables.workbook._cells import (
 from chuviet.formats.tables.workbook._dependents import SoughtTexts, dependents_of
 from chuviet.formats.tables.workbook._header import SheetHeader, choose_header
 from chuviet.formats.tables.workbook._new_column import NewColumns
+from chuviet.formats.tables.workbook._old_fonts import OldFonts
 from chuviet.formats.tables.workbook._package import Package, open_package
 
 # The schema puts calcPr after these, and before all else.
@@ -100,6 +101,7 @@ class _SheetEditor:
                 rows = range(header.row, column.last_row + 1 if column.last_row else sys.maxsize)
                 column.sought = SoughtTexts(package, shared, dependents, header.sheet, column.number, rows)
         self._calculation = next(package.elements(package.workbook, "calcPr"), None)
+        self._old_fonts = OldFonts(package)
         self._header_style = ""
         self._formulas = 0
         self._changed = False
@@ -146,11 +148,13 @@ class _SheetEditor:
         """What has to follow the sheet, once its batches are written."""
         for part, table in self._tables.items():
             if self._new and self._new.adjoins(Area.of(table)):
-                yield part, self._rewritten(part, "table", self._new.in_table)
+                yield part, self._rewritten(part, ["table"], self._new.in_table)
+        if (fonts := self._old_fonts).is_used:
+            yield fonts.part, self._rewritten(fonts.part, ["fonts", "cellXfs"], fonts.in_styles)
         if self._new or self._changed:
             yield (
                 self._package.workbook,
-                self._rewritten(self._package.workbook, "workbook", self._in_workbook),
+                self._rewritten(self._package.workbook, ["workbook"], self._in_workbook),
             )
 
     def _defined_end(self, column: int) -> int | None:
@@ -247,7 +251,10 @@ class _SheetEditor:
         if len(text.encode("utf-16-le", "surrogatepass")) > 2 * MAX_CELL_LENGTH:
             place = f"{self._place}, {reference(cell.column.number, cell.row)}"
             raise InputError(f"{place}: the result is longer than a cell's 32,767 characters")
-        yield Splice(cell.start, cell.end, text_cell(piece, cell.attributes, text, cell.text))
+        attributes, model = cell.attributes, cell.text
+        if not text.isascii():
+            attributes, model = self._old_fonts.replaced(attributes, model)
+        yield Splice(cell.start, cell.end, text_cell(piece, attributes, text, model))
         if cell.row_change:
             yield cell.row_change
 
@@ -274,10 +281,12 @@ class _SheetEditor:
             for name in workbook.descendants("definedName"):
                 yield from self._new.in_defined_name(piece, name)
 
-    def _rewritten(self, part: str, name: str, change: Callable[[Piece, Element], Iterable[Splice]]) -> bytes:
+    def _rewritten(
+        self, part: str, names: list[str], change: Callable[[Piece, Element], Iterable[Splice]]
+    ) -> bytes:
         return b"".join(
             piece.spliced(splice for element in piece.elements for splice in change(piece, element))
-            for piece in self._package.pieces(part, [name])
+            for piece in self._package.pieces(part, names)
         )
 
 
