@@ -27,6 +27,14 @@ bool is_blank(std::string_view text) {
   return true;
 }
 
+void append_quoted(std::string_view text, std::string& out) {
+  out += '"';
+  for (size_t quote; (quote = text.find('"')) != text.npos; text.remove_prefix(quote + 1)) {
+    (out += text.substr(0, quote + 1)) += '"';
+  }
+  (out += text) += '"';
+}
+
 }  // namespace
 
 std::optional<CsvColumn> CsvColumn::read(std::string_view rows, char separator, const std::vector<size_t>& indexes,
@@ -88,8 +96,10 @@ bool CsvColumn::add_line(Cell& cell) {
 
 bool CsvColumn::is_harmless(std::string_view result, bool quoted) const {
   size_t at = 0;
-  const bool no_formula = result.empty() || char_class(read_char(result, at)) <= CharClass::digit;
-  return no_formula && !has(result, '"') && (quoted || !(has(result, separator_) || has(result, '\r')));
+  const bool is_item = result.substr(0, 2) == "- " && !has(result, '(') && !has(result, '|');
+  const bool no_formula = result.empty() || is_item || has("\"'([*#.", result[0]) ||
+                          char_class(read_char(result, at)) <= CharClass::digit;
+  return no_formula && (quoted || !(has(result, '"') || has(result, separator_) || has(result, '\r')));
 }
 
 std::string CsvColumn::write(std::string_view& results, size_t written, bool add, const CellWriter& careful) const {
@@ -125,7 +135,7 @@ std::string CsvColumn::write(std::string_view& results, size_t written, bool add
       const bool quoted = !cell.empty() && cell[0] == '"';
       if (old.empty()) out += cell;
       else if (!is_harmless(result, quoted)) out += careful(result, cell);
-      else if (quoted) ((out += '"') += result) += '"';
+      else if (quoted) append_quoted(result, out);
       else out += result;
     }
   }

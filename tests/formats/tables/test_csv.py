@@ -206,7 +206,7 @@ def test_ordinary_rows_come_out_as_from_the_full_reader(tmp_path, monkeypatch, s
     monkeypatch.setattr(_csv, "HEADER_ROWS", 1)
     monkeypatch.setattr(_header, "HEADER_ROWS", 1)
     separator, ending = chance.choice(",;\t"), chance.choice(["\n", "\r\n"])
-    pieces = [*"aaabbqcz đ=-1", "\xa0", "\u200b", "\0", "\ufeff", '"', ",", ";"]
+    pieces = [*"aaabbqcz đ=-1(", "- ", "\xa0", "\u200b", "\0", "\ufeff", '"', ",", ";"]
 
     def cell():
         text = "".join(

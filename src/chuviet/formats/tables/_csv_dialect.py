@@ -64,9 +64,7 @@ class Dialect:
     def replaced(self, text: str, old: str) -> str:
         """`text` as a cell in place of `old`. A formula stays as it is, and no cell becomes one."""
         # Tests that need no regular expression come first: this runs for every row.
-        was = old.lstrip('"')
-        is_item = text.startswith("- ") and was.startswith("- ") and "(" not in text and "|" not in text
-        if not (is_item or (text[:1].isalnum() and was[:1].isalnum())):
+        if not text[:1].isalnum() or not old.lstrip('"')[:1].isalnum():
             if is_formula(was := self.text(old)):
                 return old
             if would_run(text) and not would_run(was):
