@@ -87,6 +87,7 @@ Verdict judge_non_ascii(std::string_view text) {
   const bool old = !sign && ((read_vni(text, word) && word.well_spelled()) || (read_tcvn3(text, word) && word.well_spelled()));
   if (!word.parse(text) || !word.syllable()) return old ? Verdict::kGarbled : Verdict::kNothing;
   if (!old) return Verdict::kSound;
+  if (word.letter_case() == Case::mixed) return Verdict::kGarbled;  // phÝ
   return word.well_spelled() ? Verdict::kNothing : Verdict::kDoubtful;  // xaõ is VNI's xã, or a slip for xão
 }
 

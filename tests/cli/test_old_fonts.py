@@ -3,7 +3,8 @@ import csv
 import openpyxl
 import pytest
 
-from tests.text.old_fonts import SENTENCES, WRITERS
+from benchmarks.old_fonts import WRITERS
+from tests.text.samples import SENTENCES
 
 TEXT = "\r\n".join(SENTENCES) + "\r\n"
 

@@ -5,9 +5,10 @@ from itertools import product
 
 import pytest
 
+from benchmarks.old_fonts import TCVN3, TONES, WRITERS, tcvn3, viqr
 from chuviet import InputError, normalize
 from chuviet.text import syllable
-from tests.text.old_fonts import SENTENCES, TCVN3, TONES, WRITERS, tcvn3, viqr
+from tests.text.samples import SENTENCES
 
 RIMES = [
     "a",

@@ -166,7 +166,7 @@ def _read(word: str, font: OldFont) -> _Reading:
         return after._replace(letters=before.letters + hyphen[0] + after.letters)
     if letters == typed:
         return _Reading(word, _Sign.PLAIN, 0, is_syllable or _could_gain_marks(typed))
-    if _native.well_spelled(typed):
+    if _native.well_spelled(typed) and not (is_syllable and _is_mixed(typed)):
         return _Reading(letters, _Sign.EITHER) if letters and is_syllable else _Reading(word, _Sign.UNICODE)
     if letters is None:
         return _Reading(word, _Sign.UNICODE if re.search("[ăđơưĂĐƠƯẠ-ỹ]", typed) else _Sign.PLAIN, 0, False)
@@ -190,14 +190,18 @@ def _letters(typed: str, font: OldFont) -> str | None:
 def _evidence(typed: str, letters: str, font: OldFont) -> int:
     if len(typed) == 1 or typed in ("µm", "μm"):
         return 0
-    if _native.syllable(typed.encode()):
+    if _native.syllable(typed.encode()) and not _is_mixed(typed):
         return 1  # xaõ is VNI's xã, or a slip for xão
     if font == "vni":
         if len(letters) < len(typed):
             return 2
         return 0 if re.fullmatch("[A-Za-zöÖ]+", typed) else 1  # OCR often gives ö for ô
     has_symbol = not typed.isalpha() or re.search("[ªµß]", typed)
-    return 2 if has_symbol or not (typed[1:].islower() or typed.isupper()) else 1
+    return 2 if has_symbol or _is_mixed(typed) else 1
+
+
+def _is_mixed(word: str) -> bool:
+    return word[1:] != word[1:].lower() and not word.isupper()
 
 
 def _changes(line: str, words: list[_Word], font: OldFont) -> Iterator[Change]:

@@ -8,9 +8,10 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings, strategies as st
 
+from benchmarks.old_fonts import WRITERS, misread, tcvn3, vni
 from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks.repairer._encoding import encoding_edits
-from tests.text.old_fonts import SENTENCES, WRITERS, tcvn3, vni
+from tests.text.samples import SENTENCES
 
 LINES = [
     *SENTENCES,
@@ -22,10 +23,6 @@ LINES = [
 
 def mended(text):
     return apply_edits(text, encoding_edits(text))
-
-
-def misread(text, page="cp1252"):
-    return "".join(bytes([byte]).decode(page, "ignore") or chr(byte) for byte in text.encode())
 
 
 def with_entities(text):

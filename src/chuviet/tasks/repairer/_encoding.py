@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from chuviet import _native
 from chuviet._unicode import normal_form
-from chuviet.tasks._edits import Edit, apply_edits, offsets_before
+from chuviet.tasks._edits import Edit
+from chuviet.tasks.repairer._edits import RepairEdit, composed, edited
 from chuviet.tasks.repairer._misread import misread_edits
 from chuviet.text import _encode
 from chuviet.text._old_fonts import recognised_changes
@@ -25,7 +26,7 @@ def encoding_edits(text: str) -> list[Edit]:
     return [
         Edit(line.start() + start, line.start() + end, replacement)
         for line in _LINE.finditer(text)
-        for start, end, replacement in _line_edits(line[0])
+        for start, end, replacement, *_ in _line_edits(line[0])
     ]
 
 
@@ -35,17 +36,22 @@ def _looks_garbled(text: str) -> bool:
     )
 
 
-def _line_edits(line: str) -> list[Edit]:
+def _line_edits(line: str) -> list[RepairEdit]:
     """A web page may escape text that was misread, even twice, and that was in an old font to begin with."""
-    edits = list(_entity_edits(line))
+    edits = _as_repairs(_entity_edits(line))
     for _ in range(_MOST_LAYERS):
-        mended = apply_edits(line, edits)
+        mended = edited(line, edits)
         if not _looks_garbled(mended):
             break
-        if not (found := misread_edits(mended)):
-            return list(_combined(edits, _font_edits(mended), mended))
-        edits = list(_combined(edits, found, mended))
+        misread = misread_edits(mended)
+        edits = composed(edits, mended, _as_repairs(misread or _font_edits(mended)))
+        if not misread:
+            break
     return edits
+
+
+def _as_repairs(edits: Iterable[Edit]) -> list[RepairEdit]:
+    return [RepairEdit(*edit, "encoding", 1.0) for edit in edits]
 
 
 def _entity_edits(line: str) -> Iterator[Edit]:
@@ -77,24 +83,3 @@ def _narrowed(line: str, start: int, end: int, text: str) -> Edit:
     while min(end - start, last - first) > 1 and line[end - 1] == text[last - 1]:
         end, last = end - 1, last - 1
     return Edit(start, end, text[first:last])
-
-
-def _combined(first: list[Edit], second: list[Edit], between: str) -> Iterator[Edit]:
-    """Edits of the original that do both. `first` turns it into `between`, which `second` edits."""
-    spans, shift = [(start, end) for start, end, _ in second], 0
-    for start, end, text in first:
-        spans.append((start + shift, start + shift + len(text)))
-        shift += len(text) - (end - start)
-    merged: list[list[int]] = []
-    for start, end in sorted(spans):
-        if merged and start < merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], end)
-        else:
-            merged.append([start, end])
-    original, waiting = offsets_before(first), second[::-1]
-    for start, end in merged:
-        inside = []
-        while waiting and waiting[-1].start < end:
-            edit = waiting.pop()
-            inside.append(Edit(edit.start - start, edit.end - start, edit.text))
-        yield Edit(original(start), original(end), apply_edits(between[start:end], inside))

@@ -23,7 +23,7 @@ const BARE_EXAMPLES = [
 ];
 const MESSY_EXAMPLES = [
   "mn oi cho e hoi ao nay bn tien ,mình ko bít mua ở đâu",
-  "cảmơn bạn đã chia sẽ cách sữa chữa, hay quáaaa",
+  "cảmơn bạn đã chia sẽ bài viết, hay quáaaa",
   "Coäng hoøa xaõ hoäi chuû nghóa Vieät Nam\nXin ch&agrave;o Viá»‡t Nam",
 ];
 
