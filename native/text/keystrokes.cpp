@@ -90,7 +90,12 @@ std::optional<Keyed> press_keys(std::string_view keys, InputMethod method) {
         present = shape;
         continue;
       }
+      if (shape == kStroke && place > 1 && base_at(word, place - 1) == 'd' && !word.letters[place - 1].shape) {
+        word.letters[place - 1].shape = kStroke;  // the fourth d of VPDDKDDDD
+        continue;
+      }
       present = kPlain;  // xooong is the way to xoong
+      if (shape == kStroke && place && method == InputMethod::telex) letter.shape = kStroke;  // the third of GDDDT
     } else if (key == 'w' && method == InputMethod::telex) {
       letter.base = 'u';
       letter.shape = kHorn;

@@ -66,6 +66,8 @@ bool mend_horns(Word& word) {
   if (std::equal(word.letters, word.letters + word.size, paired.letters, same)) return false;
   const auto parts = paired.syllable();
   if (!parts || (parts->coda == "n" && (parts->onset == "h" || parts->onset == "ng"))) return false;
+  const bool takes_uo = parts->onset == "th" || parts->onset == "h" || parts->onset == "kh";
+  if (parts->nucleus == "uơ" && !takes_uo) return false;  // ngườ is only cut short
   word = paired;
   return true;
 }

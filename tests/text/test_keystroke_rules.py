@@ -86,6 +86,8 @@ def test_every_kind_of_syllable_survives_every_style(style, case):
         ("telex", "DDaf", "Đà"),
         ("telex", "ng][if", "người"),
         ("telex", "HDDND", "HĐND"),
+        ("telex", "GDDDT", "GDĐT"),
+        ("telex", "VPDDKDDDD", "VPĐKĐĐ"),
         ("telex", "DDKKD", "ĐKKD"),
         ("vni", "SD9T", "SĐT"),
         ("vni", "toan10", "toan"),

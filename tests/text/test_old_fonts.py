@@ -69,6 +69,13 @@ def test_every_letter_comes_back(font, case):
     assert {letter for letter in TCVN3 if letter.islower()} <= set(text.lower())
 
 
+@pytest.mark.parametrize("between", [" ", "\n"])
+@pytest.mark.parametrize("font", WRITERS)
+def test_a_letter_alone_comes_back(font, between):
+    text = between.join(letter for letter in TCVN3 if letter.islower())
+    assert normalize(WRITERS[font](text), legacy=font) == text
+
+
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 @pytest.mark.parametrize("font", WRITERS)
 def test_sentences_come_back(font, form):

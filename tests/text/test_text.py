@@ -65,7 +65,7 @@ def test_normalising_mends_joined_words_look_alikes_and_horns(typed, meant):
         "Guðrún að með, /ðə/ /ði/",
         "bính âm: mǎn, Hǎn Shān",
         "\u0441\u043e \u043c\u043d\u043e\u0439, \u0422\u0391",
-        "thuở quơ huơ quới huỡn",
+        "thuở quơ huơ quới huỡn ngườ",
     ],
 )
 def test_normalising_spares_what_only_looks_so(text):

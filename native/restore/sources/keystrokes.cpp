@@ -188,7 +188,7 @@ class Passage {
       if (!candidate.marks.includes(typed)) continue;
       const Word meant = candidate.marks.on(keyed->word);
       const bool exact = candidate.marks == typed;
-      if (!meant.syllable() && !(exact && typed.any() && (is_irregular_syllable(meant) || is_abbreviation(meant)))) continue;
+      if (!meant.syllable() && !(exact && (typed.shapes || (typed.tone && is_irregular_syllable(meant))) && meant.size > 1)) continue;
       is_known |= exact;
       // A syllable is left as it was typed, for the restorer to add to if it sees cause.
       add(candidate.word, form, chance * case_chance(candidate, i) * (exact ? 1 : kMissingKeys), whole ? &keyed->word : &meant);

@@ -30,6 +30,7 @@ _WORD_WITH_HYPHEN = re.compile(
 _SHOWN_OTHERWISE = str.maketrans("-\u2212\u03bc", "\xad\xad\xb5")
 _PIECE = re.compile(r".{1,12}[^b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]*")  # native code reads short words only
 _MEMORY = 3
+_LONGEST = 200  # more letters in a row are data, and would swell the caches
 _LINE = re.compile(r"[^\r\n]+")
 
 
@@ -101,7 +102,11 @@ def _recognised(line: str, font: OldFont) -> list[_Word]:
     if font == "viqr":  # most of whose signs turn up in any text
         enough = weight >= 2 and 4 * weight >= len(words)
     else:
-        enough = weight >= 2 or (weight == 1 and len(words) > 1 and not strange)
+        # Êy and êi are slips, but no Vietnamese keyboard gives häc.
+        is_telling = (
+            len(words) > 1 and not strange and not _native.strip(line.encode(errors="ignore")).isascii()
+        )
+        enough = (weight >= 2 or (weight == 1 and is_telling)) and 6 * weight >= len(words)
     # In another language, some accented words would be syllables by chance, and as many would not.
     is_foreign = (
         len(strange) > max(len(words) // 2, weight) or 2 * sum(not w.isascii() for w in strange) > weight
@@ -135,9 +140,10 @@ def _weight(words: list[_Word]) -> int:
 
 def _words(line: str, font: OldFont) -> list[_Word]:
     if font == "viqr":
-        return [_Word(*run.span(), _read_viqr(run[0])) for run in viqr_runs(line)]
+        return [_Word(*run.span(), _read_viqr(run[0])) for run in viqr_runs(line) if len(run[0]) <= _LONGEST]
     pattern = _WORD_WITH_HYPHEN if font == "tcvn3" and "\xad" not in line else _WORDS[font]
-    return [_Word(*word.span(), _read(word[0], font)) for word in pattern.finditer(line)]
+    words = (word for word in pattern.finditer(line) if len(word[0]) <= _LONGEST)
+    return [_Word(*word.span(), _read(word[0], font)) for word in words]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -165,9 +171,10 @@ def _read(word: str, font: OldFont) -> _Reading:
         before, after = (_read(part, font) for part in (typed[: hyphen.start()], typed[hyphen.end() :]))
         return after._replace(letters=before.letters + hyphen[0] + after.letters)
     if letters == typed:
-        return _Reading(word, _Sign.PLAIN, 0, is_syllable or _could_gain_marks(typed))
+        return _Reading(word, _Sign.PLAIN, 0, is_syllable or _could_gain_tone(typed))
     if _native.well_spelled(typed) and not (is_syllable and _is_mixed(typed)):
-        return _Reading(letters, _Sign.EITHER) if letters and is_syllable else _Reading(word, _Sign.UNICODE)
+        either = is_syllable or len(typed) == 1
+        return _Reading(letters, _Sign.EITHER) if letters and either else _Reading(word, _Sign.UNICODE)
     if letters is None:
         return _Reading(word, _Sign.UNICODE if re.search("[ăđơưĂĐƠƯẠ-ỹ]", typed) else _Sign.PLAIN, 0, False)
     if font == "tcvn3" and not is_syllable:
@@ -178,8 +185,9 @@ def _read(word: str, font: OldFont) -> _Reading:
     return _Reading(letters, _Sign.FONT if weight else _Sign.EITHER, weight, is_syllable)
 
 
-def _could_gain_marks(word: str) -> bool:
-    return _native.well_spelled(re.sub("(?i)([aeiouy])(?=[cpt]h?$)", "\\1\u0301", word))
+def _could_gain_tone(word: str) -> bool:
+    """Such as hoc and tôt, whose last letter needs one."""
+    return _native.well_spelled(re.sub("(?i)([aeiouyâêô])(?=[cpt]h?$)", "\\1\u0301", word))
 
 
 def _letters(typed: str, font: OldFont) -> str | None:
@@ -188,7 +196,7 @@ def _letters(typed: str, font: OldFont) -> str | None:
 
 
 def _evidence(typed: str, letters: str, font: OldFont) -> int:
-    if len(typed) == 1 or typed in ("µm", "μm"):
+    if len(typed) == 1 or typed in ("µm", "μm") or (_could_gain_tone(typed) and not _is_mixed(typed)):
         return 0
     if _native.syllable(typed.encode()) and not _is_mixed(typed):
         return 1  # xaõ is VNI's xã, or a slip for xão

@@ -58,6 +58,8 @@ def _first_word(text: str) -> tuple[int, str]:
 
 
 def _is_meant(typed: str, letters: str, rest: str) -> bool:
+    if len(letters) == 1 and not rest:
+        return True
     if typed == "I'm" or re.match(r"[^a-z]?[a-z]*[\^+]|[`~]|[.?'(][a-z]", rest):  # o^to^, ho.c.vn
         return False
     if _native.well_spelled(_like_native(letters)):

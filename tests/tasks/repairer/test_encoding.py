@@ -82,6 +82,8 @@ def test_a_lost_byte_comes_back_only_if_one_letter_fits():
         *LINES,
         "Chúng töi khöng nhận hồ sơ của öng",
         "Sinh nãm 1990",
+        "Dùng tôt, môt cái thùng",
+        "Êy nha",
         "Thanh Hóa, Khánh Hòa",
         "ĐÃ BÁN HẾT, MÃ 12",
         "«HOÀ» là… ĐÃ…”",
