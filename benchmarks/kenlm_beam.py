@@ -37,12 +37,14 @@ class PythonBeam:
         self.model.BeginSentenceWrite(start)
         beam = [(0.0, start, ())]
         for token in TOKEN.findall(line.lower()):
-            extended = []
+            best = {}  # of the paths that reach each state, since no other can win
             for score, state, words in beam:
                 for word in self.forms.get(token) or [token]:
                     after = kenlm.State()
-                    extended.append((score + self.model.BaseScore(state, word, after), after, (*words, word)))
-            beam = sorted(extended, key=lambda item: -item[0])[:12]
+                    total = score + self.model.BaseScore(state, word, after)
+                    if after not in best or total > best[after][0]:
+                        best[after] = total, after, (*words, word)
+            beam = sorted(best.values(), key=lambda item: -item[0])[:12]
         return list(
             max(beam, key=lambda item: item[0] + self.model.BaseScore(item[1], "</s>", kenlm.State()))[2]
         )
