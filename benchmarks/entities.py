@@ -7,6 +7,7 @@ Needs GNU time on PATH, and underthesea.
 
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measure import CHUVIET, print_table, run
@@ -24,14 +25,16 @@ PEER = "import sys, underthesea\nfor line in sys.stdin: print(underthesea.ner(li
 TIMED_LINES = 4_000
 
 
+def retyped(text: str, retype: Callable[[str], str]) -> str:
+    """A few letters, such as ß, change their length with their case, which would move the spans."""
+    new = retype(text)
+    return new if len(new) == len(text) else text
+
+
 def accuracy(tagger: Tagger, file: Path) -> None:
     items, rows = list(read_annotated(file)), []
     for name, retype in WAYS_OF_TYPING.items():
-        # A few letters, such as ß, change their length with their case.
-        texts = [retype(item.text) for item in items]
-        texts = [
-            new if len(new) == len(old.text) else old.text for new, old in zip(texts, items, strict=True)
-        ]
+        texts = [retyped(item.text, retype) for item in items]
         score = evaluate_entities([item.spans for item in items], tagger.entities(texts))
         parts = [score.all_levels, score.outermost, score.inner, *score.all_levels.by_label.values()]
         rows.append([name, *(f"{part.f1:.1f}" for part in parts)])

@@ -1,9 +1,10 @@
-"""The five BiLSTM-CRF systems of a VLSP 2018 report, trained on our data, beside its figures.
+"""Other entity taggers, trained on our data: a feature CRF, and the five BiLSTM-CRFs of a VLSP 2018 report.
 
-    python -m benchmarks.entity_systems DATA WORK [--epochs N]
+    python -m benchmarks.entity_systems DATA WORK [--systems features|bilstm] [--epochs N]
 
-The data differs: theirs is VLSP's, labelled by people, and ours is model-labelled. Only the order of the
-systems can be compared. Vectors and models are kept in WORK, so a second run goes on where the first stopped.
+The feature CRF needs python-crfsuite. The report's data is VLSP's, labelled by people, and ours is
+model-labelled, so only the order of its systems can be compared. Vectors and BiLSTMs are kept in WORK, so a
+second run goes on where the first stopped.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
+from benchmarks.entities import WAYS_OF_TYPING, retyped
 from benchmarks.measure import print_table
 from chuviet import EntityScore, Tagger, evaluate_entities, train_embeddings, train_tagger
 from chuviet.formats.entities._files import read_annotated
@@ -77,24 +79,50 @@ def plot(ours: list[float], path: Path) -> None:
     figure.savefig(path, dpi=100)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Train and score the five BiLSTM-CRF systems.")
-    parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--epochs", type=int, default=8)
-    parser.add_argument("--threads", type=int)
-    options = parser.parse_args()
-    options.work.mkdir(parents=True, exist_ok=True)
+def bilstm_systems(data: Path, work: Path, epochs: int, threads: int | None) -> None:
     rows, ours = [], []
     for system in SYSTEMS:
-        model = trained(system, options.data, options.work, options.epochs, options.threads)
-        dev, test = (score(model, options.data / "ner" / f"{split}.jsonl") for split in ("dev", "test"))
+        model = trained(system, data, work, epochs, threads)
+        dev, test = (score(model, data / "ner" / f"{split}.jsonl") for split in ("dev", "test"))
         parts = [dev.all_levels, *dev.all_levels.by_label.values(), test.outermost, test.all_levels]
         rows.append([system.name, f"{system.published:.2f}", *(f"{part.f1:.2f}" for part in parts)])
         ours.append(dev.all_levels.f1)
     header = ["F1", "Published dev, other data", "Dev", *dev.all_levels.by_label]
     print_table([*header, "Test, outermost", "Test, all levels"], rows)
-    plot(ours, options.work / "entity-systems.png")
+    plot(ours, work / "entity-systems.png")
+
+
+def feature_system(data: Path, work: Path) -> None:
+    """Each row has a CRF of its own, which learned from sentences typed that way."""
+    from benchmarks import feature_crf
+
+    model, rows = work / "features.crfsuite", []
+    for name in ("As written", "No marks, lower case"):
+        train, dev, test = (
+            [item._replace(text=retyped(item.text, WAYS_OF_TYPING[name])) for item in read_annotated(file)]
+            for file in (data / "ner" / f"{split}.jsonl" for split in ("train", "dev", "test"))
+        )
+        feature_crf.train(train, model)
+        rows.append([name])
+        for items in (dev, test):
+            found = feature_crf.entities(model, [item.text for item in items])
+            rows[-1].append(f"{evaluate_entities([item.spans for item in items], found).all_levels.f1:.1f}")
+    print_table(["Feature CRF, F1 of all levels", "Dev", "Test"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Train and score other entity taggers.")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--systems", choices=("features", "bilstm"), help="only these; by default, both")
+    parser.add_argument("--epochs", type=int, default=8, help="of each BiLSTM")
+    parser.add_argument("--threads", type=int)
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    if options.systems != "bilstm":
+        feature_system(options.data, options.work)
+    if options.systems != "features":
+        bilstm_systems(options.data, options.work, options.epochs, options.threads)
 
 
 if __name__ == "__main__":
