@@ -9,6 +9,7 @@ build_binary and GNU time on PATH, and the kenlm module.
 import argparse
 import json
 import unicodedata
+from bisect import bisect
 from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
@@ -19,6 +20,7 @@ from chuviet._files import read_lines
 from recipes.text.corpus import domain_files, generated_text
 
 TEST_FILES = ("behitek-news", "news", "wiki", "legal", "vtb", "literature", "reviews", "talk", "everyday")
+BUCKETS = (0, 0.5, 0.7, 0.9, 0.99, 0.999)
 RESTORERS = {"Default": Restorer(), "`--fast`": Restorer(fast=True)}
 
 
@@ -77,17 +79,21 @@ def real_input(shared: Path, work: Path) -> None:
 
 
 def calibration(shared: Path, work: Path) -> None:
-    def sure_syllables(restorer: Restorer, gold: str) -> str:
+    """On the test files, which tuned nothing."""
+    files = (shared / "eval" / "restore" / f"{name}.txt" for name in TEST_FILES)
+    lines = (normalize(line) for file in files for line in read_lines(file))
+    # Offsets in the stripped text fit the gold text only where no mark stands alone.
+    gold = "\n".join(line for line in lines if len(strip(line)) == len(line))
+    columns = []
+    for restorer in RESTORERS.values():
         syllables = restorer.analyze(strip(gold)).syllables
-        right = [normalize(s.text) == gold[s.start : s.end] for s in syllables if s.confidence >= 0.99]
-        return f"{100 * len(right) / len(syllables):.1f} / {100 * fmean(right):.2f}"
-
-    rows = []
-    for name, file in domain_files(shared / "data", "dev").items():
-        # Offsets in the stripped text fit the gold text only where no mark stands alone.
-        gold = "\n".join(line for line in map(normalize, read_lines(file)) if len(strip(line)) == len(line))
-        rows.append((name, *(sure_syllables(restorer, gold) for restorer in RESTORERS.values())))
-    print_table(("Given 0.99 or more / right among those, %", *RESTORERS), rows)
+        buckets: list[list[tuple[float, bool]]] = [[] for _ in BUCKETS]
+        for text, start, end, confidence in syllables:
+            buckets[bisect(BUCKETS, confidence) - 1].append((confidence, normalize(text) == gold[start:end]))
+        figures = [(len(found) / len(syllables), *map(fmean, zip(*found, strict=True))) for found in buckets]
+        columns.append([" / ".join(f"{100 * share:.2f}" for share in row) for row in figures])
+    rows = zip((f"From {least}" for least in BUCKETS), *columns, strict=True)
+    print_table(("Share of syllables / mean confidence / right, %", *RESTORERS), list(rows))
 
 
 def add_one_bigram(shared: Path, work: Path) -> None:
