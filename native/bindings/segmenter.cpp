@@ -24,14 +24,14 @@ MarkRestorer lazy_restorer(nb::callable open) {
     std::atomic<bool> ready{false};
     std::pair<const MappedRestorer*, SearchOptions> restorer;
   };
-  return [open, opened = std::make_shared<Opened>()](std::string_view sentence) {
+  return [open, opened = std::make_shared<Opened>()](std::string_view text, std::vector<Token>& sentence) {
     if (!opened->ready) {
       const nb::gil_scoped_acquire acquire;
       const auto restorer = nb::cast<decltype(Opened::restorer)>(open());
       if (!opened->ready) opened->restorer = restorer;  // `open` may have let another thread in
       opened->ready = true;
     }
-    return opened->restorer.first->restore(sentence, opened->restorer.second);
+    opened->restorer.first->mark_words(text, sentence, opened->restorer.second);
   };
 }
 

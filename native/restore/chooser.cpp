@@ -23,8 +23,8 @@ double log_beta(size_t dropped, size_t kept) {
 
 }  // namespace
 
-Chooser::Chooser(const Restorer& restorer, std::string_view text, const SearchOptions& search)
-    : restorer_(restorer), search_(search), reader_(text, kMaxTokens, SentenceReader::Escapes::skipped),
+Chooser::Chooser(const Restorer& restorer, std::string_view text, const SearchOptions& search, const std::vector<Token>* tokens)
+    : restorer_(restorer), search_(search), reader_(text, kMaxTokens, SentenceReader::Escapes::skipped, tokens),
       decoder_(restorer.model),
       sentence_(restorer.model, restorer.lexicon,
                 std::min(0.0f, restorer.weights.unknown_word - restorer.model.prob(0, kUnknown)), text) {

@@ -7,7 +7,8 @@ namespace chuviet {
 
 class Chooser {
  public:
-  Chooser(const Restorer& restorer, std::string_view text, const SearchOptions& search);
+  Chooser(const Restorer& restorer, std::string_view text, const SearchOptions& search,
+          const std::vector<Token>* tokens = nullptr);
 
   // Each reads and decodes the next sentence, and is false at the end of the text.
   // This one takes the best path as it is, and asks no network: enough to say what the tokens are.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <queue>
+#include <stdexcept>
 #include <tuple>
 #include <unordered_set>
 
@@ -170,6 +171,19 @@ std::string Restorer::restore(std::string_view text, const SearchOptions& search
   for (Chooser chooser(*this, text, search); chooser.next_marks();) write_path(chooser, chooser.best(), copied, out);
   out.append(text, copied);
   return out;
+}
+
+void Restorer::mark_words(std::string_view text, std::vector<Token>& tokens, const SearchOptions& search) const {
+  if (network) throw std::logic_error("a network cannot score tokens that it has not read");
+  auto token = tokens.begin();
+  for (Chooser chooser(*this, text, search, &tokens); chooser.next_marks();) {
+    for (const uint32_t arc : chooser.best().arcs) {
+      const Edit& edit = chooser.lattice().edits()[arc];
+      if (!edit.marks) continue;
+      while (token->end <= edit.begin) ++token;
+      if (token->begin == edit.begin && token->end == edit.end) token->word = edit.marks->on(token->word);
+    }
+  }
 }
 
 Analysis Restorer::analyse(std::string_view text, const SearchOptions& search, size_t count) const {

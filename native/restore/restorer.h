@@ -43,6 +43,9 @@ class Restorer {
   std::vector<TokenEdit> token_edits(std::string_view text, const SearchOptions& search) const;
 
   std::string restore(std::string_view text, const SearchOptions& search) const;
+  // For a caller that has tokenised the text: the words among `tokens` gain their marks. It needs a restorer
+  // without a network, which would read the text for itself.
+  void mark_words(std::string_view text, std::vector<Token>& tokens, const SearchOptions& search) const;
   Analysis analyse(std::string_view text, const SearchOptions& search, size_t alternatives) const;
 
   const Model& model;

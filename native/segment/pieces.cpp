@@ -35,10 +35,7 @@ void spell(const Word& word, Piece& piece) {
 }
 
 Piece make_piece(std::string_view text, const Token& token) {
-  Piece piece;
-  piece.begin = token.begin;
-  piece.end = token.end;
-  piece.kind = token.kind;
+  Piece piece(token);
   if (token.kind == TokenKind::word) {
     spell(token.word, piece);
     piece.typed = piece.key;
@@ -137,14 +134,10 @@ void read_marks(std::string_view text, Piece* begin, Piece* end, const MarkResto
   for (Piece* piece = begin; piece < end; ++piece) piece->lacks_marks = lacks_marks;
   if (!(lacks_marks || needs_marks) || words < 2 || !restore) return;
 
-  const std::string restored = restore(text.substr(begin->begin, end[-1].end - begin->begin));
-  Tokenizer tokenizer(restored);
-  Token token;
-  for (Piece* piece = begin; piece < end && tokenizer.next(token); ++piece) {
-    if (piece->kind != TokenKind::word || token.kind != TokenKind::word) continue;
-    Piece accented = *piece;
-    spell(token.word, accented);
-    if (accented.bare == piece->bare) *piece = accented;  // marks can change where a code ends
+  std::vector<Token> restored(begin, end);
+  restore(text, restored);
+  for (size_t i = 0; i < restored.size(); ++i) {
+    if (begin[i].kind == TokenKind::word) spell(restored[i].word, begin[i]);
   }
 }
 

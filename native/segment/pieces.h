@@ -18,14 +18,14 @@ enum class Bond : uint8_t { apart, open, joined };
 enum class Gap : uint8_t { none, spaces, other };
 enum class Look : uint8_t { lower, title, upper, mixed, opening_title, caseless, number, code, sign };
 
-struct Piece {
-  size_t begin = 0, end = 0;  // bytes
+struct Piece : Token {
+  explicit Piece(const Token& token = {}) : Token(token) {}
+
   uint64_t typed = 0;         // the token, whatever its case, Unicode form and tone placement
   uint64_t typed_bare = 0;    // the same without marks
   uint64_t key = 0;           // what the model sees: a restored syllable, or a class such as "year"
   uint64_t bare = 0;
   uint8_t onset = 0, rime = 0, tone = 0;  // small hashes, to notice reduplication
-  TokenKind kind = TokenKind::symbol;
   Gap gap = Gap::other;
   Bond bond = Bond::apart;
   Look typed_look = Look::sign, look = Look::sign;
@@ -34,8 +34,8 @@ struct Piece {
   bool lacks_marks = false;  // true of its sentence
 };
 
-// Puts the marks back in a sentence.
-using MarkRestorer = std::function<std::string(std::string_view)>;
+// Puts the marks back on the words of one sentence of a text.
+using MarkRestorer = std::function<void(std::string_view text, std::vector<Token>& sentence)>;
 
 class PieceReader {
  public:

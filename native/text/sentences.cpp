@@ -46,11 +46,18 @@ bool ends_before(std::string_view text, const std::vector<Token>& sentence, size
 
 }  // namespace
 
-SentenceReader::SentenceReader(std::string_view text, size_t max_tokens, Escapes escapes)
-    : text_(text), max_tokens_(max_tokens), escapes_(escapes), tokenizer_(text), has_ahead_(read_ahead()) {}
+SentenceReader::SentenceReader(std::string_view text, size_t max_tokens, Escapes escapes, const std::vector<Token>* tokens)
+    : text_(text), max_tokens_(max_tokens), escapes_(escapes), tokenizer_(text), given_(tokens), has_ahead_(read_ahead()) {}
+
+bool SentenceReader::read_token() {
+  if (!given_) return tokenizer_.next(ahead_);
+  if (taken_ == given_->size()) return false;
+  ahead_ = (*given_)[taken_++];
+  return true;
+}
 
 bool SentenceReader::read_ahead() {
-  for (bool starts_line = false; tokenizer_.next(ahead_);) {
+  for (bool starts_line = false; read_token();) {
     ahead_.starts_line |= starts_line;
     if (escapes_ == Escapes::kept || !ahead_.spacing) return true;
     starts_line = ahead_.starts_line || is_typed_line_break(text_, ahead_);

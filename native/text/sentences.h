@@ -14,18 +14,23 @@ class SentenceReader {
   // Whoever copies the text between tokens may skip those that are only spacing.
   enum class Escapes { kept, skipped };
 
-  SentenceReader(std::string_view text, size_t max_tokens, Escapes escapes = Escapes::kept);
+  // A caller that has already tokenised the text may pass some of its `tokens`, to have just those read.
+  SentenceReader(std::string_view text, size_t max_tokens, Escapes escapes = Escapes::kept,
+                 const std::vector<Token>* tokens = nullptr);
 
   // False at the end of the text.
   bool next(std::vector<Token>& sentence);
 
  private:
+  bool read_token();
   bool read_ahead();
 
   std::string_view text_;
   size_t max_tokens_;
   Escapes escapes_;
   Tokenizer tokenizer_;
+  const std::vector<Token>* given_;
+  size_t taken_ = 0;
   Token ahead_;
   bool has_ahead_;
 };
