@@ -13,6 +13,7 @@ from chuviet._forks import cached_property
 from chuviet._unicode import normal_form
 from chuviet.errors import InputError
 from chuviet.formats.tables._reading import read_columns
+from chuviet.tasks.restorer._headers import family_share
 from chuviet.tasks.restorer._spellings import (
     CELL_BREAK,
     WORD,
@@ -34,12 +35,12 @@ class Weights(NamedTuple):
 
     pair: float
     triple: float
-    whole: float
-    """For a whole row of a few words, such as a name."""
+    name: float
+    """For a row of a few words that is a proper name."""
 
 
-WEIGHTS = Weights(pair=0.3, triple=1.0, whole=4.0)
-_WHOLE_WORDS = range(3, 7)
+WEIGHTS = Weights(pair=0.3, triple=1.0, name=4.0)
+_NAME_WORDS = range(3, 7)
 
 
 class Recalled(NamedTuple):
@@ -56,6 +57,7 @@ class Memory:
         self._rows: dict[str, list[tuple[str, str]]] = {}
         self._sentences: dict[str, list[tuple[str, str]]] = {}
         self._runs: Counter[str] = Counter()
+        self._names: set[str] = set()
         self.files = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
         size = 0
         for file in self.files:
@@ -74,6 +76,8 @@ class Memory:
             if not own:
                 continue
             self._rows.setdefault(letters_of(line), []).append(_entry(line, own))
+            if len(own) in _NAME_WORDS and (line.istitle() or line.isupper() or family_share([line])):
+                self._names.add(" ".join(own))
             spans, first = list(sentence_spans(line)), 0
             for start, end in spans if len(spans) > 1 else ():
                 sentence, count = line[start:end], len(WORD.findall(line, start, end))
@@ -108,12 +112,12 @@ class Memory:
     @cached_property
     def evidence(self) -> list[tuple[float, str]]:
         """Phrases, each after its weight. One that is spelled in several ways shares its weight out."""
-        pair, triple, whole = WEIGHTS
+        pair, triple, name = WEIGHTS
         counts: Counter[str] = Counter()
         for run, count in self._runs.items():
             words = run.split()
             phrases = [" ".join(words[at : at + n]) for n in (2, 3) for at in range(len(words) - n + 1)]
-            for phrase in [*phrases, run] if len(words) in _WHOLE_WORDS[1:] else phrases:
+            for phrase in [*phrases, run] if len(words) > 3 and run in self._names else phrases:
                 if len(counts) < MAX_PHRASES or phrase in counts:
                     counts[phrase] += count
         bare = strip("\n".join(counts)).splitlines()
@@ -122,9 +126,7 @@ class Memory:
             totals[letters] += count
         found = []
         for letters, (phrase, count) in zip(bare, counts.items(), strict=True):
-            spaces = phrase.count(" ")
-            is_row = spaces + 1 in _WHOLE_WORDS and letters in self._rows
-            if weight := whole if is_row else pair if spaces == 1 else triple:
+            if weight := name if phrase in self._names else pair if phrase.count(" ") == 1 else triple:
                 found.append((weight * count / totals[letters], phrase))
         return found
 
