@@ -84,9 +84,8 @@ class RowRestorer:
         marked = [column for column in columns if not "".join(sample[column]).isascii()]
         written = [column for column in columns if column < self._count]
         if bare and marked:
-            yield from (
-                [_Group(field, columns, own, marked)] if (own := sorted(set(written) - set(marked))) else ()
-            )
+            if own := [column for column in written if column not in marked]:
+                yield _Group(field, columns, own, marked)
             columns, written = marked, [column for column in written if column in marked]
         if written:
             yield _Group(field, columns, written)
