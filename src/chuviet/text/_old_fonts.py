@@ -79,7 +79,8 @@ class OldFontReader:
         old, new = _count(words, _Sign.FONT), _count(words, _Sign.UNICODE)
         self._lead = max(-_MEMORY, min(self._lead + (old > new) - (new > old), _MEMORY))
         whole = _is_whole(words) if old or new else self._lead >= 0
-        pieces, copied = [], 0
+        pieces: list[str] = []
+        copied = 0
         for start, end, letters in _changes(line, words if whole else _stretches(words, 1), self._font):
             pieces += line[copied:start], letters
             copied = end
@@ -240,7 +241,8 @@ def _is_large(word: str) -> bool | None:
 
 
 def _nearest(cases: list[bool | None]) -> list[bool | None]:
-    found, last = [], None
+    found: list[bool | None] = []
+    last = None
     for case in cases:
         found.append(last)
         last = last if case is None else case
