@@ -41,3 +41,9 @@ def test_a_workbook(run, tmp_path):
     workbook.save(tmp_path / "old.xlsx")
     run("normalize", "--legacy", "vni", "-i", "old.xlsx", "-o", "new.xlsx", "--column", "name", cwd=tmp_path)
     assert openpyxl.load_workbook(tmp_path / "new.xlsx").active["A2"].value == "Trần Thị Mỹ"
+
+
+def test_utf16_is_not_taken_for_a_fonts_bytes(run):
+    result = run("normalize", "--legacy", "vni", stdin=WRITERS["vni"](TEXT).encode("utf-16"))
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert b"--encoding utf-16" in result.stderr

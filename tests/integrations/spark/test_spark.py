@@ -112,15 +112,14 @@ def test_restore(texts):
     assert custom == locally(Restorer(**options).restore) != plain
 
 
-def test_a_field_and_repair(texts):
+def test_a_field(spark):
+    (units,) = collect(frame_of(spark, ["doi", None, "bo"]), chuviet.spark.restore("text", field="unit"))
+    assert units == ["đôi", None, "bộ"]
+
+
+def test_repair(texts):
     options = {"only": ["marks", "chat"], "words": {"dep": "xinh"}, "fast": True}
-    names, plain, custom = collect(
-        texts,
-        chuviet.spark.restore("text", fast=True, field="name"),
-        chuviet.spark.repair("text"),
-        chuviet.spark.repair("text", **options),
-    )
-    assert names == locally(Restorer(fast=True, field="name").restore) != locally(Restorer(fast=True).restore)
+    plain, custom = collect(texts, chuviet.spark.repair("text"), chuviet.spark.repair("text", **options))
     assert plain == locally(chuviet.repair)
     assert custom == locally(chuviet.Repairer(**options).repair) != plain
     with pytest.raises(InputError, match="no kind of repair"):
