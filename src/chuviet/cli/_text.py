@@ -164,6 +164,8 @@ def normalize(
         convert, job = OldFontReader(legacy).convert, job._replace(encoding=encoding, threads=1)
 
     def apply(block: bytes) -> bytes:
+        if legacy and block.count(0) > max(2, len(block) // 3):  # a code page takes any bytes
+            raise InputError("this is UTF-16, not a font's bytes; pass --encoding utf-16")
         return text.normalize(convert(block.decode()), form=form, tones=tones).encode()
 
     job.run(apply, verbatim=True)
