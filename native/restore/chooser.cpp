@@ -21,6 +21,9 @@ double log_beta(size_t dropped, size_t kept) {
   return odds - std::log10(double(dropped + kept + 1));
 }
 
+// What is quoted or bracketed is often bare on purpose: a command, a foreign phrase, an English name.
+bool encloses(std::string_view sign) { return is_one_of(sign[0], "\"'()[]") || sign == "“" || sign == "”" || sign == "‘" || sign == "’"; }
+
 }  // namespace
 
 Chooser::Chooser(const Restorer& restorer, std::string_view text, const SearchOptions& search, const std::vector<Token>* tokens)
@@ -124,6 +127,8 @@ bool Chooser::find_bare_clauses(const std::vector<float>& gains, const std::vect
       dropped += changed[end];
       gain += gains[end];
     }
+    if (first && encloses(sentence_.tokens[first - 1].in(sentence_.text))) continue;
+    if (end < sentence_.size() && encloses(sentence_.tokens[end].in(sentence_.text))) continue;
     if (!bare || dropped < kLeastDropped || gain < restorer_.weights.clause_margin) continue;
     for (size_t i = first; i < end; ++i) sentence_.readings[i].in_bare_clause = found = true;
   }
@@ -147,9 +152,9 @@ bool Chooser::find_english() {
     lead = std::clamp(lead, -cost, cost);
     const uint32_t step = marking_steps_[i];
     const char* kind = step == kNone ? nullptr : lattice_.edits()[best_.arcs[step]].kind;
-    if (reading.typed.any() || kind == kPlaceKind || kind == kNameKind) {
+    if (reading.typed.any()) {
       lead = -Sentence::kForbidden;
-    } else if (reading.spelling) {
+    } else if (reading.spelling && kind != kPlaceKind && kind != kNameKind) {  // either language may hold those
       const float vietnamese =
           step == kNone ? reading.spelling->vietnamese : best_.steps[step] - lattice_.words().scores()[best_.arcs[step]];
       lead += std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds) - weights.english_bias;

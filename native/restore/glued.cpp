@@ -19,6 +19,18 @@ bool may_be_glued(const Token& token) {
          word.letter_case() == Case::mixed;
 }
 
+// Whether its surroundings make it part of a file's name, a call, a login or an identifier: bai1.c, dbo.NhanVien.
+// HoTen alone is an identifier too, and only TP.HoChiMinh or 0123-NguyenVanAn is text that lost its spaces.
+bool is_in_program(std::string_view text, const Token& token) {
+  const auto at = [&](size_t place) { return place < text.size() ? text[place] : '\0'; };
+  const char before = at(token.begin - 1), after = at(token.end);
+  if (is_one_of(before, "@#=") || is_one_of(after, "@=([") || (after == '.' && is_ascii_lower(at(token.end + 1)))) return true;
+  if (!is_word(token)) return before == '.' && is_ascii_lower(at(token.begin - 2)) && is_ascii_letter(at(token.begin));
+  const char earlier = at(token.begin - 2);
+  const bool abbreviation = !is_ascii_lower(earlier) || is_ascii_upper(at(token.begin - 3));
+  return !is_one_of(before, ".-") || !is_ascii_alnum(earlier) || !abbreviation;
+}
+
 class Splitter {
  public:
   // Unless words around it are in capitals too, capitals beside digits are a code: SAN01.
@@ -34,7 +46,11 @@ class Splitter {
       if (end < whole.end) add(TokenKind::punctuation, end, end + 1);
       at = end;
     }
-    if (std::none_of(pieces.begin(), pieces.end(), is_word)) pieces.clear();
+    // Beside a code, capitals are more of it: AO01-DEN.
+    const bool has_code = std::any_of(pieces.begin(), pieces.end(), [](const Token& piece) { return piece.kind == TokenKind::code; });
+    if (std::none_of(pieces.begin(), pieces.end(), is_word) || (has_code && std::any_of(pieces.begin(), pieces.end(), in_capitals))) {
+      pieces.clear();
+    }
   }
 
   std::vector<Token> pieces;  // empty if the token stays whole
@@ -57,18 +73,25 @@ class Splitter {
       const size_t start = at;
       if (is_ascii_digit(text_[at])) {
         at = number_end(at);
+        plausible &= start == begin || may_follow(pieces.back(), text_.substr(start, at - start));
         add(TokenKind::number, start, at);
         continue;
       }
       while (at < end && read_letter(text_, at).base) {}
       if (at == start) return false;
-      plausible &= add_words(start, at, start > begin);
+      plausible &= add_words(start, at);
     }
     if (runs && (!plausible || runs > kMaxRuns)) {
       pieces.resize(first);
       add(TokenKind::code, begin, end);
     }
     return runs;
+  }
+
+  // As in thang5 and phong302, but not co2, ao01, DON123 or ca123456.
+  static bool may_follow(const Token& word, std::string_view number) {
+    const size_t digits = std::min(number.find_first_of(".,:/"), number.size());
+    return word.word.size > 2 && number[0] != '0' && digits <= (in_capitals(word) ? 2 : 4);
   }
 
   size_t number_end(size_t at) const {
@@ -78,7 +101,7 @@ class Splitter {
   }
 
   // A run of letters is cut before each capital that starts a word. False unless all could be syllables.
-  bool add_words(size_t begin, size_t end, bool after_digits) {
+  bool add_words(size_t begin, size_t end) {
     const size_t first = pieces.size();
     bool after_lower = false;
     for (size_t at = begin; at < end;) {
@@ -95,7 +118,7 @@ class Splitter {
       const Case letter_case = word.letter_case();
       if (!alone) return letter_case == Case::title;
       if (letter_case == Case::mixed || (letter_case == Case::upper && !capitals_around_)) return false;
-      return word.size > 2 || letter_case == Case::lower || (after_digits && letter_case == Case::upper);  // not Su-30
+      return word.size > 2 || letter_case == Case::lower;  // not Su-30 or 59MA
     });
   }
 
@@ -112,7 +135,7 @@ void split_glued(std::string_view text, std::vector<Token>& tokens, std::vector<
   split.reserve(tokens.size() + 8);
   for (size_t i = 0; i < tokens.size(); ++i) {
     std::vector<Token> pieces;
-    if (may_be_glued(tokens[i])) {
+    if (may_be_glued(tokens[i]) && !is_in_program(text, tokens[i])) {
       const auto near = tokens.begin() + (i - std::min(i, kNeighbours));
       const bool capitals_around = std::any_of(near, tokens.begin() + std::min(i + kNeighbours + 1, tokens.size()), in_capitals);
       pieces = Splitter(text, tokens[i], capitals_around).pieces;

@@ -53,7 +53,9 @@ void offer_unsplit(const Sentence& sentence, Range run, float cost, EditLattice&
   const Vocabulary& vocabulary = sentence.model.vocabulary();
   const WordId known = run.size() > 1 ? vocabulary.find(whole) : kNone;
   if (known != kNone) lattice.add(known, 0, {begin, end});
-  lattice.add(vocabulary.id("<foreign>"), -cost * float(run.size()), {begin, end});
+  // Letters and then digits are most often a login or a model, so there the n-grams must really want a word.
+  const bool opens_code = end < sentence.text.size() && is_ascii_digit(sentence.text[end]) && !(begin && is_ascii_digit(sentence.text[begin - 1]));
+  lattice.add(vocabulary.id("<foreign>"), opens_code ? 0 : -cost * float(run.size()), {begin, end});
   lattice.end_row(begin, sentence.node(run.end));
 }
 

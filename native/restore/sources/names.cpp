@@ -24,8 +24,19 @@ constexpr float kLeastOdds = 3;         // nor do letters that are barely likeli
 constexpr float kCutShort = -2;         // for a name that ends inside a run of capitalised words
 constexpr float kUsualSyllable = -2.5f, kRareSyllable = -3.2f;  // a name's mean chance for each syllable
 constexpr float kLowerShare = 0.3f;     // of the weight, for a name in lower case inside a line
-constexpr float kLeastForm = 1e-3f;     // a form's share, beside the commonest of its letters
-constexpr size_t kMostForms = 5;
+constexpr float kLeastForm = 1e-3f;     // the chance of a form, or of the start of a name, beside the likeliest
+constexpr float kEcho = 2, kTypedEcho = 10;  // for a spelling that the sentence has elsewhere, guessed or typed
+constexpr size_t kMostForms[kLongest] = {5, 4, 2, 2, 1};  // for each syllable, from the last
+constexpr size_t kEchoTokens = 48;
+
+bool has_marks(const Sentence& sentence, size_t first, size_t size) {
+  const auto readings = sentence.readings.begin() + first;
+  return std::any_of(readings, readings + size, [](const Reading& reading) { return reading.typed.any(); });
+}
+
+bool has_capital(const Sentence& sentence, size_t token) {
+  return sentence.readings[token].spelling && sentence.tokens[token].word.letters[0].upper;
+}
 
 // The spellings of some tokens as a name.
 class Spellings {
@@ -37,12 +48,14 @@ class Spellings {
   };
 
   Spellings(const NameModel& model, const Sentence& sentence, size_t first, size_t size)
-      : choices(size), model_(model), ngrams_(sentence.model), roles_(size), path_(size) {
+      : choices(size), model_(model), ngrams_(sentence.model), roles_(size), path_(size), likeliest_(size + 1) {
+    // A name that was typed with some marks is taken as it is. Tuân must not become the commoner Tuấn.
+    const bool as_typed = has_marks(sentence, first, size);
     for (size_t i = 0; i < size; ++i) {
       const Range forms = model.find(sentence.tokens[first + i].word)->forms;
       for (uint32_t number = forms.begin; number < forms.end; ++number) {
         const auto arc = spelled_arc(sentence, first + i, model.form(number).marks, kNameKind);
-        if (arc) choices[i].push_back({&model.form(number), arc->word, 0, 0});
+        if (arc && !(as_typed && arc->edit.marks)) choices[i].push_back({&model.form(number), arc->word, 0, 0});
       }
     }
   }
@@ -59,11 +72,18 @@ class Spellings {
     extend(0, share * model_.share_of(0), share * model_.share_of(1), State(), -kNamesInText);
   }
 
+  // Only if there is any spelling.
+  const Choice& best_at(size_t token) const {
+    return *std::max_element(choices[token].begin(), choices[token].end(), [](auto& left, auto& right) { return left.best < right.best; });
+  }
+
   std::vector<std::vector<Choice>> choices;  // by token
   float log_chance = -Sentence::kForbidden;  // of the best one, by the name model alone
 
  private:
   void extend(size_t at, double as_man, double as_woman, const State& state, float by_ngrams) {
+    if (as_man + as_woman < kLeastForm * likeliest_[at]) return;
+    likeliest_[at] = std::max(likeliest_[at], as_man + as_woman);
     if (at == choices.size()) {
       const double chance = std::pow(10.0, (1 - kNgramShare) * std::log10(as_man + as_woman) + kNgramShare * by_ngrams);
       if (chance > best_) best_ = chance, log_chance = float(std::log10(as_man + as_woman));
@@ -71,7 +91,7 @@ class Spellings {
       return;
     }
     const Role role = roles_[at];
-    for (size_t rank = 0; rank < std::min(choices[at].size(), kMostForms); ++rank) {
+    for (size_t rank = 0; rank < std::min(choices[at].size(), kMostForms[choices.size() - 1 - at]); ++rank) {
       const NameModel::Form& form = *(path_[at] = &choices[at][rank])->form;
       if (model_.share(form, role) < kLeastForm * model_.share(*choices[at][0].form, role)) break;
       const double lift = at && roles_[at - 1] != NameModel::kFamily ? model_.lift(*path_[at - 1]->form, form, role) : 1;
@@ -85,6 +105,7 @@ class Spellings {
   const Model& ngrams_;
   std::vector<Role> roles_;
   std::vector<Choice*> path_;
+  std::vector<double> likeliest_;  // by the number of syllables so far
   double best_ = 0;
 };
 
@@ -105,7 +126,7 @@ class Names : public Source {
       float odds = odds_as(sentence, first, *family, NameModel::kFamily);
       for (size_t last = first + 1; last < std::min(first + kLongest, sentence.size()); ++last) {
         const NameModel::Syllable* syllable = syllable_at(sentence, last);
-        if (!syllable) break;
+        if (!syllable || (last > first + 1 && syllable == family && syllable == syllable_at(sentence, last - 1))) break;
         const size_t size = last + 1 - first;
         if (size > 2 && size < sentence.size() && odds + odds_as(sentence, last, *syllable, NameModel::kGiven) > kLeastOdds) {
           offer_in_text(sentence, first, size, lattice);
@@ -139,7 +160,33 @@ class Names : public Source {
     spellings.add(NameModel::kFamily, NameModel::kGiven, 1);
     const bool cut_short = is_capitalised(sentence, end - 1) && is_capitalised(sentence, end);
     const float extra = cut_short ? kCutShort : case_of(end - 1) == Case::lower ? kLowerShare * bonus(spellings) : bonus(spellings);
-    add_chain(sentence, first, spellings, kLengths[size] + extra, false, lattice);
+    const bool surely = extra > bonus_ / 2 && has_capital(sentence, end - 1);
+    const bool recurs = !cut_short && has_capital(sentence, end - 1) && echo(sentence, first, size, spellings, surely, lattice);
+    add_chain(sentence, first, spellings, kLengths[size] + extra + (recurs ? bonus_ : 0), false, lattice);
+  }
+
+  // Whether the same letters stand elsewhere in the sentence. A spelling that was typed here is offered there, and
+  // so is the given name, if this is `surely` a name.
+  bool echo(const Sentence& sentence, size_t first, size_t size, const Spellings& spellings, bool surely, EditLattice& lattice) const {
+    const size_t last = first + size - 1;
+    const auto same = [&](size_t one, size_t other) { return sentence.readings[one].spelling == sentence.readings[other].spelling; };
+    const bool typed = has_marks(sentence, first, size);
+    bool recurs = false;
+    for (size_t at = last - std::min(last, kEchoTokens); at < std::min(last + kEchoTokens, sentence.size()); ++at) {
+      if (!same(at, last) || (at >= first && at < last + size) || !sentence.readings[at].spelling->key) continue;
+      size_t shared = 1;
+      while (shared < size && shared <= at && same(at - shared, last - shared)) ++shared;
+      const size_t start = at + 1 - shared;
+      std::vector<const Marks*> marks;
+      if (shared == size && !has_marks(sentence, start, size)) {
+        for (size_t i = first; typed && i <= last; ++i) marks.push_back(&sentence.readings[i].typed);
+        recurs = true;
+      } else if (surely && shared == 1 && has_capital(sentence, at) && at && !has_capital(sentence, at - 1)) {
+        marks.push_back(&spellings.best_at(size - 1).form->marks);
+      }
+      if (!marks.empty()) offer_spelling(sentence, start, marks, (typed ? kTypedEcho : kEcho) / sharpness_, kNameKind, lattice);
+    }
+    return recurs;
   }
 
   void offer_as_line(const Sentence& sentence, EditLattice& lattice) const {
@@ -185,7 +232,7 @@ class Names : public Source {
     if (whole_line) sentence.model.step(state, kBegin, state);
     for (size_t i = 0; i < size; ++i) {
       const auto& choices = spellings.choices[i];
-      const auto& best = *std::max_element(choices.begin(), choices.end(), [](auto& left, auto& right) { return left.best < right.best; });
+      const auto& best = spellings.best_at(i);
       const EditLattice::Arc shown = *spelled_arc(sentence, first + i, best.form->marks, kNameKind);
       if (lattice.claimed(first + i) || (shown.edit.marks && !sentence.may_gain_marks(first + i))) return;
       float network = -Sentence::kForbidden;

@@ -55,7 +55,10 @@ class Reader {
     for (const Mention& mention : found) {
       const auto beats = [&](const Mention& better) {
         if (better.first > mention.first || better.end < mention.end) return false;
-        return better.points() > mention.points() || (better.name == mention.name && better.first == mention.first);
+        if (better.name == mention.name && better.first == mention.first) return true;
+        // What was typed with marks may be the less likely of two listed spellings.
+        const bool same_words = better.name->first == mention.name->first && better.end == mention.end;
+        return better.points() > mention.points() && !(same_words && sentence_.marked_words);
       };
       if (std::none_of(kept.begin(), kept.end(), beats)) kept.push_back(mention);
     }

@@ -72,6 +72,24 @@ def test_a_name_that_recurs_has_one_spelling(restorer):
     assert restored.count("PHẠM THỊ DUNG") == 2
 
 
+def test_a_typed_spelling_serves_the_same_name_elsewhere(restorer):
+    line = "Trần Văn Tuân, TRẦN VĂN TUÂN chuyển tiền"
+    assert restorer.restore("Trần Văn Tuân, TRAN VAN TUAN chuyen tien") == line
+
+
+@pytest.mark.parametrize("field", [None, "name"])
+def test_an_accented_name_stays_though_another_is_commoner(fast, field):
+    names = [f"Nguyễn Văn {given}" for given in ("Tuân", "Thăng", "Hoan", "Tiên", "Thanh", "Quang")]
+    names += ["Nguyễn Thị Ly", "Nguyễn Tuân", "Lê Thị Hoa"]
+    restorer = Restorer(fast=fast, field=field)
+    assert restorer.restore(names) == names
+    assert restorer.restore("Nguyễn Van Duc") == "Nguyễn Văn Đức"
+
+
+def test_english_around_a_name_stays(restorer):
+    assert restorer.restore("Please send it to Nguyen Van An by the end").startswith("Please send it to ")
+
+
 def test_a_name_follows_its_middle_name(restorer):
     assert restorer.restore(["Ly Thi Dung", "Ly Van Dung"]) == ["Lý Thị Dung", "Lý Văn Dũng"]
 
@@ -152,6 +170,19 @@ def test_any_mixture_only_gains_marks(in_field, text):
 )
 def test_words_that_touch_digits_gain_marks_and_codes_do_not(restorer, line):
     assert restorer.restore(strip(line)) == line
+
+
+@pytest.mark.parametrize(
+    "kept",
+    ["ao01", "co2", "thuy92", "ca123456", "bai1.c", "HoTen", "dbo.NhanVien", "TinhTong(1)", "AO01-DEN"],
+)
+def test_codes_logins_and_identifiers_stay(restorer, kept):
+    assert restorer.restore(f"thong tin {kept}") == f"thông tin {kept}"
+
+
+@pytest.mark.parametrize("kept", ["BAN0012", "DON12345", "TET2025", "59MA-12345", "AO01-DEN-XL"])
+def test_codes_stay_among_capitals(restorer, kept):
+    assert restorer.restore(f"THANH TOAN {kept}") == f"THANH TOÁN {kept}"
 
 
 def test_a_bare_clause_beside_an_accented_one_is_restored(restorer):
