@@ -159,3 +159,9 @@ def test_a_split_is_seeded_complete_and_disjoint(tmp_path):
     assert sorted(train_part + dev + test) == sorted(lines)
     assert sum(len(set(part)) for part in first) == 900
     assert (len(dev), len(test)) == pytest.approx((200, 100), abs=45)
+
+
+def test_a_vietnamese_model_reads_words_as_stored_models_spell_them():
+    # normalize() mends these, but a model that an earlier release stored holds them as they were typed.
+    model = train(["trừong sức_khoẻ"], vietnamese=True)
+    assert {"trừong", "sức_khoẻ"} <= set(model.vocabulary)

@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from chuviet import _native
 from chuviet.errors import InputError
-from chuviet.text import normalize
+from chuviet.text import _respelled
 
 Units: TypeAlias = Literal["words", "characters", "tokens"]
 SPACE = "▁"  # stands for a space among characters
@@ -31,7 +31,7 @@ class Preparation(NamedTuple):
             return lines
         text = lines.decode()
         if self.vietnamese:
-            text = normalize(text)
+            text = _respelled(text)
         if self.units == "tokens":
             text = _native.model_lines(text.encode()).decode()
         if self.lowercase:

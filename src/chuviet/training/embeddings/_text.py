@@ -49,7 +49,7 @@ def prepare_text(corpus: Corpus, path: Path, settings: Settings, *, segmented: b
             for words in map(str.split, lines)
             for start in range(0, len(words), LINE_WORDS)
         )
-        # normalize() leaves anything with an underscore alone, as a code.
+        # normalize() takes a joined word with a digit or a foreign part for a code, and leaves it alone.
         text = normalize(text.replace("_", "\t")).replace("\t", "_")
         return text.lower() if lowercase else text
 
