@@ -180,5 +180,7 @@ assert_type(chuviet.restore(iter(["xin chao"])), Iterator[str])
     calls = ["restore", "segment", "entities", "Restorer().restore", "Tagger().entities"]
     calls += ["Segmenter().segment", "Segmenter().join"]
     program += "".join(f"chuviet.{call}(column).null_count()\n" for call in calls)
-    report, errors, status = mypy.run(["--config-file=", f"--cache-dir={tmp_path}", "-c", program])
+    settings = tmp_path / "mypy.ini"  # reading these packages would take most of the time
+    settings.write_text("[mypy]\n[mypy-torch.*,onnx.*,matplotlib.*,rich.*]\nfollow_imports = skip\n")
+    report, errors, status = mypy.run([f"--config-file={settings}", f"--cache-dir={tmp_path}", "-c", program])
     assert status == 0, report + errors
