@@ -55,6 +55,29 @@ def test_a_word_document_through_a_pipe(run):
     assert parts_of(result.stdout) == parts_of(docx(paragraph("hò", "a b", "ì", "nh")))
 
 
+def test_a_word_document_on_a_pipe_is_told_its_option(run):
+    result = run("strip", stdin=docx(paragraph("ten")))
+    assert result.returncode == 1 and b"add --format docx" in result.stderr
+
+
+def test_repair_changes_the_length_of_prose_and_no_markup(folder):
+    def files(me, no, know):
+        return {
+            "a.html": f"<p id=ko>{me} <b>{no}</b>\r\n{know} nữa<script>ko</script>",
+            "a.md": f"{me} **{no}** [{know}](ko) nữa\n\n    ko\n",
+            "a.srt": f"1\n0:1 --> 0:2\n{me} <i>{no}</i>\n\n2\n0:2 --> 0:3\n{know} nữa\n",
+            "a.json": f'{{"ko": "{me} {no}\\n{know} nữa"}}',
+        }
+
+    save(folder / "in", files("mk", "ko", "bít"))
+    save(folder, {"a.docx": docx(paragraph("mk ", "ko", " bít nữa"))})
+    chuviet("repair", "--fast", "-i", "in", "-o", "out")
+    chuviet("repair", "--fast", "-i", "a.docx", "-o", "a.docx")
+    assert tree(folder / "out") == files("mình", "không", "biết")
+    expected = docx(paragraph("mình ", "không", " biết nữa"))
+    assert parts_of((folder / "a.docx").read_bytes()) == parts_of(expected)
+
+
 def test_a_json_name_may_hold_json_lines(folder):
     save(folder, {"rows.json": '{"a": "phở"}\n{"a": "bò"}\n', "one.json": '{"a": "phở"}\n'})
     assert chuviet("strip", "-i", "rows.json", "--column", "a") == '{"a": "pho"}\n{"a": "bo"}\n'
@@ -81,6 +104,11 @@ def test_a_json_name_may_hold_json_lines(folder):
         ("strip -i a.txt -o b.docx", "names a Word document"),
         ("strip -i a.txt -o word", "holds a Word document"),
         ("strip -i a.docx -o notes", "holds text"),
+        ("restore -i word", "for a Word document, add --format docx"),
+        ("strip --wrapped -i word", "add --format docx"),
+        ("segment -i word", "for a Word document, save its text"),
+        ("restore -i a.txt -o a.txt --review r.csv", "give the output another name"),
+        ("restore -i in -o in --review r.csv", "give the output another name"),
         ("strip -i in", "name a folder for the results"),
         ("strip -i in -o a.txt", "is a file"),
         ("strip -i in -o in/out", "is inside"),
@@ -111,14 +139,14 @@ def test_a_redirected_file_is_known_by_the_outputs_name(folder, run):
 
 def test_a_folder_goes_on_past_skipped_and_refused_files(folder, run):
     good = {"a.txt": "phở", "deep/er/b.md": "`bò` phở"}
-    others = {"a.py": "", "t.csv": "a\nphở", ".git/a.txt": "", "bad.json": "{"}
+    others = {"a.py": "", "old.doc": "", "t.csv": "a\nphở", ".git/a.txt": "", "bad.json": "{"}
     save(folder / "in", good | others)
     result = run("strip", "-i", "in", "-o", "out")
     assert tree(folder / "out") == {"a.txt": "pho", "deep/er/b.md": "`bò` pho"}
     assert result.returncode == 1
     said = result.stderr.decode()
-    assert all(name in said for name in ("a.py", "t.csv", ".git", "bad.json, line 1"))
-    assert said.endswith("2 files written, 3 skipped, 1 refused\n")
+    assert all(name in said for name in ("a.py", "t.csv", ".git", "bad.json, line 1", "as .docx"))
+    assert said.endswith("2 files written, 4 skipped, 1 refused\n")
 
 
 def test_a_folders_options_apply_where_they_have_a_use(folder):

@@ -4,6 +4,7 @@ from chuviet._files.kinds import Kind, kind_of
 from chuviet._files.reading import (
     STDIN,
     AnyPath,
+    ArchiveError,
     content_suffix,
     name_of,
     names_a_file,
@@ -25,6 +26,7 @@ from chuviet._files.writing import (
 __all__ = [
     "STDIN",
     "AnyPath",
+    "ArchiveError",
     "Kind",
     "atomic_file",
     "atomic_files",

@@ -33,6 +33,10 @@ _BINARY_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF-1.", b"%PDF-2.", b"\x89
 _CONTROLS = bytes([*range(1, 8), *range(14, 27)])  # not NUL, white space, ESC or the ASCII separators
 
 
+class ArchiveError(InputError):
+    """An archive was given as text. A job that can read some archives has better advice."""
+
+
 def name_of(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
@@ -111,7 +115,7 @@ def _read_utf8(
     decoder = _CodePageDecoder(codec) if is_code_page else codecs.getincrementaldecoder(encoding)()
     for index, raw in enumerate(read_bytes(path, size, on_read)):
         if index == 0 and (raw.startswith(b"PK\3\4") or raw.startswith((b"ustar\0", b"ustar  \0"), 257)):
-            raise InputError(
+            raise ArchiveError(
                 f"{name_of(path)} is an archive or an office document; give the plain text in it"
             )
         if index == 0 and is_binary(raw):

@@ -70,7 +70,12 @@ class Job(NamedTuple):
         return not (self.output or self.column or is_document) and sys.stdout.isatty()
 
     def run(
-        self, function: Callable[[bytes], bytes], *, verbatim: bool = False, documents: bool = True
+        self,
+        function: Callable[[bytes], bytes],
+        *,
+        verbatim: bool = False,
+        documents: bool = True,
+        converts: bool = False,
     ) -> None:
         """Apply `function` to blocks of lines, which may be a table's cells or a document's paragraphs.
 
@@ -78,7 +83,7 @@ class Job(NamedTuple):
         BOMs and line endings included, so its result may replace the input, and stand in `documents`.
         """
         answers = function.answers if isinstance(function, ByLines) else None
-        self.run_task(Task(function, verbatim, verbatim and documents, answers))
+        self.run_task(Task(function, verbatim, verbatim and documents, answers, converts=converts))
 
     def run_task(self, task: Task) -> None:
         options = FileOptions(

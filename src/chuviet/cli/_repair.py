@@ -65,4 +65,4 @@ def repair(
     function = by_lines(describe) if json else repairer._repair_block
     if not json and min_confidence and job.on_terminal and not os.environ.get("NO_COLOR"):
         function = by_line(highlight)
-    job.run(function, verbatim=not json)
+    job.run(function, verbatim=not json, converts="encoding" in repairer._kinds)

@@ -15,6 +15,8 @@ from chuviet.cli._job import Job, listed_phrases, text_command
 from chuviet.cli._process import say
 from chuviet.cli._transform import by_line
 from chuviet.errors import InputError
+from chuviet.formats._file_job import Task
+from chuviet.formats._old_text import FAMILIES, Conversion
 from chuviet.search._lattice import Search
 from chuviet.tasks._answers import restore_answer
 from chuviet.tasks._edits import Edit, apply_edits
@@ -109,6 +111,7 @@ def restore(
         headers=field != "text",
         together=together,
         review=review,
+        keeps_input=bool(job.into),
         answers=None if plain else Answers(describe, nbest),
         tell=(lambda message: say(f"chuviet: {message}")) if sys.stderr.isatty() else None,
         threads=job.threads,
@@ -163,9 +166,13 @@ def normalize(
         encoding = "cp1252" if job.encoding == "utf-8" else job.encoding
         convert, job = OldFontReader(legacy).convert, job._replace(encoding=encoding, threads=1)
 
+    def rest(converted: str) -> str:
+        return text.normalize(converted, form=form, tones=tones)
+
     def apply(block: bytes) -> bytes:
         if legacy and block.count(0) > max(2, len(block) // 3):  # a code page takes any bytes
             raise InputError("this is UTF-16, not a font's bytes; pass --encoding utf-16")
-        return text.normalize(convert(block.decode()), form=form, tones=tones).encode()
+        return rest(convert(block.decode())).encode()
 
-    job.run(apply, verbatim=True)
+    conversion = Conversion(FAMILIES[legacy], rest) if legacy in FAMILIES else None
+    job.run_task(Task(apply, converts=bool(conversion), conversion=conversion))

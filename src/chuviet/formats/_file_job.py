@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from chuviet._files import (
     STDIN,
+    ArchiveError,
     Kind,
     atomic_stream,
     name_of,
@@ -20,6 +21,7 @@ from chuviet._files import (
 )
 from chuviet._parallel import ordered_map, thread_count
 from chuviet.errors import InputError
+from chuviet.formats._old_text import Conversion
 from chuviet.formats.documents._kinds import TITLES, Format, is_unread, named_format, refuse_unread
 from chuviet.formats.tables._bom import ExcelWatch, with_bom
 from chuviet.formats.tables._kinds import CSV, XLSX, named_kind
@@ -56,6 +58,9 @@ class Task(NamedTuple):
     """Called once all text is edited, and before the output takes its place."""
     own_files: Sequence[Path] = ()
     """What it reads or writes by itself, and no output may replace."""
+    converts: bool = False
+    """Whether it reads text in the fonts from before Unicode."""
+    conversion: Conversion | None = None
 
 
 class FileOptions(NamedTuple):
@@ -149,8 +154,8 @@ class FileJob:
                 raise InputError("DOCX is read from --input or standard input, not from TEXT")
             return self._document("docx", read_bytes(self._source, BLOCK_BYTES, None))
         if options.wrapped or document not in (None, "text"):
-            return self._document(document or "text", self._blocks(verbatim=True))
-        blocks, threads = self._blocks(verbatim=self._task.verbatim), thread_count(options.threads)
+            return self._document(document or "text", self._text_blocks(verbatim=True))
+        blocks, threads = self._text_blocks(verbatim=self._task.verbatim), thread_count(options.threads)
         mapped = partial(ordered_map, threads=threads, must_finish=lambda _: self._waits())
         if rewrite := self._task.lines:
             pieces = mapped(partial(_edit_lines, rewrite), _numbered(blocks))
@@ -164,6 +169,17 @@ class FileJob:
         encoding = self._options.encoding
         return self._watch.read(read_blocks(self._source, encoding, size=BLOCK_BYTES, verbatim=verbatim))
 
+    def _text_blocks(self, *, verbatim: bool) -> Iterator[bytes]:
+        """Of what is taken for text, but may be a file that has lost its name, as on a pipe."""
+        try:
+            yield from self._blocks(verbatim=verbatim)
+        except ArchiveError:
+            word = "add --format docx" if self._task.documents else "save its text as .txt"
+            raise InputError(
+                f"{name_of(self._source)} is an archive or an office document; "
+                f"for a Word document, {word}, and for an Excel workbook, add --column"
+            ) from None
+
     def _document(self, document: Format, blocks: Iterator[bytes]) -> tuple[Kind, Iterator[bytes]]:
         from chuviet.formats.documents._engine import by_block, edited_parts
         from chuviet.formats.documents._readers import edited_document
@@ -172,9 +188,14 @@ class FileJob:
         self._check_document(document)
         rewrite = task.paragraphs or by_block(task.function)
         edit = partial(edited_parts, rewrite=rewrite, threads=options.threads, waits=self._waits)
+        name, conversion = name_of(self._source), task.conversion
         pieces = edited_document(
-            blocks, document, name_of(self._source), edit, paths=options.column, encoding=options.encoding
-        )
+            blocks, document, name, edit, paths=options.column, encoding=options.encoding,
+            converts=task.converts, family=conversion.family if conversion else None,
+        )  # fmt: skip
+        if document == "docx" and conversion:  # the runs in other fonts have not been read yet
+            rest = partial(edit, rewrite=lambda found: [conversion.rest(text) for text, _ in found])
+            pieces = edited_document(pieces, document, name, rest, converts=True)
         if document in ("html", "srt") and codecs.lookup(options.encoding).name in _DROPS_BOM:
             pieces = with_bom(pieces, True)  # it is all that tells a browser or a player the encoding
         kinds: dict[Format, Kind] = {"docx": "document", "json": "table"}
@@ -211,7 +232,7 @@ class FileJob:
             raise InputError(f"--wrapped is for plain text, and {name_of(source)} is a table")
         rows = task.rows("") if task.rows else None
         editor = Editor(task.function, task.answers, options.threads, self._waits, rows)
-        columns = Columns(options.column, options.into)
+        columns = Columns(options.column, options.into, converts=task.converts, conversion=task.conversion)
         kind, pieces = edited_table(source, blocks, columns, options.sheet, editor)
         if not options.column:
             try:

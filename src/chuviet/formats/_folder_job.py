@@ -12,7 +12,7 @@ from chuviet._progress import stage
 from chuviet.errors import InputError
 from chuviet.formats._file_job import BLOCK_BYTES, FileJob, FileOptions, Task
 from chuviet.formats.documents._engine import Paragraph, Rewrite
-from chuviet.formats.documents._kinds import named_format
+from chuviet.formats.documents._kinds import advice_to_convert, named_format
 from chuviet.formats.tables._kinds import CSV, XLSX, named_kind
 
 # The user named none of the outputs, so only those that are as we left them may be replaced.
@@ -109,7 +109,9 @@ def _reason_to_skip(path: Path, task: Task, options: FileOptions) -> str | None:
         return None if task.documents else "these answers cannot stand in a document"
     if named_kind(path):
         return "it is a table, and needs --column"
-    return None if content_suffix(path) == ".txt" else "its suffix is not that of a document or of plain text"
+    if content_suffix(path) == ".txt":
+        return None
+    return advice_to_convert(path) or "its suffix is not that of a document or of plain text"
 
 
 def _options_for(file: Path, options: FileOptions) -> FileOptions:

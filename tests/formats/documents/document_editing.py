@@ -28,7 +28,10 @@ def replacing(**words):
 
 
 def _run(source, kind, change, options):
-    task, result = Task(bytes, paragraphs=lambda paragraphs: list(map(change, paragraphs))), io.BytesIO()
+    task, result = (
+        Task(bytes, paragraphs=lambda paragraphs: list(map(change, paragraphs)), converts=True),
+        io.BytesIO(),
+    )
     options = FileOptions(format=kind, **{"wrapped": kind == "text", "threads": 1, **options})
     edit_file(task, options, io.BytesIO(source.encode() if isinstance(source, str) else source), result)
     return result.getvalue().decode() if isinstance(source, str) else result.getvalue()

@@ -136,3 +136,9 @@ def test_damage_anywhere_is_refused_or_harmless():
         except InputError:
             refused += 1
     assert refused > 100
+
+
+@pytest.mark.parametrize("font", ["Symbol", "Wingdings 2"])
+def test_a_symbol_is_no_word(font):
+    source = docx(paragraph("goc ", run("a", f'<w:rFonts w:hAnsi="{font}"/>')))
+    assert texts(source, "docx") == ["goc \ufffc"]

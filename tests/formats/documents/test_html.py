@@ -19,6 +19,8 @@ MARKED = replacing(ten="tên", Viêt="Việt")
         ("<a>Trang chu</a> <a>Lien he</a>", ["Trang chu", "Lien he"]),
         ("<span>Trang chu</span><span>Lien he</span>", ["Trang chu", "Lien he"]),
         ("hoc<br>sinh<sup>1</sup><br>Cam on", ["hoc sinh 1", "Cam on"]),
+        ("a <?php if ($a->ten > 1) { ten } ?>b<?= $a->ten ?> <?php c> d", ["a b  d"]),
+        ("mo <i class='big material-icons'>chat</i>ra <mat-icon>map</mat-icon>", ["mo  ra"]),
         ("<noscript><p class=ten>bat len</p></noscript>", ["bat len"]),
         ("<svg><title/></svg><p class=ten>a<iframe title=b>ten</iframe>", ["b", "a"]),
         ('a < b</>c</i><![foo]><a title="ten', ["a < bc"]),

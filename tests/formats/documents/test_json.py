@@ -81,3 +81,12 @@ def test_the_spelling_is_kept():
 def test_broken_json_is_refused(source, message):
     with pytest.raises(InputError, match=message):
         texts(source, "json")
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_json_inside_a_string_keeps_its_keys(indent):
+    def source(value):
+        inner = [{"ten": value, "tên ten": json.dumps({"ten": [value]})}]
+        return json.dumps([json.dumps(inner, indent=indent), f'noi "{value}": a'])
+
+    assert edited(source("ten"), "json", lambda text: text.replace("ten", "TEN")) == source("TEN")

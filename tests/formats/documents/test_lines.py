@@ -82,3 +82,7 @@ def test_the_size_of_blocks_makes_no_difference():
 
     source = srt("Toi la", "hoc Sinh.", "Con ban", "thi Sao").encode()
     assert result(source.splitlines(keepends=True)) == result([source]) != source
+
+
+def test_webvtt_under_the_name_of_srt_keeps_its_notes_and_styles():
+    assert texts(f"WEBVTT\n\n{TIMES}\nmot\n\nNOTE ten\n\nten\n{TIMES}\nhai\n", "srt") == ["mot hai"]

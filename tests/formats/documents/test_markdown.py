@@ -17,6 +17,8 @@ from tests.formats.documents.document_editing import edited, read, replacing, te
         ("mot[^ten] hai\n\n[^ten]: ba", ["mot  hai", "ba"]),
         ("a <b class='ten'>b</b> <kbd>ten</kbd> <var>ten\n\nc", ["a b \ufffc \ufffc", "c"]),
         ("> <p\n> class=ten title=mot>hai\n> ba</p>\n\n<script>\nten\n\nten\n</script>", ["mot", "hai ba"]),
+        (":::tip mot\n\n!!! tip\n\n[TOC]", ["\ufffc mot", "\ufffc", "\ufffc" * 3]),
+        ("hai :cat: ten:ban:gia 1:2:3", ["hai \ufffc ten:ban:gia 1:2:3"]),
         ("> a <b\n> class=ten>b</b>", ["a b"]),
     ],
 )

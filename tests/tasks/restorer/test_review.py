@@ -186,3 +186,21 @@ def test_slips_are_refused(run, tmp_path, monkeypatch):
             restore_file(**{"source": TEXT / "names.txt", "output": "o.csv", "fast": True} | options)
     assert_one_error(run("restore", "--json", "--review", "r.csv", "a"), "--review")
     assert list(Path().iterdir()) == [Path("r.csv")] and Path("r.csv").read_bytes() == written
+
+
+def test_a_reviewed_unit_and_a_reviewed_name_keep_apart(review):
+    Path("a.csv").write_text("ho,ten,dvt\nLe,Bo,tam\n")
+    Path("memory.csv").write_text(
+        'place,result\n"a.csv, line 2, ĐVT",bỗ\n"row 3, Tên",Tãm\n', encoding="utf-8"
+    )
+    restore_file("a.csv", "b.csv", column=["ten", "dvt"], memory="memory.csv", fast=True)
+    assert not re.search("(?i)bỗ|tãm", Path("b.csv").read_text("utf-8"))
+    Path("a.csv").write_text("ho,ten,dvt\nLe,Tam,bo\n")
+    restore_file("a.csv", "b.csv", column=["ten", "dvt"], memory="memory.csv", fast=True)
+    assert Path("b.csv").read_text("utf-8").endswith("Tãm,bỗ\n")
+
+
+def test_a_review_goes_with_editing_in_place_if_the_bare_column_stays(review):
+    Path("a.csv").write_text("ho ten\nTran Thi Thuy\n")
+    restore_file("a.csv", "a.csv", column="ho ten", into="new", review=review, fast=True)
+    assert rows_of(review)[0][1] == "Tran Thi Thuy"

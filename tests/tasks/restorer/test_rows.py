@@ -23,7 +23,7 @@ def restored(tmp_path):
     def restored(header, rows, **options):
         with (path := tmp_path / "t.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([header, *rows])
-        restore_file(path, path, **{"column": header, "fast": True} | options)
+        restore_file(path, path := path.with_stem("restored"), **{"column": header, "fast": True} | options)
         with path.open(encoding="utf-8-sig", newline="") as file:
             return list(csv.reader(file))[1:]
 

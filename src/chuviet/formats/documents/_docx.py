@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from chuviet.errors import InputError
 from chuviet.formats.documents._docx_styles import Styles
-from chuviet.formats.documents._docx_text import text_part
+from chuviet.formats.documents._docx_text import TextReader
 from chuviet.formats.documents._docx_xml import elements
 from chuviet.formats.documents._kinds import SAVE_AS
 from chuviet.formats.documents._prose import Part
@@ -37,8 +37,17 @@ _OTHER_PROSE = (
 
 
 def edited_docx(
-    source: bytes, name: str, edit: Callable[[Iterable[Part]], Iterator[bytes]]
+    source: bytes,
+    name: str,
+    edit: Callable[[Iterable[Part]], Iterator[bytes]],
+    *,
+    converts: bool = False,
+    family: str | None = None,
 ) -> Iterator[bytes]:
+    """Text in an old font is refused, unless `edit` `converts` it.
+
+    If it converts from one `family` of fonts, and the document's fonts show where, it gets only that text.
+    """
     if source.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} has a password, or is in the old .doc format; {SAVE_AS}, with no password")
     if not source.startswith(b"PK"):
@@ -50,10 +59,18 @@ def edited_docx(
     # Building blocks have styles of their own, under a longer name.
     sheets = sorted(package.of_type([f"{_WORD}styles+xml"]), key=lambda entry: len(entry.filename))
     styles = Styles(elements(*package.xml(sheets[0])) if sheets else [])
-    parts = (
-        text_part(*package.xml(entry), "" if entry in bodies else f"{_stem(entry)}, ", styles)
-        for entry in bodies + others
-    )
+    texts = [
+        (*package.xml(entry), "" if entry in bodies else f"{_stem(entry)}, ") for entry in bodies + others
+    ]
+    if family and not any(TextReader(*text, styles).has_old_letters() for text in texts):
+        family = None
+
+    def part(reader: TextReader) -> Part:
+        if family:
+            return reader.part(reader.in_family(family))
+        return reader.part(reader.paragraphs() if converts else reader.in_unicode(name))
+
+    parts = (part(TextReader(*text, styles)) for text in texts)
     yield package.copied(dict(zip(bodies + others, edit(parts), strict=True)))
 
 

@@ -58,8 +58,9 @@ def font_of(facts: dict[str, str]) -> str:
     return facts.get("hAnsiTheme") or facts.get("hAnsi", "")
 
 
-def is_old_font(font: str) -> bool:
-    return font.startswith((".Vn", "VNI-"))
+def is_symbol_font(font: str) -> bool:
+    """Its letters are drawn as ticks, arrows or Greek."""
+    return font == "Symbol" or font.startswith(("Wingdings", "Webdings"))
 
 
 def unicode_font(source: bytes, run_start: int, old: str) -> list[Splice]:

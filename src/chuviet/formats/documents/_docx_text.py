@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from chuviet.errors import InputError
-from chuviet.formats.documents._docx_styles import Styles, font_of, is_old_font, unicode_font
+from chuviet.formats._old_text import is_old_font, is_old_text, refuse_old_text
+from chuviet.formats.documents._docx_styles import Styles, font_of, is_symbol_font, unicode_font
 from chuviet.formats.documents._docx_xml import facts_of, feed, new_parser
-from chuviet.formats.documents._prose import OBJECT, Part, Prose, Splice, spliced
+from chuviet.formats.documents._prose import FIXED, OBJECT, Part, Piece, Prose, Splice, spliced
 
 MAX_DEPTH = 1000
 _BLOCK_BYTES = 1 << 18
@@ -37,8 +38,9 @@ _START_TAG = re.compile(rb"""<(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _ESCAPE = re.compile(rb"&[^;]+;")
 
 
-class _Reader:
+class TextReader:
     def __init__(self, source: bytes, place: str, label: str, styles: Styles) -> None:
+        """`place` names the part in a message, and `label` starts each paragraph's place."""
         self._source, self._place, self._label, self._styles = source, place, label, styles
         self._code = styles.code_in(source)
         self._paragraph_font = self._run_font = ""
@@ -123,7 +125,8 @@ class _Reader:
         if not tag or (start := tag.end()) == end:
             return
         data = source[start:end]
-        if self._in_code_paragraph or self._in_code_run or b"<" in data:  # no word processor writes CDATA
+        is_code = self._in_code_paragraph or self._in_code_run
+        if is_code or is_symbol_font(self._run_font) or b"<" in data:  # no word processor writes CDATA
             prose.add_fixed(OBJECT)
             return
         if self._is_raised:  # as the number of a note is
@@ -137,7 +140,38 @@ class _Reader:
         if is_old_font(self._run_font):
             self._old_runs |= {piece[1]: (self._run_start, self._run_font) for piece in prose.pieces[first:]}
 
-    def write(self, splices: list[Splice]) -> bytes:
+    def _old_font(self, piece: Piece) -> str:
+        return self._old_runs.get(piece[1], (0, ""))[1] if piece[1] else ""
+
+    def _old_text(self, prose: Prose) -> str:
+        return "".join(piece[0] if self._old_font(piece) else " " for piece in prose.pieces).strip()
+
+    def has_old_letters(self) -> bool:
+        return any(not self._old_text(prose).isascii() for prose in self.paragraphs())
+
+    def in_unicode(self, name: str) -> Iterator[Prose]:
+        """The paragraphs, unless one needs converting first. `name` is the document's."""
+        for prose in self.paragraphs():
+            if self._old_runs:
+                refuse_old_text(self._old_text(prose), f"{name}, {prose.place}")
+            yield prose
+
+    def in_family(self, family: str) -> Iterator[Prose]:
+        """The paragraphs, with only the runs in these fonts, and those that have plainly lost such a font."""
+        for prose in self.paragraphs():
+            fonts = list(map(self._old_font, prose.pieces))
+            rest = "".join(" " if font else piece[0] for piece, font in zip(prose.pieces, fonts, strict=True))
+            has_lost_font = is_old_text(rest)
+            for index, font in enumerate(fonts):
+                is_chosen = font.startswith(family) if font else has_lost_font
+                if not is_chosen and not prose.pieces[index][0].isspace():
+                    prose.pieces[index] = (OBJECT, 0, 0, FIXED)
+            yield prose
+
+    def part(self, paragraphs: Iterator[Prose]) -> Part:
+        return Part(paragraphs, partial(html.escape, quote=False), self._write)
+
+    def _write(self, splices: list[Splice]) -> bytes:
         old = {self._old_runs.get(start) for start, _, text in splices if not text.isascii()}
         fonts = [splice for run in old if run for splice in unicode_font(self._source, *run)]
         return spliced(self._source, [*splices, *fonts, *_kept_spaces(self._source, splices)])
@@ -154,9 +188,3 @@ def _kept_spaces(source: bytes, splices: list[Splice]) -> list[Splice]:
                 if b"xml:space" not in source[tag:tag_end] and not source.startswith(b"<a:", tag):
                     tag_ends.add(tag_end)
     return [(end, end, ' xml:space="preserve"') for end in tag_ends]
-
-
-def text_part(source: bytes, place: str, label: str, styles: Styles) -> Part:
-    """`place` names the part in a message, and `label` starts each paragraph's place."""
-    reader = _Reader(source, place, label, styles)
-    return Part(reader.paragraphs(), partial(html.escape, quote=False), reader.write)

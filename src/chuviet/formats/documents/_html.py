@@ -29,6 +29,10 @@ _ONE_LINE = bytes.maketrans(b"\r\n&", b"  _")
 # These are read as comments. "</>" would leave no token, and a title that closes itself, as in an SVG icon,
 # would make text of all that follows.
 _EMPTY_ELEMENT = re.compile(r"(?i)<(?:/(?=>)|t(?=(?:itle|extarea)\b[^<>]*/>))")
+# A server runs these first, so a ">" in one ends nothing.
+_PHP = re.compile(r"(?is)(?<=<\?)(?:php\s|=).*?(?=(\?>)|\Z)")
+# Their fonts draw a word such as "chat" as a picture.
+_ICON = re.compile(rb"""(?i)<mat-icon\b|\sclass\s*+=\s*+["']?[^"'<>=]*?\bmaterial-(?:icons|symbols)""")
 _CHARSET = re.compile(rb"""(?i)(?<![\w-])charset\s*=\s*["']?([\w.:-]+)""")
 
 
@@ -38,11 +42,20 @@ class HtmlReader:
     def __init__(self, source: bytes) -> None:
         self.finished: list[Prose] = []
         self.charset: Splice | None = None
-        self.code_depth = 0
+        self._code_depth = 0
         self._lines = LineCounter(source)
         self._unquoted: set[int] = set()
         self._open: Prose | None = None
         self._closed = ""  # the inline element that ended after the last text
+        self._in_icon = False
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether the text that comes now is no prose."""
+        return bool(self._code_depth) or self._in_icon
+
+    def thaw(self) -> None:
+        self._code_depth, self._in_icon = 0, False
 
     def paragraph(self, offset: int) -> Prose:
         self._open = self._open or Prose(self._lines.place(offset))
@@ -82,7 +95,7 @@ class HtmlReader:
         ]
 
     def _text(self, data: bytes, offset: int) -> None:
-        if self.code_depth or not (self._open or data.strip()):
+        if self.is_frozen or not (self._open or data.strip()):
             return
         prose = self.paragraph(offset + len(data) - len(data.lstrip()))
         # Style sheets often set such elements apart, as in a menu.
@@ -96,15 +109,18 @@ class HtmlReader:
         name, opens = token.tag, token.type == TokenType.START_TAG
         if not name:
             return
-        if opens and name not in ("link", "style") and not self.code_depth and _MAY_HAVE_PROSE.search(data):
+        self._in_icon = opens and name in ("i", "span", "mat-icon") and bool(_ICON.search(data))
+        if self._in_icon and self._open:
+            self._open.add_fixed(" ")
+        if opens and name not in ("link", "style") and not self._code_depth and _MAY_HAVE_PROSE.search(data):
             self._attributes(data, offset)
         if name in _CODE:
-            if opens and name in _INLINE_CODE and not self.code_depth:
+            if opens and name in _INLINE_CODE and not self._code_depth:
                 self.paragraph(offset).add_fixed(OBJECT)
             elif name not in _INLINE_CODE and name not in _UNSEEN:
                 self.close()
             if not (name == "math" and token.self_closing):
-                self.code_depth = max(self.code_depth + (1 if opens else -1), 0)
+                self._code_depth = max(self._code_depth + (1 if opens else -1), 0)
         elif name in _INLINE:
             if opens and self._open and name == self._closed == "a":
                 self._open.add_line_break()
@@ -134,6 +150,7 @@ def _tokens(data: bytes) -> Iterator[tuple[Token, int, int]]:
     """With their spans. In Latin-1 a character is a byte, and on one line a column is an offset."""
     text = data.translate(_ONE_LINE).decode("latin-1")
     text = _EMPTY_ELEMENT.sub("<?", text)
+    text = _PHP.sub(lambda code: code[0].replace(">", "_") if code[1] else code[0], text)
     for token in tokenize(text, capture_source=True, capture_attributes=False):
         yield token, token.col, token.col + len(token.source or token.data or "")
 

@@ -14,6 +14,9 @@ MAX_DEPTH = 200
 _Keys: TypeAlias = tuple[str, ...]
 _TOKEN = re.compile(rb'"([^"\\]*+(?:\\.[^"\\]*+)*+)"(\s*+:)?|[][{},]')
 _ESCAPE = re.compile(rb"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+# A string may hold JSON in its turn, with ever more backslashes.
+_INNER_JSON = re.compile(rb'(?:[\s\[]|\\[nrt])*+\{(?:\s|\\[nrt])*+\\+"')
+_INNER_KEY = re.compile(rb'(?<!\\)\\++"(?:[^"\\]|\\++u)*+\\++"\s*+:')
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _EVERY_ITEM = re.compile(r"^\$(?=[.\[])|\[\*?\]")
 _fold = lru_cache(4096)(folded)
@@ -108,6 +111,15 @@ def _match(steps: list[str], wanted: list[str]) -> bool:
 
 def _prose(source: bytes, place: str, start: int, end: int) -> Prose:
     prose = Prose(place)
+    for key in _INNER_KEY.finditer(source, start, end) if _INNER_JSON.match(source, start, end) else ():
+        _add(prose, source, start, key.start())
+        prose.add_fixed("\n")
+        start = key.end()
+    _add(prose, source, start, end)
+    return prose
+
+
+def _add(prose: Prose, source: bytes, start: int, end: int) -> None:
     for escape in _ESCAPE.finditer(source, start, end):
         prose.add(source[start : escape.start()].decode(), start, escape.start())
         start = escape.end()
@@ -121,7 +133,6 @@ def _prose(source: bytes, place: str, start: int, end: int) -> Prose:
         else:
             prose.add_escape(meant, escape.start(), start)
     prose.add(source[start:end].decode(), start, end)
-    return prose
 
 
 @lru_cache(4096)

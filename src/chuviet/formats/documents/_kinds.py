@@ -54,10 +54,15 @@ def is_unread(path: Path) -> bool:
     return content_suffix(path) in (*_TO_CONVERT, *_CODE.split(), *_STRUCTURES.split())
 
 
+def advice_to_convert(path: Path) -> str | None:
+    suffix = content_suffix(path)
+    return f"chuviet does not read {suffix} files; {_TO_CONVERT[suffix]}" if suffix in _TO_CONVERT else None
+
+
 def refuse_unread(path: Path) -> None:
     suffix = content_suffix(path)
-    if suffix in _TO_CONVERT:
-        raise InputError(f"{path}: chuviet does not read {suffix} files; {_TO_CONVERT[suffix]}")
+    if advice := advice_to_convert(path):
+        raise InputError(f"{path}: {advice}")
     if is_unread(path):
         what = "source code" if suffix in _CODE.split() else "a structure that chuviet does not read"
         raise InputError(

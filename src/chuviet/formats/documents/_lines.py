@@ -90,7 +90,6 @@ class Subtitles(_Flow):
     def __init__(self, name: str, *, is_vtt: bool) -> None:
         super().__init__(LineBreaks(fills_lines=False))
         self._name, self._is_vtt = name, is_vtt
-        self._markup = _VTT_MARKUP if is_vtt else _SRT_MARKUP
         self._cues = 0
         self._in_cue = self._has_header = self._has_text = False
 
@@ -118,11 +117,13 @@ class Subtitles(_Flow):
             self._read_text(line, start)
         else:
             self._has_header |= line.startswith(b"WEBVTT")
+            self._is_vtt |= self._has_header  # whatever the file's name says
             self._has_text = True
 
     def _read_text(self, line: bytes, start: int) -> None:
-        markups = list(self._markup.finditer(line))
-        bare = strip(self._markup.sub(b"", line) if markups else line).decode().strip()
+        pattern = _VTT_MARKUP if self._is_vtt else _SRT_MARKUP
+        markups = list(pattern.finditer(line))
+        bare = strip(pattern.sub(b"", line) if markups else line).decode().strip()
         if not bare and not any(markup[2] for markup in markups):
             return
         prose, position = self._paragraph(bare, start, "cue", self._cues), 0

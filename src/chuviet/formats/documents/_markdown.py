@@ -2,7 +2,9 @@
 
 import re
 import string
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 import pyromark
@@ -28,6 +30,11 @@ _FRONT_MATTER = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s*+(---|\+\+\+)[ \t]*\r?\n(?=[ \t]*\S).*?^(?:\1|\.\.\.)[ \t]*\r?$)?",
     re.DOTALL | re.MULTILINE,
 )
+# What sites add to CommonMark: the kind of a boxed note, an emoji's name, and a table of contents.
+_KEYWORD = re.compile(
+    rb"^[ \t]*(?::{3,}+|!!!|\?\?\?\+?)[ \t]*[\w-]+|(?<![^\s:(]):[a-z][\w+-]*+:(?!\w)|^\[(?:TOC|toc)\]",
+    re.MULTILINE,
+)
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&|~$#]")
 
 
@@ -35,6 +42,7 @@ class _Reader:
     def __init__(self, source: bytes) -> None:
         self._source, self._html = source, HtmlReader(source)
         self._frozen: list[bool] = []  # for each open element, whether its text is code or a link's target
+        self._keywords = [keyword.span() for keyword in _KEYWORD.finditer(source)]
         self._html_lines: list[tuple[int, int]] = []
         self._outside: dict[int, int] = {}  # from each edge of an emphasis's text to that of its signs
 
@@ -76,7 +84,7 @@ class _Reader:
         return spliced(self._source, moved)
 
     def _text(self, text: str, start: int, end: int) -> None:
-        if self._html.code_depth or self._frozen[-1]:
+        if self._html.is_frozen or self._frozen[-1]:
             return
         prose = self._html.paragraph(start)
         if text.encode() != self._source[start:end]:
@@ -85,7 +93,17 @@ class _Reader:
             prose.add_fixed(text[0])
             prose.add(text[1:], start + 1, end)
         else:
-            prose.add(text, start, end)
+            self._add_around_keywords(prose, start, end)
+
+    def _add_around_keywords(self, prose: Prose, start: int, end: int) -> None:
+        index = bisect_right(self._keywords, start, key=itemgetter(1))
+        while index < len(self._keywords) and (keyword := self._keywords[index])[0] < end:
+            if start < keyword[0]:
+                prose.add(self._source[start : keyword[0]].decode(), start, keyword[0])
+            prose.add_fixed(OBJECT)
+            start, index = min(keyword[1], end), index + 1
+        if start < end:
+            prose.add(self._source[start:end].decode(), start, end)
 
     def _element(self, name: str, details: Any, start: int, *, opens: bool) -> Iterator[Prose]:
         is_link = name in ("Link", "Image")
@@ -103,7 +121,7 @@ class _Reader:
             if self._html_lines:
                 yield from self._html_block()
             elif name != "HtmlBlock":
-                self._html.code_depth = 0  # a stray <code> in a sentence ends with its paragraph
+                self._html.thaw()  # a stray <code> in a sentence ends with its paragraph
             self._html.close()
             yield from self._html.taken()
 

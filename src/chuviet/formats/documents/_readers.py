@@ -19,10 +19,12 @@ def edited_document(
     *,
     paths: Sequence[str] = (),
     encoding: str = "utf-8",
+    converts: bool = False,
+    family: str | None = None,
 ) -> Iterator[bytes]:
     """`blocks` are the bytes of a DOCX file, or else whole lines that were turned from `encoding` to UTF-8.
 
-    Plain text is read as wrapped. `paths` choose among the values of JSON.
+    Plain text is read as wrapped. `paths` choose among the values of JSON. `edited_docx` explains the rest.
     """
     if kind not in MAX_MEBIBYTES:
         from chuviet.formats.documents._lines import Subtitles, WrappedText
@@ -33,7 +35,7 @@ def edited_document(
     if kind == "docx":
         from chuviet.formats.documents._docx import edited_docx
 
-        return edited_docx(source, name, edit)
+        return edited_docx(source, name, edit, converts=converts, family=family)
     if kind == "html":
         from chuviet.formats.documents._html import html_part
 

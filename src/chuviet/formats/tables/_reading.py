@@ -9,29 +9,27 @@ from chuviet.formats.tables._editing import is_workbook, text_table
 from chuviet.formats.tables._table import Columns, find_name
 
 
-def read_columns(path: Path, required: str, optional: str) -> Iterator[tuple[str, str, str]]:
-    """Each row's place, and its two cells. The second is empty if the table lacks that column."""
-    name, width = name_of(path), 1
+def read_columns(path: Path, required: str, *optional: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place, and its cells by name. An `optional` column that the table lacks is left out."""
+    name, names = name_of(path), [required]
 
     def context(header: Sequence[str], chosen: Sequence[int]) -> list[int]:
-        nonlocal width
-        found = [index for index in [find_name(header, optional, name)] if index is not None]
-        width += len(found)
-        return found
+        found = {each: index for each in optional if (index := find_name(header, each, name)) is not None}
+        names[1:] = found
+        return list(found.values())
 
     columns = Columns([required], context=context)
     if is_workbook(path):
-        yield from _in_workbook(path, columns)
+        for place, cells in _in_workbook(path, columns):
+            yield place, dict(zip(names, cells, strict=True))
         return
     _, batches = text_table(path, read_blocks(path, _encoding(path), verbatim=True), columns, as_lines=True)
     for batch in batches:
-        texts = batch.texts
-        others = texts[1::width] if width > 1 else [""] * len(texts)
-        for place, text, other in zip(batch.places(), texts[::width], others, strict=True):
-            yield f"{name}, {place}", text, other
+        for place, start in zip(batch.places(), range(0, len(batch.texts), len(names)), strict=True):
+            yield f"{name}, {place}", dict(zip(names, batch.texts[start : start + len(names)], strict=True))
 
 
-def _in_workbook(path: Path, columns: Columns) -> Iterator[tuple[str, str, str]]:
+def _in_workbook(path: Path, columns: Columns) -> Iterator[tuple[str, list[str]]]:
     from chuviet.formats.tables.workbook._cells import shown_row
     from chuviet.formats.tables.workbook._header import choose_header
     from chuviet.formats.tables.workbook._package import open_package
@@ -42,8 +40,7 @@ def _in_workbook(path: Path, columns: Columns) -> Iterator[tuple[str, str, str]]
         for number, cells in package.rows(header.sheet):
             if number > header.row:
                 row = dict(enumerate(shown_row(cells, shared), 1))
-                text, other, *_ = *(row.get(column, "") for column in header.columns), ""
-                yield f"{package.name}, row {number}", text, other
+                yield f"{package.name}, row {number}", [row.get(column, "") for column in header.columns]
 
 
 def _encoding(path: Path) -> str | None:

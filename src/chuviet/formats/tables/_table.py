@@ -7,6 +7,7 @@ from typing import NamedTuple
 from chuviet._native import strip
 from chuviet._unicode import normal_form
 from chuviet.errors import InputError
+from chuviet.formats._old_text import Conversion
 
 _LISTED_NAMES, _LISTED_LENGTH = 100, 60
 _TONE_AND_REST = re.compile(r"([\u0300\u0301\u0303\u0309\u0323])([\w\u0302\u0306\u031b]++)")
@@ -24,6 +25,9 @@ class Columns(NamedTuple):
     """From the header and the places of the sources in it, other columns that are to be read only."""
     is_joined: Callable[[int], bool] = lambda source: False
     """Whether a source's results depend on the rest of their row."""
+    converts: bool = False
+    conversion: Conversion | None = None
+    """With `converts`, what the job makes of a workbook's old fonts, as in `Task`."""
 
 
 class Batch(NamedTuple):

@@ -61,6 +61,7 @@ def restore_file(
         headers=field != "text",
         together=together,
         review=_path(review),
+        keeps_input=bool(into),
         threads=threads,
     )
     options = FileOptions(_names(column), _names(into), sheet, format, wrapped, bom, encoding, threads)
@@ -75,11 +76,20 @@ def restoring_task(
     headers: bool,
     together: bool,
     review: Path | None,
+    keeps_input: bool,
     threads: int | None,
     answers: Answers | None = None,
     tell: Callable[[str], None] | None = None,
 ) -> Task:
-    """What the command and `restore_file` do to a file. `RowRestorer` explains the options."""
+    """What the command and `restore_file` do to a file. `RowRestorer` explains the options.
+
+    `keeps_input` says that the results go into new columns.
+    """
+    if review and not keeps_input and source and output and _is_in_place(source, output):
+        raise InputError(
+            f"corrections are applied to the bare text, and the output would replace that in {output}; "
+            "with --review, give the output another name"
+        )
     memory = restorer._memory.files if restorer._memory else []
     doubts = _new_review(review, [source, *memory], output) if review else None
 
@@ -110,6 +120,10 @@ def restoring_task(
         finish=partial(doubts.write, threads),
         own_files=[*memory, review],
     )
+
+
+def _is_in_place(source: Path, output: Path) -> bool:
+    return same_file(source, output) or (source.is_dir() and output.is_dir() and source.samefile(output))
 
 
 def _new_review(path: Path, inputs: Iterable[Path | None], output: Path | None) -> "Review":

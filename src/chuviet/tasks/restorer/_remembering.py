@@ -8,6 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from chuviet import _native
+from chuviet.tasks.restorer._fields import Field
 from chuviet.tasks.restorer._memory import Memory, Recalled
 from chuviet.tasks.restorer._model import Engine, Syllables, Versions
 from chuviet.tasks.restorer._spellings import WORD, spelling_of, written_like
@@ -25,8 +26,8 @@ class _Span(NamedTuple):
 
 
 class Remembering:
-    def __init__(self, engine: Engine, memory: Memory) -> None:
-        self._engine, self._memory = engine, memory
+    def __init__(self, engine: Engine, memory: Memory, field: Field | None) -> None:
+        self._engine, self._memory, self._field = engine, memory, field
 
     def restore(self, text: bytes, search: _native.SearchOptions, /) -> bytes:
         lines = _decode(self._engine.restore(text, search)).split("\n")
@@ -49,7 +50,7 @@ class Remembering:
 
     def _spans(self, line: str, first: int, search: _native.SearchOptions) -> Iterator[_Span]:
         counted = 0
-        for recalled in self._memory.recall(line):
+        for recalled in self._memory.recall(line, self._field):
             first += len(WORD.findall(line, counted, recalled.start))
             counted, text = recalled.start, line[recalled.start : recalled.end]
             typed, decomposed = WORD.findall(text), not unicodedata.is_normalized("NFC", text)

@@ -99,7 +99,7 @@ class Restorer:
         if remembered:
             from chuviet.tasks.restorer._remembering import Remembering
 
-            self._engine = Remembering(self._engine, remembered)
+            self._engine = Remembering(self._engine, remembered, field)
         self._keystrokes = KeystrokeDecoder(bundled_model(), keys) if keys else None
         self._remake: Callable[..., Restorer] = partial(
             cast(Any, type(self)), opened,

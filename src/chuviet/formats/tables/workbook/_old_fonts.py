@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from chuviet.formats._old_text import is_old_font
 from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
 from chuviet.formats.tables.workbook._cells import Text
 from chuviet.formats.tables.workbook._package import Package
@@ -18,13 +19,28 @@ class OldFonts:
         self.part = next(iter(package.related(package.workbook, "styles").values()), "")
         self.is_used = False
         fonts = next(package.elements(self.part, "fonts"), None) if self.part else None
-        self._fonts = _twins([_is_old(font) for font in fonts.children] if fonts else [])
+        self._fonts = _twins([is_old_font(_name(font)) for font in fonts.children] if fonts else [])
         styles = next(package.elements(self.part, "cellXfs"), None) if self._fonts else None
         self._styles = _twins(
             [style.attributes.get("fontId", "0") in self._fonts for style in styles.children]
             if styles
             else []
         )
+        self._names = {
+            number: _name(fonts.children[int(styles.children[int(number)].attributes.get("fontId", "0"))])
+            for number in self._styles
+            if fonts and styles
+        }
+
+    @property
+    def in_any_style(self) -> bool:
+        return bool(self._styles)
+
+    def of_cell(self, attributes: dict[str, str], text: Text) -> list[str]:
+        """The names of its old fonts."""
+        own = [self._names[style]] if (style := attributes.get("s", "0")) in self._names else []
+        runs = () if isinstance(text, str) else text
+        return own + [name for run in runs for name in _IN_RUN.findall(run.font or "")]
 
     def replaced(self, attributes: dict[str, str], text: Text) -> tuple[dict[str, str], Text]:
         """A cell's attributes and runs, in fonts for Unicode."""
@@ -54,9 +70,9 @@ class OldFonts:
         yield piece.insert_after(styles.children[-1], "".join(twins))
 
 
-def _is_old(font: Element) -> bool:
+def _name(font: Element) -> str:
     name = font.child("name")
-    return bool(name and _OLD_NAME.match(name.attributes.get("val", "")))
+    return name.attributes.get("val", "") if name else ""
 
 
 def _new_name(old: str) -> str:

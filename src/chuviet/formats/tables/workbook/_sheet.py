@@ -15,6 +15,7 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from chuviet.errors import ChuvietWarning, InputError
+from chuviet.formats._old_text import is_old_text, refuse_old_text
 from chuviet.formats.tables._header import SecondHeaderWatch
 from chuviet.formats.tables._table import Batch, Columns, numbered
 from chuviet.formats.tables._xml_pieces import Element, Piece, Splice
@@ -102,6 +103,7 @@ class _SheetEditor:
                 column.sought = SoughtTexts(package, shared, dependents, header.sheet, column.number, rows)
         self._calculation = next(package.elements(package.workbook, "calcPr"), None)
         self._old_fonts = OldFonts(package)
+        self._converts, self._conversion = columns.converts, columns.conversion
         self._header_style = ""
         self._formulas = 0
         self._changed = False
@@ -236,6 +238,8 @@ class _SheetEditor:
         self, piece: Piece, cells: list[_Cell | None], splices: list[Splice], results: list[str]
     ) -> bytes:
         for cell, result in zip(cells, results, strict=True):
+            if cell and (self._old_fonts.in_any_style or not isinstance(cell.text, str)):
+                result = self._heeding_fonts(cell, result)
             if cell and (result if self._new else result != plain(cell.text)):
                 if cell.column.sought and (seeker := cell.column.sought.broken_by(plain(cell.text), result)):
                     raise InputError(
@@ -246,6 +250,17 @@ class _SheetEditor:
                 splices += self._written(piece, cell, result)
                 self._changed = True
         return piece.spliced(_merged(splices) if self._new else splices)
+
+    def _heeding_fonts(self, cell: _Cell, result: str) -> str:
+        """Text in an old font must be converted before all else, and text in any other must not be."""
+        text, fonts = plain(cell.text), self._old_fonts.of_cell(cell.attributes, cell.text)
+        if fonts and not self._converts:
+            refuse_old_text(text, f"{self._place}, {reference(cell.column.number, cell.row)}")
+        if not (self._conversion and self._old_fonts.in_any_style):
+            return result
+        if any(font.startswith(self._conversion.family) for font in fonts) if fonts else is_old_text(text):
+            return result
+        return self._conversion.rest(text)
 
     def _written(self, piece: Piece, cell: _Cell, text: str) -> Iterator[Splice]:
         if len(text.encode("utf-16-le", "surrogatepass")) > 2 * MAX_CELL_LENGTH:
