@@ -20,7 +20,7 @@ MarkCosts costs_of(nb::handle named) {
 RepairWeights weights_of(nb::handle named, nb::handle by_ngrams, nb::handle final) {
   const auto get = [&](const char* name) { return nb::cast<float>(named.attr(name)); };
   return {get("edited_chat"), get("edited_error"), get("literal"), get("rule"),    get("real_word"), get("pair"),
-          get("slip"),        get("telex"),        get("glue"),    get("split"),   get("capital"),
+          get("slip"),        get("real_slip"),    get("telex"),   get("glue"),    get("split"),     get("capital"),
           costs_of(by_ngrams), costs_of(final)};
 }
 

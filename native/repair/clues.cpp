@@ -50,12 +50,13 @@ bool is_attached(const Sentence& sentence, size_t i) {
 
 void Clues::read(const Sentence& sentence, float informality, const std::vector<Span>& settled) {
   informal = informality;
-  chat = std::log10(informal + (1 - informal) * power(-known.weights.edited_chat));
+  chat = std::log10(informal * informal + (1 - informal * informal) * power(-known.weights.edited_chat));
   error = std::log10(informal + (1 - informal) * power(-known.weights.edited_error));
   tokens_.assign(sentence.size(), {});
   find_roles(sentence);
   find_kept(sentence, settled);
   weigh_dropping(sentence);
+  weigh_fit(sentence);
   weigh_english(sentence);
 }
 
@@ -130,6 +131,22 @@ void Clues::weigh_dropping(const Sentence& sentence) {
       dropping += beliefs[w] / chance(i, w) * kDropRates[w];
     }
     tokens_[i].dropped = std::log10(float(dropping / total));
+  }
+}
+
+void Clues::weigh_fit(const Sentence& sentence) {
+  const Model& model = sentence.model;
+  WordId before = kBegin;
+  for (size_t i = 0; i <= tokens_.size() && model.order() > 1; ++i) {
+    const WordId word = i == tokens_.size()          ? kEnd
+                        : is_word(sentence.tokens[i]) ? tokens_[i].word
+                                                      : model.vocabulary().id(token_key(sentence.text, sentence.tokens[i]));
+    const Context context = model.context(0, before);
+    const Match pair = context.children.size() ? model.find(1, context.children, word) : Match{kNone, 0, false};
+    const float attraction = pair.node == kNone ? context.backoff : pair.prob - model.prob(0, word);
+    if (i) tokens_[i - 1].fit += attraction;
+    if (i < tokens_.size()) tokens_[i].fit += attraction;
+    before = word;
   }
 }
 

@@ -32,6 +32,7 @@ struct TokenClues {
   Role role = Role::ordinary;
   const Form* form = nullptr;
   WordId word = kUnknown;  // just as it was typed
+  float fit = 0;      // log10 of how much more often than by chance it stands beside its two neighbours
   float dropped = 0;  // log10 of the chance that this writer leaves off a word's marks, by the other words
   float english = 0;  // log10 of the odds that an English word stands here, by the other words
 };
@@ -56,6 +57,7 @@ class Clues {
   void find_roles(const Sentence& sentence);
   void find_kept(const Sentence& sentence, const std::vector<Span>& settled);
   void weigh_dropping(const Sentence& sentence);
+  void weigh_fit(const Sentence& sentence);
   void weigh_english(const Sentence& sentence);
 
   std::vector<TokenClues> tokens_;

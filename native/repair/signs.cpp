@@ -19,7 +19,8 @@ class SignSpacer {
     for (size_t i = 0; i < tokens_.size(); ++i) {
       if (tokens_[i].kind != TokenKind::punctuation) continue;
       const std::string_view sign = tokens_[i].in(line_);
-      if (sign == "(" || sign == "“" || (sign == "\"" && !quote)) {
+      const bool may_close = quote && (touches(i) || !touches(i + 1));
+      if (sign == "(" || sign == "“" || (sign == "\"" && !may_close)) {
         (sign == "(" ? bracket : quote) = i + 1;
       } else if (sign == ")" || sign == "”" || sign == "\"") {
         size_t& open = sign == ")" ? bracket : quote;

@@ -20,6 +20,10 @@ uint64_t letters_key(const Word& word) {
   return word.size <= Marks::kMaxLetters ? key : 0;
 }
 
+bool closes_line(std::string_view token) {
+  return std::string_view(".!?:;\"").find(token[0]) != token.npos || token == "”" || token == "…";
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (size_t at = 0; at < text.size(); at += parts.back().size() + 1) {
@@ -79,8 +83,9 @@ Spellings::Spellings(const Model& model, std::string_view table) : syllables_(mo
 void Spellings::read_row(const Model& model, const std::vector<std::string_view>& cells) {
   if (cells.at(0) == "form") {
     const Word word = word_in(cells.at(1));
-    Form form{Marks(word), number(cells.at(2)), number(cells.at(3)), number(cells.at(4)), {}};
-    for (size_t i = 5; i < cells.size(); i += 2) form.expansions.emplace_back(model, cells[i], number(cells.at(i + 1)));
+    Form form{Marks(word), number(cells.at(2)), number(cells.at(3)), number(cells.at(4)), {},
+              cells.at(5) != "marks", cells[5] == "acronym"};
+    for (size_t i = 6; i < cells.size(); i += 2) form.expansions.emplace_back(model, cells[i], number(cells.at(i + 1)));
     forms_[letters_key(word)].push_back(std::move(form));
   } else if (cells[0] == "pair") {
     const auto id = [&](size_t cell) { return model.vocabulary().id(cells.at(cell)); };
@@ -141,10 +146,13 @@ float Spellings::informality(std::string_view line) const {
   size_t tokens = 0, words = 0;
   bool open_end = false, symbol = false;
   for (Token token; tokens < kStyleTokens && tokenizer.next(token); ++tokens) {
-    open_end = token.kind != TokenKind::punctuation;
+    open_end = !closes_line(token.in(line));
     symbol |= token.kind == TokenKind::symbol;
     if (token.kind != TokenKind::word) continue;
     if (!words++ && !token.word.letters[0].upper) odds += style_lower_start_;
+    // The regression knows only the commoner short forms.
+    const Form* listed = token.word.letter_case() == Case::lower ? form(token.word) : nullptr;
+    if (listed && listed->chat) odds += listed->expansions.empty() ? 1 : std::max(listed->frequency - listed->literal, 0.0f);
     sum += found_or_empty(style_words_, letters_key(token.word));
   }
   if (open_end && tokens < kStyleTokens) odds += style_open_end_;

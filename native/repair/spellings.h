@@ -24,6 +24,8 @@ struct Form {
   float literal;    // as a word in its own right
   float modelled;   // in the n-grams' text, or 0 if their contexts for it say nothing of its literal use
   std::vector<Expansion> expansions;
+  bool chat;     // or else it is a misspelling
+  bool acronym;  // edited text has it in capitals
 };
 
 // Letters that are typed for others. The tone is no part of it.

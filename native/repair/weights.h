@@ -25,6 +25,7 @@ struct RepairWeights {
   float real_word;     // for a rule that changes a good syllable
   float pair;          // the same for a listed misspelling of a word
   float slip;          // one key added, lost, swapped or missed
+  float real_slip;     // the same, where it gave a good syllable
   float telex;         // keys left in a word
   float glue;          // the first space lost in a word
   float split;         // a space inside a syllable

@@ -23,6 +23,8 @@ UNKNOWN = "<unk>"
 CONTEXTS, MINED_CONTEXTS, ROUNDS = 400, 30, 20
 # Made-up sightings of a written meaning, and of one that is written as seldom meant.
 USUAL, SELDOM = 3.0, 0.3
+# They keep this much say however common the form is, as the n-grams favour whatever sounds most like chat.
+WRITTEN_SAY = 0.4
 # A form that nobody listed needs this many sightings, and a meaning whose contexts fit this much (log10)
 # better than those of an unknown word: in all, with the odds of its spelling, and in the middle sighting.
 # These were set by reading what they let through.
@@ -30,6 +32,10 @@ LEAST_SIGHTINGS, LEAST_GAIN, LEAST_MIDDLE_GAIN = 2, 3.0, 0.7
 LEAST_SHARE, MOST_GUESSES, PHRASES = 0.01, 12, 6000
 # Four words of context take the n-grams about this far from their own text towards informal text.
 ADAPTED = 0.7
+# A real word is a habitual misspelling if informal text has it this many times too often beside its rival.
+# The rival must also fit its contexts nearly as well (log10).
+LEAST_EXCESS, LEAST_HABIT, MOST_HABIT, LEAST_FIT = 4, 5, 0.25, -0.3
+RARE = 1e-4
 STRETCHED = re.compile(r"(.)\1\1|(.)\2$")
 
 Context = tuple[str, str]  # the words before, and the words after
@@ -42,6 +48,8 @@ class Form(NamedTuple):
     frequency: float
     literal: float
     modelled: float
+    kind: str
+    """chat, marks, or acronym for chat that edited text has in capitals."""
     meanings: dict[str, float]
 
 
@@ -70,7 +78,9 @@ class Miner:
             form: meanings for form, meanings in written_forms().items() if self._counts.informal[form]
         }
         unlisted = [form for form in self._counts.informal if form not in written and self._is_odd(form)]
-        contexts = self._contexts({*written, *unlisted})
+        rare = {form for form in self._vocabulary if self._counts.informal[form] < RARE * self._sizes[0]}
+        habits = set(filter(syllable, rare)) - {*written, *unlisted}
+        contexts = self._contexts({*written, *unlisted, *habits})
         implied: Counter[str] = Counter()
         for form, meanings in written.items():
             # It may also be something that nobody listed. The n-grams' own contexts for a form mix its uses,
@@ -82,18 +92,23 @@ class Miner:
             shares = self._shares(self._fits(contexts[form][:CONTEXTS], list(meanings)), meanings)
             for meaning, share in shares.items():
                 implied.update(dict.fromkeys(meaning.split(), share * self._counts.informal[form]))
-            yield self._form(form, shares)
+            if shares.keys() - {form, UNKNOWN}:
+                yield self._form(form, shares, "chat")
         for form in unlisted:
             guesses = {word: rates[rule] for word, rule in misspellings.meanings(form)}
             if meanings := self._proven(
                 form, guesses | self._shortened(form), contexts[form][:MINED_CONTEXTS]
             ):
-                yield self._form(form, meanings)
+                kinds = {rule.kind for word, rule in misspellings.meanings(form) if word in meanings}
+                yield self._form(form, meanings, "marks" if kinds == {"marks"} else "chat")
+        for form in habits & contexts.keys():
+            if habit := self._habit(form, misspellings.confusions(form), contexts[form][:MINED_CONTEXTS]):
+                yield habit
         # The corpus was cleaned of the coarsest words, but not of their short forms.
         for word, times in implied.items():
             if syllable(word) and word.islower() and word not in self._vocabulary and word not in written:
                 frequency = math.log10(times / self._sizes[0])
-                yield Form(word, frequency, frequency, 0, {})
+                yield Form(word, frequency, frequency, 0, "chat", {})
 
     def _is_odd(self, form: str) -> bool:
         informal, edited, _ = self._sizes
@@ -183,6 +198,7 @@ class Miner:
             joint = likelihoods * shares
             seen = (joint / joint.sum(axis=1, keepdims=True)).sum(axis=0) + made_up
             shares = seen / seen.sum()
+        shares = (1 - WRITTEN_SAY) * shares + WRITTEN_SAY * made_up / made_up.sum()
         return {meaning: share for meaning, share in zip(priors, shares, strict=True) if share >= LEAST_SHARE}
 
     def _proven(self, form: str, guesses: dict[str, float], contexts: list[Context]) -> dict[str, float]:
@@ -203,7 +219,22 @@ class Miner:
         priors = {meanings[column]: 10 ** (odds[meanings[column]] - max(odds.values())) for column in proven}
         return self._shares(fits[:, proven], priors) if proven else {}
 
-    def _form(self, form: str, shares: dict[str, float]) -> Form:
+    def _habit(self, form: str, rivals: list[str], contexts: list[Context]) -> Form | None:
+        """A word such as rãnh, which informal text mostly types for another."""
+        informal, edited = self._counts.informal, self._counts.edited
+        rivals = [word for word in rivals if informal[form] < MOST_HABIT * informal[word] and word in self._vocabulary]
+        if informal[form] < LEAST_HABIT or not rivals:
+            return None
+        fits = self._fits(contexts, [*rivals, form, UNKNOWN])
+        best = np.median(fits[:, :-2] - fits[:, -1:], axis=0).argmax()
+        meant = rivals[best]
+        expected = informal[meant] * (edited[form] + 0.5) / (edited[meant] + 0.5)
+        fits_as_well = np.median(fits[:, best] - fits[:, -2]) > LEAST_FIT and np.median(fits[:, best] - fits[:, -1]) > 0
+        if informal[form] < LEAST_EXCESS * expected or not fits_as_well:
+            return None
+        return self._form(form, {meant: 1.0}, "marks")
+
+    def _form(self, form: str, shares: dict[str, float], kind: str) -> Form:
         """It is at least as often a word of its own as it is in edited text."""
         informal, edited, _ = self._sizes
         frequency = self._counts.informal[form] / informal
@@ -216,5 +247,7 @@ class Miner:
         }
         literal += (frequency - literal) * found
         modelled = self._frequency(form) if has_own_contexts and form in self._vocabulary else 0
+        if kind == "chat" and len(form) > 1 and self._counts.edited[form.upper()] >= LEAST_EDITED:
+            kind = "acronym"
         literal = max(literal, self._counts.edited[form] / edited)
-        return Form(form, math.log10(frequency), math.log10(literal), modelled, meanings)
+        return Form(form, math.log10(frequency), math.log10(literal), modelled, kind, meanings)

@@ -11,25 +11,23 @@ from collections.abc import Iterator
 from chuviet.lm import LanguageModel
 from chuviet.text import syllable
 from recipes.repair.counts import Counts
-from recipes.repair.rules import Misspellings, apart
+from recipes.repair.rules import Misspellings
 
 # In log10, and set by reading what they let through: how much commoner than chance the misspelling must be,
 # and how much commoner than it the headword must be.
 LEAST_ATTRACTION, LEAST_LEAD = 0.9, 0.7
 # Each context of the pair is a chance for the headword to fit worse.
 SURE_SCORE = -0.7
-SWAPPED = {"\u0309": "\u0303", "\u0303": "\u0309"}
+COMMON = 2e-5
 
 
 def misspelled_pairs(
     counts: Counts, misspellings: Misspellings, model: LanguageModel
 ) -> Iterator[tuple[str, str, str, str, float]]:
     """Both syllables as typed, both as meant, and the score of that."""
-    known = {apart(word): word for word in model.vocabulary if syllable(word) and counts.modelled[word]}
-    confused: dict[str, set[str]] = {word: set() for word in known.values()}
-    for (letters, tone), typed in known.items():
-        meanings = [word for word, rule in misspellings.meanings(typed) if rule.kind == "marks"]
-        for meant in (*meanings, known.get((letters, SWAPPED.get(tone, "?")))):
+    confused = {word: set[str]() for word in model.vocabulary if syllable(word) and counts.modelled[word]}
+    for typed in confused:
+        for meant in misspellings.confusions(typed):
             confused.get(meant, set()).add(typed)
 
     headwords = [words for words in map(str.split, sorted(counts.headwords)) if len(words) == 2]
@@ -53,4 +51,6 @@ def misspelled_pairs(
         attraction = scores[" ".join(typed)] - scores[typed[0]] - scores[typed[1]]
         lead = frequency(*meant) - frequency(*typed)
         if attraction > LEAST_ATTRACTION and lead > LEAST_LEAD:
-            yield *typed, *meant, min(SURE_SCORE, attraction - lead)
+            # Two common words meet by right now and then, as in "bán mì".
+            common = min(counts.modelled[word] for word in typed) > COMMON * size
+            yield *typed, *meant, min(SURE_SCORE * (1 + common * (lead < 2)), attraction - lead)

@@ -13,6 +13,7 @@ from chuviet.text import syllable
 from recipes.repair.counts import Counts
 
 TONE = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
+HOOK_AND_TILDE = str.maketrans("\u0309\u0303", "\u0303\u0309")
 # Each rule starts from one made-up use in this many chances.
 PRIOR_CHANCES = 10_000
 LEAST_EDITED = 3  # a syllable that edited text has less often is taken to be no word
@@ -64,6 +65,12 @@ class Misspellings:
 
     def meanings(self, form: str) -> list[tuple[str, Rule]]:
         return self._meanings.get(apart(form), [])
+
+    def confusions(self, form: str) -> list[str]:
+        """The syllables that one who cannot spell may have meant."""
+        swapped = unicodedata.normalize("NFC", unicodedata.normalize("NFD", form).translate(HOOK_AND_TILDE))
+        regional = [word for word, rule in self.meanings(form) if rule.kind == "marks"]
+        return regional if swapped == form else [*regional, swapped]
 
     def rates(self, listed: set[str]) -> dict[Rule, float]:
         """log10. A use is counted only where it gives no word, no listed form, and nothing like English."""

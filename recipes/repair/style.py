@@ -21,7 +21,7 @@ EDITED = {
 STEP = 5  # lines apart
 TOKENS = 60  # as in native/repair/spellings.cpp
 CARELESS = 0.03  # the share of edited lines that lose their capital, and of those that lose their last sign
-LEAST_SIGHTINGS, PENALTY, LEAST_WEIGHT = 8, 0.05, 0.3
+LEAST_SIGHTINGS, PENALTY, LEAST_WEIGHT = 8, 0.15, 0.3
 
 
 def features(line: str) -> Counter[str]:
@@ -31,7 +31,7 @@ def features(line: str) -> Counter[str]:
     for word in words:
         found[strip(word).lower()] += (len(word) <= 12) / (len(words) + 1) ** 0.5
     found["<lower-start>"] = bool(words) and words[0][0].islower()
-    found["<open-end>"] = 0 < len(read) < TOKENS and read[-1].kind != "punctuation"
+    found["<open-end>"] = 0 < len(read) < TOKENS and read[-1].text[0] not in '.!?:;"”…'
     found["<symbol>"] = any(token.kind == "symbol" for token in read)
     return +found
 

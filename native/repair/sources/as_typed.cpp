@@ -8,6 +8,7 @@ namespace {
 
 // log10 frequencies. An unknown word with marks is taken to be this much rarer than its letters are in English.
 constexpr float kMarkedUnknown = -1.5f, kUnlistedWords = -2.5f, kUsersFormAsTyped = -12, kCommonestLoan = -3;
+constexpr float kFormAsEnglish = -2;
 
 // The score that gives <unk> this log10 frequency.
 float as_unknown(const Sentence& sentence, float frequency) { return frequency - sentence.model.prob(0, kUnknown); }
@@ -20,6 +21,8 @@ void add_as_english(const Sentence& sentence, const Clues& clues, size_t i, floa
   if (reading.typed.any() || reading.stretched || !reading.spelling->in_english) return;
   // "a" and "the" are common in English, but seldom borrowed alone.
   const float frequency = std::min(reading.spelling->english, kCommonestLoan + 2 * std::max(0.0f, clues[i].english - kUnlistedWords));
+  // The English words were gathered from Vietnamese text, and some short forms came with them.
+  if (clues[i].form) bonus += kFormAsEnglish;
   lattice.add(kUnknown, as_unknown(sentence, frequency + clues[i].english) + bonus, {token.begin, token.end});
 }
 
@@ -46,8 +49,8 @@ void add_as_typed(const Sentence& sentence, const Clues& clues, size_t i, float 
 }
 
 void add_expansion(const Sentence& sentence, size_t first, size_t end, const Expansion& expansion, float score,
-                   EditLattice& lattice) {
-  const Edit edit{sentence.tokens[first].begin, sentence.tokens[end - 1].end, kChatKind, nullptr, &expansion.text};
+                   const char* kind, EditLattice& lattice) {
+  const Edit edit{sentence.tokens[first].begin, sentence.tokens[end - 1].end, kind, nullptr, &expansion.text};
   if (expansion.words.size() == 1) return lattice.add(expansion.words[0], expansion.score + score, edit);
   lattice.end_row(edit.begin, sentence.node(end));
   std::vector<EditLattice::Arc> chain;
@@ -71,7 +74,7 @@ void offer_user_words(const Sentence& sentence, const Clues& clues, EditLattice&
     bool free = clues[i].role != Role::attached || end > i + 1;
     for (size_t token = i; token < end; ++token) free &= clues[token].role != Role::kept;
     if (!free) continue;
-    for (const Expansion& expansion : entry->expansions) add_expansion(sentence, i, end, expansion, 0, lattice);
+    for (const Expansion& expansion : entry->expansions) add_expansion(sentence, i, end, expansion, 0, kChatKind, lattice);
     lattice.add(kUnknown, as_unknown(sentence, kUsersFormAsTyped), {sentence.tokens[i].begin, sentence.tokens[end - 1].end});
     lattice.end_row(sentence.node(i), sentence.node(end));
     for (size_t token = i; token < end; ++token) lattice.claim(token);

@@ -8,8 +8,10 @@ namespace {
 
 // In log10, and not tuned.
 constexpr float kLongStretch = -2, kFinalDouble = -3, kForeignAccent = -1, kForeignWord = -4, kFarKey = -2;
-constexpr float kLeastScore = -9;      // no context makes up for more
+constexpr float kLeastScore = -8;      // no context makes up for more
 constexpr float kSurelyEnglish = 1.5f;
+// A syllable that fits its neighbours better than this is taken as it is, and one that fits worse may be a slip.
+constexpr float kSnug = 2, kLoose = -0.3f;
 
 // The letters that scanners, and keyboards for other languages, give for marked ones.
 char accented_base(char32_t code, bool& upper) {
@@ -72,7 +74,12 @@ class Respeller {
     const Role role = clues_[i_].role;
     const Form* form = clues_[i_].form;
     const bool may_change = role == Role::ordinary || role == Role::opening;
-    const bool is_syllable = add_own_forms(may_change);
+    const bool is_syllable = is_known_syllable();
+    if (is_syllable && !form && clues_[i_].fit > kSnug && clues_[i_].dropped < -1) {
+      if (may_change) add_misspellings();
+      return add_as_typed(sentence_, clues_, i_, 0, lattice_);
+    }
+    add_own_forms(is_syllable, may_change);
     const Letters typed(word);
     Letters plain = typed;
     const float stretch = is_syllable || role == Role::attached ? 0 : unstretch(plain);
@@ -81,36 +88,44 @@ class Respeller {
     if (clues_[i_].english > kSurelyEnglish && reading.spelling->in_english) return;
     if (!may_change) {
       const bool may_be_form = role != Role::attached && word.size > 1 && !is_syllable && word.letter_case() != Case::mixed;
-      if (may_be_form) add_forms(typed, 2 * clues_.chat - 2 * weights_.capital, false);
+      if (may_be_form && form && !form->acronym) add_forms(typed, clues_.chat - 2 * weights_.capital, false);
       return;
     }
     const float capital = role == Role::opening ? -weights_.capital : 0;
-    add_forms(typed, clues_.chat + (is_syllable ? capital : 0), !clues_.shouted);
+    if (!(clues_.shouted && form && form->acronym)) add_forms(typed, is_syllable ? capital : 0, !clues_.shouted);
     if (stretch && known_.kinds.chat) {
       const float score = stretch + clues_.chat / 2;
       add_syllables(plain, score, kChatKind);
-      add_forms(plain, score + clues_.chat + 1, true);
+      add_forms(plain, score + (stretch == kLongStretch), true);
       if (plain.word.size <= Marks::kMaxLetters) add_by_rules(plain, score + capital, 0, 1, true);
     }
-    if (is_syllable && known_.kinds.marks) add_misspellings(clues_.error + capital - weights_.pair);
+    if (is_syllable) add_misspellings();
     if (form || word.size > Marks::kMaxLetters) return;
-    add_by_rules(typed, capital - (is_syllable ? weights_.real_word : 0), 0, is_syllable ? 1 : 2, false);
+    // Among bare words, too many others fit as well.
+    const bool may_be_other = !is_syllable || reading.typed.any() || clues_[i_].dropped < -0.5f;
+    if (may_be_other) add_by_rules(typed, capital - (is_syllable ? weights_.real_word : 0), 0, is_syllable ? 1 : 2, false);
     if (!known_.kinds.marks) return;
     if (!is_syllable || !reading.typed.any()) add_as_keystrokes(clues_.error + capital - weights_.telex);
-    if (is_syllable) return;
     // A bare word with a capital is too often a foreign name.
-    if (word.size > 2 && (reading.typed.any() || !capital)) add_slips(typed, clues_.error + capital - weights_.slip);
+    if (word.size < 2 || (capital && !reading.typed.any())) return;
+    if (!is_syllable && (word.size > 2 || reading.typed.any())) add_slips(typed, clues_.error + capital - weights_.slip);
+    if (is_syllable && may_be_other && clues_[i_].fit < kLoose) add_slips(typed, clues_.error + capital - weights_.real_slip);
   }
 
-  // The same letters with other marks. These only give context: the last pass chooses marks.
-  // Returns whether the word is a known syllable as it was typed, or could be for a writer who drops marks.
-  bool add_own_forms(bool may_change) {
+  // As it was typed, or for a writer who drops marks.
+  bool is_known_syllable() const {
+    if (known_.spellings.syllable(clues_[i_].word)) return true;
     const Marks& typed = sentence_.readings[i_].typed;
     bool is_syllable = false;
     for_each_candidate(sentence_.lexicon, token_.word, [&](const Candidate& candidate) {
-      const bool fits = candidate.marks == typed || (clues_[i_].dropped > -1 && candidate.marks.includes(typed));
-      is_syllable |= fits && known_.spellings.syllable(candidate.word);
+      is_syllable |= candidate.marks.includes(typed) && known_.spellings.syllable(candidate.word);
     });
+    return is_syllable && clues_[i_].dropped > -1;
+  }
+
+  // The same letters with other marks. These only give context: the last pass chooses marks.
+  void add_own_forms(bool is_syllable, bool may_change) {
+    const Marks& typed = sentence_.readings[i_].typed;
     for_each_candidate(sentence_.lexicon, token_.word, [&](const Candidate& candidate) {
       if (candidate.marks == typed || !known_.spellings.syllable(candidate.word)) return;
       if (!may_change && !candidate.marks.includes(typed)) return;
@@ -119,25 +134,27 @@ class Respeller {
         lattice_.add(candidate.word, score, {token_.begin, token_.end});
       }
     });
-    return is_syllable;
   }
 
   void add_forms(const Letters& letters, float score, bool names_too) {
-    if (!known_.kinds.chat) return;
     const Marks typed = letters.marks();
     for (const Form& form : known_.spellings.forms(letters.word)) {
+      if (!(form.chat ? known_.kinds.chat : known_.kinds.marks)) continue;
       // A listed spelling is never another one that lost its marks, except on a line that has none.
       if (!(form.marks == typed) && (typed.any() || (clues_[i_].form && clues_[i_].dropped < -0.5f))) continue;
-      const float marks = form.marks == typed ? 0 : clues_[i_].dropped;
+      if (!(form.marks == typed) && !form.chat) continue;
+      const float total = score + (form.chat ? clues_.chat : clues_.error) + (form.marks == typed ? 0 : clues_[i_].dropped);
       for (const Expansion& expansion : form.expansions) {
         Word first;
         const bool is_name = first.parse(expansion.text.substr(0, expansion.text.find(' '))) && first.letters[0].upper;
-        if (names_too || !is_name) add_expansion(sentence_, i_, i_ + 1, expansion, score + marks, lattice_);
+        if (names_too || !is_name) add_expansion(sentence_, i_, i_ + 1, expansion, total, form.chat ? kChatKind : kMarksKind, lattice_);
       }
     }
   }
 
-  void add_misspellings(float score) {
+  void add_misspellings() {
+    if (!known_.kinds.marks) return;
+    const float score = clues_.error - weights_.pair - (clues_[i_].role == Role::opening ? weights_.capital : 0);
     for (const bool is_first : {false, true}) {
       const size_t first = i_ - !is_first;
       if (first >= sentence_.size() || first + 1 == sentence_.size()) continue;
@@ -150,6 +167,7 @@ class Respeller {
   }
 
   void add_syllables(const Letters& letters, float score, const char* kind) {
+    if (score < kLeastScore || !sentence_.lexicon.find(letters.word).candidates.size()) return;
     const Marks typed = letters.marks();
     for_each_candidate(sentence_.lexicon, letters.word, [&](const Candidate& candidate) {
       const std::string* text = known_.spellings.syllable(candidate.word);

@@ -24,7 +24,7 @@ void add_as_english(const Sentence& sentence, const Clues& clues, size_t token, 
 
 // Ends the open row, if `expansion` has more than one word. It replaces the tokens from `first` up to `end`.
 void add_expansion(const Sentence& sentence, size_t first, size_t end, const Expansion& expansion, float score,
-                   EditLattice& lattice);
+                   const char* kind, EditLattice& lattice);
 
 // Where to cut a token that is too long for one search, at or a little before the byte `near`.
 size_t cut_between_syllables(std::string_view text, size_t near, const Lexicon& lexicon);

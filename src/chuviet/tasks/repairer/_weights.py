@@ -14,6 +14,7 @@ class TokenCosts(NamedTuple):
     real_word: float = 0.0
     pair: float = 0.0
     slip: float = 4.0
+    real_slip: float = 5.0
     telex: float = 3.5
     glue: float = 3.0
     split: float = 4.0
