@@ -67,7 +67,9 @@ def as_comment(line: str, damage: Damage, forms: dict[str, list[tuple[str, float
         word, words = " ".join(words[:size]), words[size:]
         rates = [(form, rate) for form, rate in forms.get(word, ())]
         for kind, rate in COMMENT_ERRORS.items() if size == 1 and word.isalpha() else ():
-            rates += [(other, rate / len(others)) for others in [getattr(damage, kind)(word)] for other in others]
+            rates += [
+                (other, rate / len(others)) for others in [getattr(damage, kind)(word)] for other in others
+            ]
         word = next((other for other, rate in rates if rng.random() < rate), word)
         typed += (strip(word) if rng.random() < drop_rate else word) + " " * (rng.random() > GLUED)
     return typed.strip()
@@ -92,7 +94,9 @@ def make_trials(data: Path, size: int) -> list[Trial]:
 
 @cache
 def errors(got: str, right: str) -> int:
-    opcodes = SequenceMatcher(None, *(WORD.findall(text.lower()) for text in (got, right)), autojunk=False).get_opcodes()
+    opcodes = SequenceMatcher(
+        None, *(WORD.findall(text.lower()) for text in (got, right)), autojunk=False
+    ).get_opcodes()
     return sum(max(end - start, last - first) for tag, start, end, first, last in opcodes if tag != "equal")
 
 
@@ -101,7 +105,9 @@ def loss(engine: _native.Repairer, trials: list[Trial]) -> float:
     total = 0.0
     for weight, typed, right in trials:
         repaired = normalize(engine.repair("\n".join(typed).encode(), SEARCH).decode()).split("\n")
-        total += weight * fmean(errors(*pair) if pair[0] != pair[1] else 0 for pair in zip(repaired, right, strict=True))
+        total += weight * fmean(
+            errors(*pair) if pair[0] != pair[1] else 0 for pair in zip(repaired, right, strict=True)
+        )
     return total
 
 
@@ -121,7 +127,10 @@ def tune(costs: Costs, name: str, cost_of: Callable[[Costs], float]) -> Costs:
     for change in (step := STEPS.get(name, STEP), -step):
         while True:
             moved = costs._replace(**{name: round(getattr(costs, name) + change, 2)})
-            print(f"{name} = {getattr(moved, name)}: {(found := cost_of(moved)):.4f} against {least:.4f}", flush=True)
+            print(
+                f"{name} = {getattr(moved, name)}: {(found := cost_of(moved)):.4f} against {least:.4f}",
+                flush=True,
+            )
             if found > least - LEAST_GAIN:
                 break
             costs, least = moved, found
@@ -152,7 +161,9 @@ def main() -> None:
         chosen = {
             "tokens": (tried, BY_NGRAMS, BY_NGRAMS), "ngrams": (TOKENS, tried, tried), "network": (TOKENS, BY_NGRAMS, tried)
         }  # fmt: skip
-        return measure(_native.Repairer(restorer, table, [], *chosen[options.costs], True, True, True), trials)
+        return measure(
+            _native.Repairer(restorer, table, [], *chosen[options.costs], True, True, True), trials
+        )
 
     for name in costs._fields:
         if name in (options.only or costs._fields) and (name != "distrust" or options.costs == "network"):

@@ -41,6 +41,7 @@ FILES = {
     "khong-dau.txt": strip(_TEXT),
     "gold.txt": _TEXT,
     "other-tool.txt": _TEXT.replace("Thảo", "Thao"),
+    "slang.txt": "# Short forms\nbn = bệnh nhân\nk/h = khách hàng\n# Never to touch\nvl\n",
     "phrases.txt": "Hoàng Ánh\n",
     "my-text/notes.txt": _TEXT,
     "news/articles.txt": _TEXT,

@@ -28,6 +28,8 @@ class SignSpacer {
         open = 0;
       } else if (i && std::string_view(",;:.!?").find(sign[0]) != sign.npos) {
         space_stop(i, sign);
+      } else if (sign == "%" && touches(i) && is_number(i - 1) && is_syllable(i + 1)) {
+        open(i + 1);
       }
     }
     for (size_t i = 0; i < tokens_.size(); ++i) {
@@ -72,7 +74,8 @@ class SignSpacer {
   }
 
   void space_stop(size_t i, std::string_view sign) {
-    const bool after_text = is_word(i - 1) || is_number(i - 1) || is_closer(i - 1);
+    const bool after_text = is_word(i - 1) || is_number(i - 1) || is_closer(i - 1) ||
+                            (tokens_[i - 1].kind < TokenKind::url && sign == "," && is_syllable(i + 1));
     if (!after_text || sign.substr(0, 2) == "..") return;
     const bool is_last = i + 1 == tokens_.size(), has_eyes = sign == ":" || sign == ";";
     if (is_number(i - 1) && is_number(i + 1) && sign != "?" && sign != "!" && (touches(i + 1) || sign == ":")) return;
@@ -95,13 +98,16 @@ class SignSpacer {
 
   void space_pair(size_t opening, size_t closing) {
     const auto is_text = [&](size_t i) { return tokens_[i].kind < TokenKind::url; };
-    const bool is_face = touches(opening) && tokens_[opening - 1].kind >= TokenKind::punctuation;
+    const bool is_face = touches(opening) && tokens_[opening - 1].kind >= TokenKind::punctuation && line_[tokens_[opening].begin] == '(';
     if (closing == opening + 1 || is_face || !is_text(opening + 1) || !is_text(closing - 1)) return;
     // A straight quote that follows a word, with a space after it, closes something that began earlier.
     if (line_[tokens_[opening].begin] == '"' && touches(opening) && !touches(opening + 1)) return;
     close(opening + 1);
     close(closing);
-    if (opening && is_syllable(opening - 1) && closing > opening + 2) open(opening);
+    const bool after_stop = opening > 1 && is_syllable(opening - 2) && touches(opening - 1) &&
+                            (tokens_[opening - 1].in(line_) == "," || tokens_[opening - 1].in(line_) == ":");
+    const bool is_ending = tokens_[closing].begin - tokens_[opening].end < 3;  // as in mẫu(1)
+    if (opening && (is_syllable(opening - 1) || after_stop) && !is_ending) open(opening);
     if (is_syllable(closing + 1)) open(closing + 1);
   }
 

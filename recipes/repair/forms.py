@@ -9,7 +9,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ import numpy as np
 from chuviet.lm import LanguageModel
 from chuviet.text import normalize, strip, syllable
 from recipes.repair.counts import Counts
-from recipes.repair.rules import LEAST_EDITED, Misspellings, Rule, written_lines
+from recipes.repair.rules import LEAST_EDITED, Misspellings, Rule, swapped, written_lines
 
 UNKNOWN = "<unk>"
 CONTEXTS, MINED_CONTEXTS, ROUNDS = 400, 30, 20
@@ -29,13 +29,14 @@ WRITTEN_SAY = 0.4
 # better than those of an unknown word: in all, with the odds of its spelling, and in the middle sighting.
 # These were set by reading what they let through.
 LEAST_SIGHTINGS, LEAST_GAIN, LEAST_MIDDLE_GAIN = 2, 3.0, 0.7
-LEAST_SHARE, MOST_GUESSES, PHRASES = 0.01, 12, 6000
+LEAST_SYLLABLE_GAIN = 1.9  # in the middle sighting, for a form that may well be a word of some dialect
+LEAST_SHARE, MOST_GUESSES, PHRASES = 0.01, 12, 10_000
 # Four words of context take the n-grams about this far from their own text towards informal text.
 ADAPTED = 0.7
 # A real word is a habitual misspelling if informal text has it this many times too often beside its rival.
-# The rival must also fit its contexts nearly as well (log10).
-LEAST_EXCESS, LEAST_HABIT, MOST_HABIT, LEAST_FIT = 4, 5, 0.25, -0.3
+LEAST_EXCESS, LEAST_HABIT, MOST_HABIT = 2, 5, 0.25
 RARE = 1e-4
+SHORTENING = -3.0  # log10 of how often a pair of syllables is written as ngta is
 STRETCHED = re.compile(r"(.)\1\1|(.)\2$")
 
 Context = tuple[str, str]  # the words before, and the words after
@@ -71,6 +72,7 @@ class Miner:
         self._bare_syllables = {
             strip(w) for w, n in counts.edited.items() if n >= LEAST_EDITED and syllable(w)
         }
+        self._pairs = Counter(chain.from_iterable(map(pairwise, counts.sentences)))
         self._phrases = self._phrases_by_initial()
 
     def forms(self, misspellings: Misspellings, rates: dict[Rule, float]) -> Iterator[Form]:
@@ -102,8 +104,8 @@ class Miner:
                 kinds = {rule.kind for word, rule in misspellings.meanings(form) if word in meanings}
                 yield self._form(form, meanings, "marks" if kinds == {"marks"} else "chat")
         for form in habits & contexts.keys():
-            if habit := self._habit(form, misspellings.confusions(form), contexts[form][:MINED_CONTEXTS]):
-                yield habit
+            if self._is_habit(form, contexts[form][:MINED_CONTEXTS]):
+                yield self._form(form, {swapped(form): 1.0}, "marks")
         # The corpus was cleaned of the coarsest words, but not of their short forms.
         for word, times in implied.items():
             if syllable(word) and word.islower() and word not in self._vocabulary and word not in written:
@@ -138,21 +140,18 @@ class Miner:
             for form, places in found.items()
         }
 
-    def _phrases_by_initial(self) -> dict[str, list[tuple[str, float]]]:
-        pairs = Counter(pair for sentence in self._counts.sentences for pair in pairwise(sentence))
-        common = Counter({" ".join(pair): times for pair, times in pairs.most_common(2 * PHRASES)})
+    def _phrases_by_initial(self) -> dict[str, list[tuple[str, str]]]:
         by_initial = defaultdict(list)
-        for phrase, times in (common + self._counts.informal).most_common(PHRASES * 2):
-            if all(syllable(word) and self._counts.edited[word] for word in phrase.split()):
-                by_initial[strip(phrase)[0]].append((phrase, times))
+        for pair, _ in self._pairs.most_common(PHRASES):
+            if all(syllable(word) and self._counts.edited[word] for word in pair):
+                by_initial[strip(pair[0])[0]].append(pair)
         return by_initial
 
     def _shortened(self, form: str) -> dict[str, float]:
         """Pairs of syllables that the form may shorten, as in ngta, with log10 of the odds of that."""
         found = {}
-        for phrase, _ in self._phrases.get(strip(form)[0], ()):
-            first, _, last = phrase.partition(" ")
-            for tail in (last, strip(last)) if last else ():
+        for first, last in self._phrases.get(strip(form)[0], ()):
+            for tail in (last, strip(last)):
                 head = form.removesuffix(tail)
                 if (
                     head != form
@@ -161,7 +160,7 @@ class Miner:
                     and first.startswith(head)
                     and not syllable(head)
                 ):
-                    found[phrase] = -3.0
+                    found[f"{first} {last}"] = SHORTENING
         return found
 
     def _frequency(self, meaning: str) -> float:
@@ -172,7 +171,10 @@ class Miner:
             modelled = math.log10((self._modelled[known] + 0.5) / self._sizes[2])
             informal = max(math.log10((self._informal[known] + 0.5) / self._sizes[0]), modelled - 1)
             whole, start = self._scores([" ".join(words), first]) if rest else (0, 0)
-            self._frequencies[meaning] = ADAPTED * informal + (1 - ADAPTED) * modelled + whole - start
+            expected = ADAPTED * informal + (1 - ADAPTED) * modelled + whole - start
+            # Kneser-Ney underrates a set phrase that has no words before it.
+            counted = math.log10((self._pairs[tuple(words)] + 1e-9) / self._sizes[0])
+            self._frequencies[meaning] = max(expected, counted)
         return self._frequencies[meaning]
 
     def _with_unknown(self, counts: Counter[str]) -> Counter[str]:
@@ -198,7 +200,7 @@ class Miner:
             joint = likelihoods * shares
             seen = (joint / joint.sum(axis=1, keepdims=True)).sum(axis=0) + made_up
             shares = seen / seen.sum()
-        shares = (1 - WRITTEN_SAY) * shares + WRITTEN_SAY * made_up / made_up.sum()
+        shares = (1 - WRITTEN_SAY) * shares + WRITTEN_SAY * made_up**2 / (made_up**2).sum()
         return {meaning: share for meaning, share in zip(priors, shares, strict=True) if share >= LEAST_SHARE}
 
     def _proven(self, form: str, guesses: dict[str, float], contexts: list[Context]) -> dict[str, float]:
@@ -214,25 +216,25 @@ class Miner:
             column
             for column, meaning in enumerate(meanings)
             if gains[:, column].sum() + odds[meaning] - as_itself > LEAST_GAIN
-            and np.median(gains[:, column]) > LEAST_MIDDLE_GAIN
+            and np.median(gains[:, column]) > (LEAST_SYLLABLE_GAIN if syllable(form) else LEAST_MIDDLE_GAIN)
         ]
         priors = {meanings[column]: 10 ** (odds[meanings[column]] - max(odds.values())) for column in proven}
         return self._shares(fits[:, proven], priors) if proven else {}
 
-    def _habit(self, form: str, rivals: list[str], contexts: list[Context]) -> Form | None:
-        """A word such as rãnh, which informal text mostly types for another."""
-        informal, edited = self._counts.informal, self._counts.edited
-        rivals = [word for word in rivals if informal[form] < MOST_HABIT * informal[word] and word in self._vocabulary]
-        if informal[form] < LEAST_HABIT or not rivals:
-            return None
-        fits = self._fits(contexts, [*rivals, form, UNKNOWN])
-        best = np.median(fits[:, :-2] - fits[:, -1:], axis=0).argmax()
-        meant = rivals[best]
+    def _is_habit(self, form: str, contexts: list[Context]) -> bool:
+        """Whether informal text mostly types this word for the one with the other of hỏi and ngã."""
+        informal, edited, meant = self._counts.informal, self._counts.edited, swapped(form)
         expected = informal[meant] * (edited[form] + 0.5) / (edited[meant] + 0.5)
-        fits_as_well = np.median(fits[:, best] - fits[:, -2]) > LEAST_FIT and np.median(fits[:, best] - fits[:, -1]) > 0
-        if informal[form] < LEAST_EXCESS * expected or not fits_as_well:
-            return None
-        return self._form(form, {meant: 1.0}, "marks")
+        if not max(LEAST_HABIT, LEAST_EXCESS * expected) <= informal[form] < MOST_HABIT * informal[meant]:
+            return False
+        in_headwords = [
+            {f"{before.rpartition(' ')[2]} {form}", f"{form} {after.partition(' ')[0]}"}
+            & self._counts.headwords
+            for before, after in contexts
+        ]
+        fits = self._fits(contexts, [meant, UNKNOWN])
+        is_own_word = sum(map(bool, in_headwords)) > MOST_HABIT * len(contexts)
+        return not is_own_word and np.median(fits[:, 0] - fits[:, 1]) > LEAST_SYLLABLE_GAIN
 
     def _form(self, form: str, shares: dict[str, float], kind: str) -> Form:
         """It is at least as often a word of its own as it is in edited text."""

@@ -42,6 +42,11 @@ def apart(word: str) -> tuple[str, str]:
     return unicodedata.normalize("NFC", TONE.sub("", decomposed)), "".join(TONE.findall(decomposed))
 
 
+def swapped(word: str) -> str:
+    """With hỏi for ngã, or the reverse."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).translate(HOOK_AND_TILDE))
+
+
 class Misspellings:
     """What each rule makes of each common syllable."""
 
@@ -68,9 +73,8 @@ class Misspellings:
 
     def confusions(self, form: str) -> list[str]:
         """The syllables that one who cannot spell may have meant."""
-        swapped = unicodedata.normalize("NFC", unicodedata.normalize("NFD", form).translate(HOOK_AND_TILDE))
         regional = [word for word, rule in self.meanings(form) if rule.kind == "marks"]
-        return regional if swapped == form else [*regional, swapped]
+        return regional if swapped(form) == form else [*regional, swapped(form)]
 
     def rates(self, listed: set[str]) -> dict[Rule, float]:
         """log10. A use is counted only where it gives no word, no listed form, and nothing like English."""

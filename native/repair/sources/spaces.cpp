@@ -8,10 +8,12 @@ namespace {
 
 constexpr int kLongestSyllable = 7;
 // A run without spaces that has this many letters, and reads as Vietnamese, has lost them all.
-constexpr size_t kLongRun = 18, kReach = 40;
+constexpr size_t kLongRun = 18, kReach = 100;
 // In log10, chosen on dev news without spaces. Vietnamese scores about -0.9 a letter, and English about -1.5.
-constexpr float kStrayLetter = -2.2f, kLeastPerLetter = -1.25f, kLeastInShortWord = -1.7f;
-constexpr float kNextSpace = -0.4f, kBarePiece = -0.5f, kStrayPiece = -4, kNamePiece = -1.5f;
+constexpr float kStrayLetter = -2.2f, kLeastPerLetter = -1.25f, kLeastAmongNames = -1.7f;
+// Among names, it is enough that some stretch gains this much over a score for each letter.
+constexpr float kLeastGain = 4.5f, kEvenPerLetter = -1.2f;
+constexpr float kNextSpace = -0.4f, kBarePiece = -0.5f, kStrayPiece = -4, kNamePiece = -0.5f, kEnglishPiece = -0.5f;
 
 // The characters of some bytes. Those that are no letters have the base 0.
 struct Characters {
@@ -61,6 +63,16 @@ struct RoughCut {
 
   float per_letter() const { return scores.back() / float(std::max<size_t>(letters, 1)); }
 
+  float best_stretch(const Characters& characters) const {
+    float best = 0, gain = 0;
+    for (size_t end = characters.size(); end; end = previous[end]) {
+      if (!characters.letters[end - 1].base) continue;
+      gain = std::max(0.0f, gain + scores[end] - scores[previous[end]] - kEvenPerLetter * float(end - previous[end]));
+      best = std::max(best, gain);
+    }
+    return best;
+  }
+
   std::vector<float> scores;
   std::vector<size_t> previous;
   size_t letters = 0;
@@ -79,7 +91,8 @@ bool in_run_without_spaces(const Sentence& sentence, const Token& token) {
   for (size_t at = 0, length = 0; at < run.size(); ++at) longest = std::max(longest, length = run.letters[at].base ? length + 1 : 0);
   if (longest < 2 * kLongestSyllable) return false;
   const RoughCut cut(run, sentence.lexicon);
-  return cut.letters >= kLongRun && cut.per_letter() > kLeastPerLetter;
+  if (cut.letters < kLongRun || cut.per_letter() < kLeastAmongNames) return false;
+  return cut.per_letter() > kLeastPerLetter || cut.best_stretch(run) > kLeastGain;
 }
 
 class Splitter {
@@ -90,7 +103,7 @@ class Splitter {
 
   // Into syllables alone, as one of the things that the token may be.
   void offer_syllables(float first_score) {
-    if (RoughCut(characters_, sentence_.lexicon).per_letter() < kLeastInShortWord) return;
+    if (RoughCut(characters_, sentence_.lexicon).per_letter() < kLeastAmongNames) return;
     for (size_t at = 0; at < characters_.size(); ++at) {
       characters_.for_each_word(at, kLongestSyllable, [&](const Word& word, size_t end) {
         if (end - at < characters_.size() && (word.size > 1 || word.marked())) add_known(word, at, end, at ? kNextSpace : first_score, true);
@@ -110,9 +123,11 @@ class Splitter {
         add_known(word, at, end, kNextSpace, false);
         if (word.size == 1) {
           lattice_.add(kUnknown, kStrayPiece, {characters_.starts[at], characters_.starts[end]});
+        } else if (word.size > 3 && sentence_.lexicon.find(word).in_english && !word.marked()) {
+          lattice_.add(kUnknown, sentence_.lexicon.find(word).english + kEnglishPiece, piece(at, end));
         } else if (word.letters[0].upper && !word.marked()) {
           const float letters = float(std::log10(clues_.known.english.spelling_chance(word)));
-          lattice_.add(kUnknown, kNamePiece + std::max(letters, -1.3f * float(word.size + 1)) + 1, piece(at, end));
+          lattice_.add(kUnknown, kNamePiece + std::max(letters, -1.3f * float(word.size + 1)), piece(at, end));
         }
         end_row(at, end);
       });
@@ -143,8 +158,8 @@ class Splitter {
     }
     other.begin = characters_.starts[at];
     other.end = characters_.starts[end];
-    // F16 and U23 are one word.
-    const bool in_code = at && characters_.letters[at - 1].upper;
+    // F16, U23 and 5h30 are one word.
+    const bool in_code = at && (characters_.letters[at - 1].upper || is_unit(at - 1, at));
     const Edit edit = other.kind == TokenKind::number && !in_code ? piece(at, end) : Edit{other.begin, other.end};
     lattice_.add(sentence_.model.vocabulary().id(token_key(sentence_.text, other)), 0, edit);
     end_row(at, end);
@@ -158,7 +173,13 @@ class Splitter {
     while (before < begin && before && is_continuation(sentence_.text[before])) --before;
     const bool touches = begin && (is_ascii_digit(sentence_.text[before]) || read_letter(sentence_.text, before).base ||
                                    (at && characters_.letters[at - 1].base));
-    return {begin, characters_.starts[end], touches ? kSpacingKind : nullptr};
+    return {begin, characters_.starts[end], touches && !is_unit(at, end) ? kSpacingKind : nullptr};
+  }
+
+  // One consonant straight after a number.
+  bool is_unit(size_t at, size_t end) const {
+    const Letter letter = characters_.letters[at];
+    return at && end == at + 1 && letter.base && !letter.vowel() && is_ascii_digit(sentence_.text[characters_.starts[at - 1]]);
   }
 
   void end_row(size_t at, size_t end) {

@@ -42,7 +42,10 @@ MENDED = {
     ],
     "spacing": [
         ("cảmơn bạn ,hẹn gặp lại", "cảm ơn bạn, hẹn gặp lại"),
-        ("Tôi không biết ng ười đó .Anh ấy ( bạn tôi ) biết.", "Tôi không biết người đó. Anh ấy (bạn tôi) biết."),
+        (
+            "Tôi không biết ng ười đó .Anh ấy ( bạn tôi ) biết.",
+            "Tôi không biết người đó. Anh ấy (bạn tôi) biết.",
+        ),
     ],
     "encoding": [("Viá»‡t Nam", "Việt Nam"), ("Xin ch&agrave;o", "Xin chào")],
 }
@@ -102,13 +105,15 @@ def test_a_line_without_marks_is_restored(repairer):
 
 
 def test_the_unicode_form_and_line_endings_stay(repairer):
-    typed, meant = (unicodedata.normalize("NFD", f"\ufeffmình {word} biết\r\n\r\n") for word in ("ko", "không"))
+    typed, meant = (
+        unicodedata.normalize("NFD", f"\ufeffmình {word} biết\r\n\r\n") for word in ("ko", "không")
+    )
     assert repairer.repair(typed) == meant
 
 
 PIECES = [
-    *"ko dc mn j k t e a quáaaa sữa chữa chia sẽ toi yeu töi đnh Quyt cảmơn ng ười VN Ko Nam 150k 5 the".split(),
-    *"toiyeuvietnamlamnhieuqua15/3UBND a.vn/x &agrave; &amp; Viá»‡t hoøa ́ ̣ 😂 \ud800 \0 \ufffc İ ß \\n".split(" "),
+    *["ko", "dc", "mn", "j", "k", "t", "e", "a", "quáaaa", "sữa", "chữa", "chia", "sẽ", "toi", "yeu", "töi", "đnh", "Quyt", "cảmơn", "ng", "ười", "VN", "Ko", "Nam", "150k", "5", "the"],
+    *["toiyeuvietnamlamnhieuqua15/3UBND", "a.vn/x", "&agrave;", "&amp;", "Viá»‡t", "hoøa", "́", "̣", "😂", "�", "\x00", "￼", "İ", "ß", "\\n"],
     *',.!?:;()"“”-/_\n\r\t',
 ]
 
@@ -117,7 +122,8 @@ PIECES = [
 def test_the_edits_give_the_text_for_any_string(fast):
     repairer, rng = Repairer(fast=fast, words={"k/h": "khách hàng", "chia sẽ": None}), random.Random(0)
     texts = [
-        "".join(rng.choice(PIECES) + rng.choice(["", " ", " "]) for _ in range(rng.randrange(14))) for _ in range(400)
+        "".join(rng.choice(PIECES) + rng.choice(["", " ", " "]) for _ in range(rng.randrange(14)))
+        for _ in range(400)
     ]
     results = repairer._analyze_batch(texts)
     assert [result.text for result in results] == repairer.repair(texts)
@@ -125,7 +131,9 @@ def test_the_edits_give_the_text_for_any_string(fast):
     for text, (repaired, edits) in zip(texts, results, strict=True):
         assert applied(text, edits) == repaired
         assert all(one.end <= other.start for one, other in zip(edits, edits[1:], strict=False))
-        assert all(e.start < e.end and e.text != text[e.start : e.end] and 0 <= e.confidence <= 1 for e in edits)
+        assert all(
+            e.start < e.end and e.text != text[e.start : e.end] and 0 <= e.confidence <= 1 for e in edits
+        )
         assert [c for c in text if c in "\r\n\t😂"] == [c for c in repaired if c in "\r\n\t😂"]
 
 

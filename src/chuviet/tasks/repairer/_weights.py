@@ -8,7 +8,7 @@ BUNDLED_SPELLINGS = Path(__file__).parents[2] / "models" / "repairer.tsv"
 
 class TokenCosts(NamedTuple):
     edited_chat: float = 3.5
-    edited_error: float = 1.0
+    edited_error: float = 0.4
     literal: float = 1.0
     rule: float = 0.0
     real_word: float = 0.0
@@ -18,7 +18,7 @@ class TokenCosts(NamedTuple):
     telex: float = 3.5
     glue: float = 3.0
     split: float = 4.0
-    capital: float = 1.0
+    capital: float = 1.6
 
 
 class MarkCosts(NamedTuple):
