@@ -2,7 +2,8 @@
 
     python -m benchmarks.repair SHARED [--comments FILE] [--lines N] [--tables NAME...]
 
-SHARED holds eval/restore. FILE is test_data.json of AnhHoang0529/Small-LexNormViHSD, which is for research only.
+SHARED holds eval/restore. FILE is test_data.json of AnhHoang0529/Small-LexNormViHSD, which is for
+research only.
 """
 
 import argparse

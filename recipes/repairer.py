@@ -5,15 +5,16 @@ python -m recipes.repairer DATA WORK
 
 import argparse
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from chuviet.lm import LanguageModel
 from chuviet.tasks.repairer._weights import BUNDLED_SPELLINGS
 from chuviet.tasks.restorer._model import BUNDLED_NGRAMS, bundled_model
 from recipes.repair.counts import Counts, count
-from recipes.repair.forms import Miner, written_forms
+from recipes.repair.forms import Miner, rude_meanings, written_forms
 from recipes.repair.pairs import misspelled_pairs
-from recipes.repair.rules import Misspellings
+from recipes.repair.rules import Misspellings, written_lines
 from recipes.repair.style import style_weights
 
 Row = tuple[str | float, ...]
@@ -27,8 +28,11 @@ def spelling_rows(counts: Counts) -> Iterator[Row]:
     model = LanguageModel(BUNDLED_NGRAMS)
     yield from (("pair", *pair) for pair in misspelled_pairs(counts, misspellings, model))
     miner = Miner(counts, model, english)
-    for *form, meanings in sorted(miner.forms(misspellings, rates)):
-        yield ("form", *form, *(cell for meaning in meanings.items() for cell in meaning))
+    rude = rude_meanings()
+    for form in sorted(miner.forms(misspellings, rates)):
+        scored = (("!" * ((form.text, text) in rude) + text, score) for text, score in form.meanings.items())
+        yield ("form", *form[:-1], *chain.from_iterable(scored))
+    yield from (("coarse", word) for _, words in written_lines("coarse.txt") for word in words)
 
 
 def line_of(row: Row) -> str:

@@ -1,4 +1,4 @@
-"""Tune the repairer's costs on damaged dev text, one at a time. It prints them for tasks/repairer/_weights.py.
+"""Tune the repairer's costs on damaged dev text, one at a time. It prints them, for _weights.py.
 
 python -m recipes.repairer_weights DATA [--costs tokens|ngrams|network] [--only COST...] [--lines N]
 """
@@ -37,7 +37,8 @@ NEWS, CONVERSATION = ("news_baomoi", "news_dantri", "news_vnexpress"), ("fiction
 # What each kind of line weighs. Spoiling a right one is far worse than missing an error.
 RIGHT_NEWS, RIGHT_LITERATURE, COMMENTS = 14.0, 5.0, 1.0
 ONE_ERROR = {"wrong_mark": 1.0, "hook_for_tilde": 0.3, "regional": 0.3, "slip": 0.2}
-# For each word of a comment, as estimated by reading the comments of the corpus. Short forms take the table's rates.
+# For each word of a comment, as estimated by reading the corpus's comments.
+# Short forms take the table's rates.
 COMMENT_ERRORS = {"wrong_mark": 0.004, "hook_for_tilde": 0.03, "regional": 0.004, "slip": 0.003}
 GLUED, DROP_RATES = 0.002, [0.0] * 10 + [0.03] * 7 + [0.4, 1.0, 1.0]
 STEPS = {"dropped": 0.4, "informal": 0.6, "sharpness": 0.1}
@@ -53,9 +54,9 @@ class Trial(NamedTuple):
 def short_forms() -> dict[str, list[tuple[str, float]]]:
     """For each meaning of one or two words: its forms, and about how often each takes its place."""
     forms = defaultdict(list)
-    for row in map(lambda line: line.split("\t"), read_lines(BUNDLED_SPELLINGS)):
+    for row in (line.split("\t") for line in read_lines(BUNDLED_SPELLINGS)):
         for meaning, score in zip(row[6::2], row[7::2], strict=True) if row[0] == "form" else ():
-            forms[meaning.lower()].append((row[1], min(10 ** (int(score) / 100), 0.3)))
+            forms[meaning.lower().lstrip("!")].append((row[1], min(10 ** (int(score) / 100), 0.3)))
     return forms
 
 
@@ -65,7 +66,7 @@ def as_comment(line: str, damage: Damage, forms: dict[str, list[tuple[str, float
     while words:
         size = 2 if " ".join(words[:2]) in forms and rng.random() < 0.5 else 1
         word, words = " ".join(words[:size]), words[size:]
-        rates = [(form, rate) for form, rate in forms.get(word, ())]
+        rates = list(forms.get(word, ()))
         for kind, rate in COMMENT_ERRORS.items() if size == 1 and word.isalpha() else ():
             rates += [
                 (other, rate / len(others)) for others in [getattr(damage, kind)(word)] for other in others
@@ -159,8 +160,10 @@ def main() -> None:
     @cache
     def measured(measure: Callable[..., float], tried: TokenCosts | MarkCosts) -> float:
         chosen = {
-            "tokens": (tried, BY_NGRAMS, BY_NGRAMS), "ngrams": (TOKENS, tried, tried), "network": (TOKENS, BY_NGRAMS, tried)
-        }  # fmt: skip
+            "tokens": (tried, BY_NGRAMS, BY_NGRAMS),
+            "ngrams": (TOKENS, tried, tried),
+            "network": (TOKENS, BY_NGRAMS, tried),
+        }
         return measure(
             _native.Repairer(restorer, table, [], *chosen[options.costs], True, True, True), trials
         )

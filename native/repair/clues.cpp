@@ -15,12 +15,13 @@ constexpr float kIntoEnglish = 0.005f, kStaysEnglish = 0.6f, kMaxEnglishOdds = 2
 
 float power(float exponent) { return std::exp(exponent * 2.302585f); }
 bool is_word(const Token& token) { return token.kind == TokenKind::word; }
+bool is_lone_letter(const Token& token) { return is_word(token) && token.word.size == 1; }
 bool has_capital(const Token& token) { return is_word(token) && token.word.letters[0].upper; }
 bool among(char byte, std::string_view bytes) { return bytes.find(byte) != bytes.npos; }
 
 bool is_unit(std::string_view word) {
   return (word.size() == 1 && among(word[0] | 0x20, "cdghklmpstvwx")) || word == "đ" || word == "kg" || word == "tr" ||
-         word == "ph" || word == "ms";
+         word == "ph" || word == "ms" || word == "cc" || word == "cl" || word == "dm";
 }
 
 bool is_attached(const Sentence& sentence, size_t i) {
@@ -41,8 +42,9 @@ bool is_attached(const Sentence& sentence, size_t i) {
   if (!is_word(token)) return false;
   if (i && tokens[i - 1].kind == TokenKind::number && is_unit(token.in(sentence.text))) return true;
   if (token.word.size > 1) return false;
-  const auto is_letter = [&](size_t at) { return is_word(tokens[at]) && tokens[at].word.size == 1; };
-  if ((joined_before && is_letter(i - 2)) || (joined_after && is_letter(i + 2))) return true;  // v.v, a,b
+  const std::string_view previous = i ? tokens[i - 1].in(sentence.text) : "";
+  if (previous == "size" || previous == "sz" || previous == "cỡ" || previous == "chữ") return true;
+  if ((joined_before && is_lone_letter(tokens[i - 2])) || (joined_after && is_lone_letter(tokens[i + 2]))) return true;  // v.v
   return among(before, ":;([\"'") ? !among(before, "(\"") || among(after, ")\"") : !i && among(after, ").:");
 }
 
@@ -67,6 +69,10 @@ void Clues::find_roles(const Sentence& sentence) {
     words += is_word(token);
     in_capitals += has_capital(token) && token.word.letters[token.word.size - 1].upper;
   }
+  bool has_formula = false;
+  for (size_t i = 1; i + 1 < tokens.size(); ++i) {
+    has_formula |= is_lone_letter(tokens[i - 1]) && tokens[i].in(sentence.text) == "=" && tokens[i + 1].kind < TokenKind::url;
+  }
   shouted = words > 2 && in_capitals == words;
   for (size_t i = 0; i < tokens_.size(); ++i) {
     const Token& token = tokens[i];
@@ -77,7 +83,7 @@ void Clues::find_roles(const Sentence& sentence) {
         if (candidate.marks == sentence.readings[i].typed) tokens_[i].word = candidate.word;
       });
     }
-    if (is_attached(sentence, i)) {
+    if (is_attached(sentence, i) || (has_formula && is_lone_letter(token))) {
       role = Role::attached;
     } else if (is_word(token) && token.word.letter_case() != Case::lower) {
       const bool opens = !i || (tokens[i - 1].kind >= TokenKind::punctuation && !among(sentence.text[tokens[i - 1].begin], ",;(&"));
@@ -161,6 +167,9 @@ void Clues::weigh_english(const Sentence& sentence) {
     } else if (reading.spelling) {
       const float vietnamese = std::max(reading.spelling->vietnamese, tokens_[i].form ? tokens_[i].form->frequency : -99);
       odds[i] = power(std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds));
+      // The English words were gathered from Vietnamese text, and some short forms came with them.
+      const Form* form = tokens_[i].form;
+      if (form && form->literal < form->frequency - 1) odds[i] = std::min(odds[i], 0.03f);
     }
   }
   float ahead = 4 * kIntoEnglish;

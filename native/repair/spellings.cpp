@@ -85,8 +85,13 @@ void Spellings::read_row(const Model& model, const std::vector<std::string_view>
     const Word word = word_in(cells.at(1));
     Form form{Marks(word), number(cells.at(2)), number(cells.at(3)), number(cells.at(4)), {},
               cells.at(5) != "marks", cells[5] == "acronym"};
-    for (size_t i = 6; i < cells.size(); i += 2) form.expansions.emplace_back(model, cells[i], number(cells.at(i + 1)));
+    for (size_t i = 6; i < cells.size(); i += 2) {
+      const bool rude = cells[i].at(0) == '!';
+      form.expansions.emplace_back(model, cells[i].substr(rude), number(cells.at(i + 1))).rude = rude;
+    }
     forms_[letters_key(word)].push_back(std::move(form));
+  } else if (cells[0] == "coarse") {
+    coarse_.emplace(cells.at(1));
   } else if (cells[0] == "pair") {
     const auto id = [&](size_t cell) { return model.vocabulary().id(cells.at(cell)); };
     const bool is_first = cells.at(1) != cells.at(3);

@@ -3,10 +3,14 @@
 
 #include <array>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "restore/lexicon.h"
 
 namespace chuviet {
+
+// As the vocabulary spells it.
+std::string folded(Word word);
 
 struct Expansion {
   Expansion(const Model& model, std::string_view text, float score);
@@ -14,6 +18,7 @@ struct Expansion {
   std::string text;
   std::vector<WordId> words;
   float score;
+  bool rude = false;  // and its form has innocent uses too, so it is offered only beside other coarse words
 };
 
 // A spelling that informal text uses for something else or, without expansions, a word that the n-grams
@@ -60,6 +65,8 @@ class Spellings {
   // The syllables that leave just this word when they lose letters.
   const std::vector<WordId>& before_loss(size_t loss, const Word& word) const;
 
+  bool is_coarse(const Word& word) const { return coarse_.count(folded(word)); }
+
   // The chance that a line is informal, by logistic regression on its first words.
   float informality(std::string_view line) const;
 
@@ -72,6 +79,7 @@ class Spellings {
   std::unordered_map<uint64_t, std::vector<Misspelling>> misspellings_;
   std::vector<std::string> syllables_;
   std::array<std::unordered_map<std::string, std::vector<WordId>>, kLosses> before_loss_;
+  std::unordered_set<std::string> coarse_;
   std::unordered_map<uint64_t, float> style_words_;
   float style_bias_ = 0, style_lower_start_ = 0, style_open_end_ = 0, style_symbol_ = 0;
 };
@@ -81,8 +89,5 @@ void for_each_candidate(const Lexicon& lexicon, const Word& word, Visit visit) {
   const Range candidates = lexicon.find(word).candidates;
   for (uint32_t index = candidates.begin; index < candidates.end; ++index) visit(lexicon.candidate(index));
 }
-
-// As the vocabulary spells it.
-std::string folded(Word word);
 
 }  // namespace chuviet

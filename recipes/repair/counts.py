@@ -1,7 +1,7 @@
 """The text that spellings are learned from, and its counts."""
 
 from collections import Counter
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ class Counts(NamedTuple):
     sentences: list[list[str]]
     """The informal text as it was typed, as keys in lower case."""
     informal: Counter[str]
+    pairs: Counter[tuple[str, str]]
+    """Of the informal text."""
     edited: Counter[str]
     """In its own letter case."""
     modelled: Counter[str]
@@ -53,6 +55,7 @@ def count(data: Path, work: Path) -> Counts:
     informal: Counter[str] = Counter()
     for sentence in sentences:
         informal.update(sentence)
+    pairs = Counter(chain.from_iterable(map(pairwise, sentences)))
     edited = Counter(_sampled(among(prepared, EDITED), EDITED_STEP).split())
     modelled = Counter(_sampled(prepared, MODELLED_STEP).lower().split())
-    return Counts(sentences, informal, edited, modelled, *dictionary(data))
+    return Counts(sentences, informal, pairs, edited, modelled, *dictionary(data))

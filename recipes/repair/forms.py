@@ -9,7 +9,6 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -58,8 +57,14 @@ def written_forms() -> dict[str, dict[str, float]]:
     forms: dict[str, dict[str, float]] = defaultdict(dict)
     for meaning, listed in written_lines("short_forms.txt"):
         for form in listed:
-            forms[normalize(form.rstrip("?"))].setdefault(meaning, SELDOM if "?" in form else USUAL)
+            forms[normalize(form.rstrip("?!"))].setdefault(meaning, SELDOM if "?" in form else USUAL)
     return forms
+
+
+def rude_meanings() -> set[tuple[str, str]]:
+    """Each form and meaning that needs coarse words near it."""
+    listed = written_lines("short_forms.txt")
+    return {(form.rstrip("?!"), meaning) for meaning, forms in listed for form in forms if "!" in form}
 
 
 class Miner:
@@ -72,7 +77,6 @@ class Miner:
         self._bare_syllables = {
             strip(w) for w, n in counts.edited.items() if n >= LEAST_EDITED and syllable(w)
         }
-        self._pairs = Counter(chain.from_iterable(map(pairwise, counts.sentences)))
         self._phrases = self._phrases_by_initial()
 
     def forms(self, misspellings: Misspellings, rates: dict[Rule, float]) -> Iterator[Form]:
@@ -142,7 +146,7 @@ class Miner:
 
     def _phrases_by_initial(self) -> dict[str, list[tuple[str, str]]]:
         by_initial = defaultdict(list)
-        for pair, _ in self._pairs.most_common(PHRASES):
+        for pair, _ in self._counts.pairs.most_common(PHRASES):
             if all(syllable(word) and self._counts.edited[word] for word in pair):
                 by_initial[strip(pair[0])[0]].append(pair)
         return by_initial
@@ -173,7 +177,7 @@ class Miner:
             whole, start = self._scores([" ".join(words), first]) if rest else (0, 0)
             expected = ADAPTED * informal + (1 - ADAPTED) * modelled + whole - start
             # Kneser-Ney underrates a set phrase that has no words before it.
-            counted = math.log10((self._pairs[tuple(words)] + 1e-9) / self._sizes[0])
+            counted = math.log10((self._counts.pairs[tuple(words)] + 1e-9) / self._sizes[0])
             self._frequencies[meaning] = max(expected, counted)
         return self._frequencies[meaning]
 

@@ -42,13 +42,17 @@ def misspelled_pairs(
     ]
     lines = sorted({" ".join(pair) for rival in rivals for pair in rival} | set(confused))
     scores = dict(zip(lines, model.score_all(lines, bos=False, eos=False), strict=True))
-    size = counts.modelled.total()
+    size, informal_size = counts.modelled.total(), counts.informal.total()
 
     def frequency(first: str, second: str) -> float:
         return math.log10(counts.modelled[first] / size) + scores[f"{first} {second}"] - scores[first]
 
     for typed, meant in rivals:
         attraction = scores[" ".join(typed)] - scores[typed[0]] - scores[typed[1]]
+        # Kneser-Ney underrates a pair that is always in one phrase, such as "xin chân trọng".
+        if (seen := counts.pairs[typed]) > 1:
+            by_chance = counts.informal[typed[0]] * counts.informal[typed[1]] / informal_size
+            attraction = max(attraction, math.log10((seen - 1) / by_chance))
         lead = frequency(*meant) - frequency(*typed)
         if attraction > LEAST_ATTRACTION and lead > LEAST_LEAD:
             # Two common words meet by right now and then, as in "bán mì".

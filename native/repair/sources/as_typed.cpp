@@ -8,7 +8,6 @@ namespace {
 
 // log10 frequencies. An unknown word with marks is taken to be this much rarer than its letters are in English.
 constexpr float kMarkedUnknown = -1.5f, kUnlistedWords = -2.5f, kUsersFormAsTyped = -12, kCommonestLoan = -3;
-constexpr float kFormAsEnglish = -2;
 
 // The score that gives <unk> this log10 frequency.
 float as_unknown(const Sentence& sentence, float frequency) { return frequency - sentence.model.prob(0, kUnknown); }
@@ -21,8 +20,7 @@ void add_as_english(const Sentence& sentence, const Clues& clues, size_t i, floa
   if (reading.typed.any() || reading.stretched || !reading.spelling->in_english) return;
   // "a" and "the" are common in English, but seldom borrowed alone.
   const float frequency = std::min(reading.spelling->english, kCommonestLoan + 2 * std::max(0.0f, clues[i].english - kUnlistedWords));
-  // The English words were gathered from Vietnamese text, and some short forms came with them.
-  if (clues[i].form) bonus += kFormAsEnglish;
+  if (clues[i].form && clues[i].english < 0) return;
   lattice.add(kUnknown, as_unknown(sentence, frequency + clues[i].english) + bonus, {token.begin, token.end});
 }
 

@@ -36,9 +36,23 @@ void add_forms(const Sentence& sentence, const Clues& clues, size_t i, EditLatti
   lattice.add(kUnknown, as_typed - costs.unknown - odd - sentence.model.prob(0, kUnknown), {token.begin, token.end});
 }
 
+// French has marks too, but on no Vietnamese syllable.
+bool in_another_language(const Sentence& sentence) {
+  size_t words = 0, foreign = 0;
+  for (const Token& token : sentence.tokens) {
+    if (token.kind > TokenKind::foreign) continue;
+    const bool is_word = token.kind == TokenKind::word;
+    if (is_word && token.word.marked() && token.word.could_be_syllable()) return false;
+    ++words;
+    foreign += !is_word || !token.word.could_be_syllable();
+  }
+  return foreign > 2 && 5 * foreign > 2 * words;
+}
+
 }  // namespace
 
 void offer_mended_marks(const Sentence& sentence, const Clues& clues, EditLattice& lattice) {
+  if (in_another_language(sentence)) return;
   for (size_t i = 0; i < sentence.size(); ++i) {
     const Token& token = sentence.tokens[i];
     const Reading& reading = sentence.readings[i];

@@ -9,6 +9,7 @@ namespace {
 // In log10, and not tuned.
 constexpr float kLongStretch = -2, kFinalDouble = -3, kForeignAccent = -1, kForeignWord = -4, kFarKey = -2;
 constexpr float kLeastScore = -8;      // no context makes up for more
+constexpr size_t kToneReach = 30;  // tokens
 constexpr float kSurelyEnglish = 1.5f;
 // A syllable that fits its neighbours better than this is taken as it is, and one that fits worse may be a slip.
 constexpr float kSnug = 2, kLoose = -0.3f;
@@ -145,11 +146,19 @@ class Respeller {
       if (!(form.marks == typed) && !form.chat) continue;
       const float total = score + (form.chat ? clues_.chat : clues_.error) + (form.marks == typed ? 0 : clues_[i_].dropped);
       for (const Expansion& expansion : form.expansions) {
+        if (expansion.rude && !among_coarse_words()) continue;
         Word first;
         const bool is_name = first.parse(expansion.text.substr(0, expansion.text.find(' '))) && first.letters[0].upper;
         if (names_too || !is_name) add_expansion(sentence_, i_, i_ + 1, expansion, total, form.chat ? kChatKind : kMarksKind, lattice_);
       }
     }
+  }
+
+  bool among_coarse_words() const {
+    for (size_t other = i_ - std::min(i_, kToneReach); other < std::min(sentence_.size(), i_ + kToneReach); ++other) {
+      if (other != i_ && sentence_.readings[other].spelling && known_.spellings.is_coarse(sentence_.tokens[other].word)) return true;
+    }
+    return false;
   }
 
   void add_misspellings() {

@@ -13,6 +13,7 @@ constexpr size_t kLongRun = 18, kReach = 100;
 constexpr float kStrayLetter = -2.2f, kLeastPerLetter = -1.25f, kLeastAmongNames = -1.7f;
 // Among names, it is enough that some stretch gains this much over a score for each letter.
 constexpr float kLeastGain = 4.5f, kEvenPerLetter = -1.2f;
+constexpr float kRareSyllable = -4.7f;
 constexpr float kNextSpace = -0.4f, kBarePiece = -0.5f, kStrayPiece = -4, kNamePiece = -0.5f, kEnglishPiece = -0.5f;
 
 // The characters of some bytes. Those that are no letters have the base 0.
@@ -273,6 +274,8 @@ void offer_spaces(const Sentence& sentence, const Clues& clues, EditLattice& lat
   for (size_t i = 0; i < sentence.size(); ++i) {
     whole[i] = sentence.readings[i].spelling && is_known_syllable(sentence, clues, i);
     if (!lattice.claimed(i)) offer_splits(sentence, clues, i, whole[i], lattice);
+    // The vocabulary holds a few fragments, such as ết.
+    if (sentence.readings[i].typed.any() && sentence.model.prob(0, clues[i].word) < kRareSyllable) whole[i] = false;
   }
   for (size_t i = 0; i + 1 < sentence.size(); ++i) offer_joins(sentence, clues, i, whole, lattice);
 }

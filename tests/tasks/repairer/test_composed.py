@@ -1,11 +1,12 @@
 import random
+from itertools import pairwise
 
 from chuviet.tasks.repairer._edits import RepairEdit, composed, edited
 
 
 def random_edits(text, kind, rng):
     cuts = sorted(rng.sample(range(len(text) + 1), rng.randrange(len(text) + 1)))
-    spans = [span for span in zip(cuts, cuts[1:], strict=False) if rng.random() < 0.5]
+    spans = [span for span in pairwise(cuts) if rng.random() < 0.5]
     return [RepairEdit(*span, "".join(rng.choices("xyz", k=rng.randint(1, 4))), kind, 0.5) for span in spans]
 
 
@@ -17,7 +18,7 @@ def test_composed_edits_do_what_both_stages_do():
         second = random_edits(between, "marks", rng)
         both = composed(first, between, second)
         assert edited(text, both) == edited(between, second)
-        assert all(one.end <= other.start for one, other in zip(both, both[1:], strict=False))
+        assert all(one.end <= other.start for one, other in pairwise(both))
 
 
 def test_a_merged_edit_has_the_first_kind_and_both_doubts():

@@ -1,6 +1,7 @@
 import pickle
 import random
 import unicodedata
+from itertools import pairwise
 
 import pytest
 
@@ -90,6 +91,8 @@ def test_several_kinds_at_once(repairer, typed, meant):
         "Ông Nguyễn Văn Sữa và bà Müller đến từ Köln.",
         "Theo điểm a khoản 1, vitamin C và nhóm máu B, v.v. đều được ghi lại.",
         "gọi hàm getUserAccountInformationFromDatabase với mã 9f86d081884c7d659a2feaa0c55ad015",
+        "Je ne sais pas, ça va très bien.",
+        "x = 5, y = 3 thì z bằng mấy",
         "mua online trên Shopee, dùng Samsung và uống Vinamilk",
         "for (i = 0 ; i < n ; i++) x = a ? b : c;",
         "Tỉ số 1 : 2, lãi 3,5% lúc 10:30 ở TP.HCM.",
@@ -97,6 +100,14 @@ def test_several_kinds_at_once(repairer, typed, meant):
 )
 def test_what_is_right_stays(repairer, text):
     assert repairer.analyze(text) == (text, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["nhớ cc mail cho anh nhé", "xe 150 cc chạy ngon", "ai cần thì dm mình nhé", "shop còn size l không"],
+)
+def test_an_innocent_short_form_becomes_no_swear_word(repairer, text):
+    assert repairer.repair(text) == text
 
 
 def test_a_line_without_marks_is_restored(repairer):
@@ -111,11 +122,9 @@ def test_the_unicode_form_and_line_endings_stay(repairer):
     assert repairer.repair(typed) == meant
 
 
-PIECES = [
-    *["ko", "dc", "mn", "j", "k", "t", "e", "a", "quáaaa", "sữa", "chữa", "chia", "sẽ", "toi", "yeu", "töi", "đnh", "Quyt", "cảmơn", "ng", "ười", "VN", "Ko", "Nam", "150k", "5", "the"],
-    *["toiyeuvietnamlamnhieuqua15/3UBND", "a.vn/x", "&agrave;", "&amp;", "Viá»‡t", "hoøa", "́", "̣", "😂", "�", "\x00", "￼", "İ", "ß", "\\n"],
-    *',.!?:;()"“”-/_\n\r\t',
-]
+WORDS = "ko dc mn j k t e a quáaaa sữa chữa chia sẽ toi yeu töi đnh Quyt cảmơn ng ười VN Ko Nam 150k 5 the"
+ODD = "toiyeuvietnamlamnhieuqua15/3UBND a.vn/x &agrave; Viá»‡t hoøa \u0301 \u0323 😂 \ud800 \0 \ufffc İ \\n"
+PIECES = [*WORDS.split(), *ODD.split(" "), *',.!?:;()"“”-/_%\n\r\t']
 
 
 @pytest.mark.parametrize("fast", [False, True])
@@ -130,7 +139,7 @@ def test_the_edits_give_the_text_for_any_string(fast):
     assert results[:20] == [repairer.analyze(text) for text in texts[:20]]
     for text, (repaired, edits) in zip(texts, results, strict=True):
         assert applied(text, edits) == repaired
-        assert all(one.end <= other.start for one, other in zip(edits, edits[1:], strict=False))
+        assert all(one.end <= other.start for one, other in pairwise(edits))
         assert all(
             e.start < e.end and e.text != text[e.start : e.end] and 0 <= e.confidence <= 1 for e in edits
         )

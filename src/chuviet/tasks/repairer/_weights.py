@@ -37,6 +37,6 @@ class MarkCosts(NamedTuple):
 TOKENS = TokenCosts()
 BY_NGRAMS = MarkCosts()
 WITH_NETWORK = MarkCosts(
-    swap=6.0, tone=7.5, shape=7.5, both=9.5, partial=7.0, dropped=2.0, informal=1.0, unknown=7.5,
-    distrust=5.0, sharpness=0.45,
+    swap=6.0, tone=6.9, shape=7.5, both=9.5, partial=7.0, dropped=2.0, informal=1.0, unknown=5.1,
+    distrust=5.6, sharpness=0.45,
 )  # fmt: skip
