@@ -1,8 +1,8 @@
 """Words of two syllables that are often misspelled: "sử lý" for "xử lý".
 
 The n-grams have read such a misspelling so often that they hold little against it. So it is listed: a pair
-that no dictionary has, whose syllables keep company far more often than chance allows, and which is one
-confusion away from a much commoner headword.
+that is one confusion away from a much commoner headword. It is surest if its syllables keep company far more
+often than chance allows.
 """
 
 import math
@@ -18,7 +18,9 @@ from recipes.repair.rules import Misspellings
 LEAST_ATTRACTION, LEAST_LEAD = 0.9, 0.7
 # Each context of the pair is a chance for the headword to fit worse.
 SURE_SCORE = -0.7
-COMMON = 2e-5
+COMMON, LEAST_HEADWORD_LEAD = 2e-5, 1.5
+# Any other confusion in a common headword is a little likelier than one that makes a mere pair of words.
+LEAST_PLAIN_LEAD, COMMON_HEADWORD, PLAIN_SCORE = 1.2, -5.5, -1.8
 
 
 def misspelled_pairs(
@@ -38,7 +40,6 @@ def misspelled_pairs(
         for typed in sorted(
             [(one, second) for one in confused[first]] + [(first, one) for one in confused[second]]
         )
-        if " ".join(typed) not in counts.headwords
     ]
     lines = sorted({" ".join(pair) for rival in rivals for pair in rival} | set(confused))
     scores = dict(zip(lines, model.score_all(lines, bos=False, eos=False), strict=True))
@@ -50,11 +51,16 @@ def misspelled_pairs(
     for typed, meant in rivals:
         attraction = scores[" ".join(typed)] - scores[typed[0]] - scores[typed[1]]
         # Kneser-Ney underrates a pair that is always in one phrase, such as "xin chân trọng".
-        if (seen := counts.pairs[typed]) > 1:
+        if (seen := counts.pairs[typed]) > 2:
             by_chance = counts.informal[typed[0]] * counts.informal[typed[1]] / informal_size
             attraction = max(attraction, math.log10((seen - 1) / by_chance))
         lead = frequency(*meant) - frequency(*typed)
-        if attraction > LEAST_ATTRACTION and lead > LEAST_LEAD:
+        if " ".join(typed) in counts.headwords:  # Wiktionary lists well-known misspellings too
+            if lead > LEAST_HEADWORD_LEAD and seen:
+                yield *typed, *meant, SURE_SCORE
+        elif attraction > LEAST_ATTRACTION and lead > LEAST_LEAD:
             # Two common words meet by right now and then, as in "bán mì".
             common = min(counts.modelled[word] for word in typed) > COMMON * size
             yield *typed, *meant, min(SURE_SCORE * (1 + common * (lead < 2)), attraction - lead)
+        elif lead > LEAST_PLAIN_LEAD and frequency(*meant) > COMMON_HEADWORD:
+            yield *typed, *meant, PLAIN_SCORE

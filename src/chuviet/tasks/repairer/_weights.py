@@ -24,10 +24,10 @@ class TokenCosts(NamedTuple):
 class MarkCosts(NamedTuple):
     swap: float = 3.2
     tone: float = 4.2
-    shape: float = 4.2
+    shape: float = 3.6
     both: float = 5.5
-    partial: float = 3.8
-    dropped: float = 1.0
+    partial: float = 3.2
+    dropped: float = 1.4
     informal: float = 0.7
     unknown: float = 7.5
     distrust: float = 0.0
