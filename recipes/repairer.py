@@ -47,7 +47,7 @@ def main() -> None:
     options = parser.parse_args()
 
     rows = [*spelling_rows(count(options.data, options.work))]
-    rows += (("style", *weight) for weight in style_weights(options.data).items())
+    rows += (("style", name, *weights) for name, weights in style_weights(options.data).items())
     heading = "# Made by recipes/repairer.py. repairer.md describes it.\n"
     options.output.write_text(heading + "".join(map(line_of, rows)), encoding="utf-8", newline="\n")
 

@@ -35,14 +35,14 @@ Costs = TypeVar("Costs", TokenCosts, MarkCosts)
 SEARCH = search_options("beam", None)
 NEWS, CONVERSATION = ("news_baomoi", "news_dantri", "news_vnexpress"), ("fiction", "speech", "talk")
 # What each kind of line weighs. Spoiling a right one is far worse than missing an error.
-RIGHT_NEWS, RIGHT_LITERATURE, COMMENTS = 14.0, 5.0, 1.0
+RIGHT_NEWS, RIGHT_LITERATURE, COMMENTS = 20.0, 8.0, 1.0
 ONE_ERROR = {"wrong_mark": 1.0, "hook_for_tilde": 0.3, "regional": 0.3, "slip": 0.2}
 # For each word of a comment, as estimated by reading the corpus's comments.
 # Short forms take the table's rates.
 COMMENT_ERRORS = {"wrong_mark": 0.004, "hook_for_tilde": 0.03, "regional": 0.004, "slip": 0.003}
 GLUED, DROP_RATES = 0.002, [0.0] * 10 + [0.03] * 7 + [0.4, 1.0, 1.0]
 STEPS = {"dropped": 0.4, "informal": 0.6, "sharpness": 0.1}
-STEP, LEAST_GAIN = 0.6, 0.002
+STEP, LEAST_GAIN = 0.6, 0.008  # a smaller gain is one sentence of news
 
 
 class Trial(NamedTuple):
@@ -145,7 +145,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--costs", choices=("tokens", "ngrams", "network"), default="network")
     parser.add_argument("--only", nargs="+", choices=TokenCosts._fields + MarkCosts._fields)
-    parser.add_argument("--lines", type=int, default=1000, help="of each kind of right text")
+    parser.add_argument("--lines", type=int, default=2500, help="of each kind of right text")
     options = parser.parse_args()
 
     trials, table = make_trials(options.data, options.lines), BUNDLED_SPELLINGS.read_bytes()
@@ -169,7 +169,8 @@ def main() -> None:
         )
 
     for name in costs._fields:
-        if name in (options.only or costs._fields) and (name != "distrust" or options.costs == "network"):
+        left = name == "literal" or (name == "distrust" and options.costs != "network")
+        if name in options.only if options.only else not left:
             measure = surprise if name == "sharpness" else loss
             costs = tune(costs, name, lambda tried, measure=measure: measured(measure, tried))
     print(costs)

@@ -13,15 +13,15 @@ struct MappedRepairer {
 
 MarkCosts costs_of(nb::handle named) {
   const auto get = [&](const char* name) { return nb::cast<float>(named.attr(name)); };
-  return {get("swap"),    get("tone"),     get("shape"),   get("both"),     get("partial"),
-          get("dropped"), get("informal"), get("unknown"), get("distrust"), get("sharpness")};
+  return {get("swap"),    get("tone"),     get("shape"),   get("both"),    get("partial"),  get("dropped"),
+          get("informal"), get("caution"), get("unknown"), get("distrust"), get("sharpness")};
 }
 
 RepairWeights weights_of(nb::handle named, nb::handle by_ngrams, nb::handle final) {
   const auto get = [&](const char* name) { return nb::cast<float>(named.attr(name)); };
-  return {get("edited_chat"), get("edited_error"), get("literal"), get("rule"),    get("real_word"), get("pair"),
-          get("slip"),        get("real_slip"),    get("telex"),   get("glue"),    get("split"),     get("capital"),
-          costs_of(by_ngrams), costs_of(final)};
+  return {get("edited_chat"), get("edited_error"), get("literary"), get("literal"),      get("rule"),
+          get("real_word"),   get("pair"),         get("slip"),     get("real_slip"),    get("telex"),
+          get("glue"),        get("split"),        get("capital"),  costs_of(by_ngrams), costs_of(final)};
 }
 
 }  // namespace

@@ -12,6 +12,10 @@ constexpr size_t kWriters = 4;
 constexpr double kDropRates[kWriters] = {3e-4, 0.03, 0.4, 0.98};
 constexpr double kEditedWriters[kWriters] = {0.97, 0.005, 0.005, 0.02}, kInformalWriters[kWriters] = {0.5, 0.35, 0.07, 0.08};
 constexpr float kIntoEnglish = 0.005f, kStaysEnglish = 0.6f, kMaxEnglishOdds = 2.5f;
+constexpr float kFinished = -2;  // log10 of a rate of dropping that means that the writer drops none
+// The fit of a word in news. A sentence is taken to have a few such words more, as a short one says little.
+constexpr float kUsualFit = 2.4f;
+constexpr size_t kUsualTokens = 4;
 
 float power(float exponent) { return std::exp(exponent * 2.302585f); }
 bool is_word(const Token& token) { return token.kind == TokenKind::word; }
@@ -50,15 +54,15 @@ bool is_attached(const Sentence& sentence, size_t i) {
 
 }  // namespace
 
-void Clues::read(const Sentence& sentence, float informality, const std::vector<Span>& settled) {
-  informal = informality;
+void Clues::read(const Sentence& sentence, Style style, const std::vector<Span>& settled) {
+  informal = style.informal;
   chat = std::log10(informal * informal + (1 - informal * informal) * power(-known.weights.edited_chat));
   error = std::log10(informal + (1 - informal) * power(-known.weights.edited_error));
   tokens_.assign(sentence.size(), {});
   find_roles(sentence);
   find_kept(sentence, settled);
   weigh_dropping(sentence);
-  weigh_fit(sentence);
+  weigh_fit(sentence, style.literary);
   weigh_english(sentence);
 }
 
@@ -86,7 +90,8 @@ void Clues::find_roles(const Sentence& sentence) {
     if (is_attached(sentence, i) || (has_formula && is_lone_letter(token))) {
       role = Role::attached;
     } else if (is_word(token) && token.word.letter_case() != Case::lower) {
-      const bool opens = !i || (tokens[i - 1].kind >= TokenKind::punctuation && !among(sentence.text[tokens[i - 1].begin], ",;(&"));
+      const bool opens = !i || (tokens[i - 1].kind >= TokenKind::punctuation && !among(sentence.text[tokens[i - 1].begin], ",;(&") &&
+                                !(i > 1 && tokens[i - 1].in(sentence.text) == "-" && has_capital(tokens[i - 2])));
       const bool before_capital = i + 1 < tokens.size() && has_capital(tokens[i + 1]);
       // "Ko Nam à" starts with no name, but "Lam Trường" does.
       const bool starts_name = before_capital && (!tokens_[i].form || token.word.syllable());
@@ -140,7 +145,7 @@ void Clues::weigh_dropping(const Sentence& sentence) {
   }
 }
 
-void Clues::weigh_fit(const Sentence& sentence) {
+void Clues::weigh_fit(const Sentence& sentence, float literary) {
   const Model& model = sentence.model;
   WordId before = kBegin;
   for (size_t i = 0; i <= tokens_.size() && model.order() > 1; ++i) {
@@ -154,6 +159,12 @@ void Clues::weigh_fit(const Sentence& sentence) {
     if (i < tokens_.size()) tokens_[i].fit += attraction;
     before = word;
   }
+  float shortfall = 0;
+  for (const TokenClues& token : tokens_) shortfall += token.dropped < kFinished ? kUsualFit - std::max(token.fit, 0.0f) : 0;
+  const bool is_finished = !tokens_.empty() && tokens_[0].dropped < kFinished;
+  unfamiliar_ = std::max(0.0f, shortfall / float(tokens_.size() + kUsualTokens)) + (is_finished ? known.weights.literary * literary : 0);
+  unfamiliar_ *= 1 - informal;
+  error -= known.weights.by_ngrams.caution * unfamiliar_;
 }
 
 // Forward-backward over two states, Vietnamese and English, by how common each word is in each.
@@ -188,8 +199,11 @@ void Clues::weigh_english(const Sentence& sentence) {
 
 float Clues::mark_score(size_t token, const Marks& typed, const Marks& meant, const MarkCosts& costs) const {
   if (typed == meant) return 0;
-  const float dropped = costs.dropped * tokens_[token].dropped, eased = costs.informal * informal;
-  if (!typed.any()) return dropped;
+  const float caution = costs.caution * unfamiliar_, eased = costs.informal * informal - caution;
+  const float dropped = costs.dropped * tokens_[token].dropped - caution;
+  // In a finished sentence, a bare name is most often a foreign one.
+  const bool is_foreign = tokens_[token].role == Role::name && tokens_[token].dropped < kFinished;
+  if (!typed.any()) return dropped - (is_foreign ? known.weights.capital : 0);
   if (meant.includes(typed)) return std::max(eased - costs.partial, dropped - costs.partial / 3);
   if (typed.shapes == meant.shapes) {
     const bool swapped = typed.tone + meant.tone == kHook + kTilde && std::min(typed.tone, meant.tone) == kHook;

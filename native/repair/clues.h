@@ -41,8 +41,8 @@ class Clues {
  public:
   explicit Clues(const Knowledge& known) : known(known) {}
 
-  // `informality` is the chance that the line is informal. The spans that are `settled` are in order.
-  void read(const Sentence& sentence, float informality, const std::vector<Span>& settled = {});
+  // `style` is that of its line. The spans that are `settled` are in order.
+  void read(const Sentence& sentence, Style style, const std::vector<Span>& settled = {});
 
   const TokenClues& operator[](size_t token) const { return tokens_[token]; }
   // log10 of the chance of typing one set of marks for another.
@@ -57,9 +57,10 @@ class Clues {
   void find_roles(const Sentence& sentence);
   void find_kept(const Sentence& sentence, const std::vector<Span>& settled);
   void weigh_dropping(const Sentence& sentence);
-  void weigh_fit(const Sentence& sentence);
+  void weigh_fit(const Sentence& sentence, float literary);
   void weigh_english(const Sentence& sentence);
 
+  float unfamiliar_ = 0;  // as old books are, where the models are often surprised by what is right
   std::vector<TokenClues> tokens_;
   std::vector<float> scratch_;
 };

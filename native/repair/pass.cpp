@@ -65,35 +65,35 @@ bool same_change(const Edit& one, const Edit& other) {
 
 }  // namespace
 
-void Pass::settle_tokens(std::string_view line, float informality, Changes& changes) {
+void Pass::settle_tokens(std::string_view line, Style style, Changes& changes) {
   Sentence window(restorer_.model, restorer_.lexicon, 0, line);
   std::vector<Token> tokens;
   for (SentenceReader reader(line, kMaxTokens, SentenceReader::Escapes::skipped); reader.next(tokens);) {
     for (Token token : tokens) {
-      if (!window.tokens.empty() && token.end - window.tokens.front().begin > 2 * kWindowBytes) settle_window(window, informality, changes);
+      if (!window.tokens.empty() && token.end - window.tokens.front().begin > 2 * kWindowBytes) settle_window(window, style, changes);
       // Anything longer is cut only if it starts as letters do, and so is no link, tag or path.
       const bool may_cut = token.kind == TokenKind::foreign || (token.kind == TokenKind::code && is_ascii_alnum(line[token.begin]));
       while (may_cut && token.end - token.begin > kWindowBytes) {
         window.tokens.push_back(token);
         token.begin = window.tokens.back().end = cut_between_syllables(line, token.begin + kWindowBytes, restorer_.lexicon);
-        settle_window(window, informality, changes);
+        settle_window(window, style, changes);
       }
       window.tokens.push_back(token);
     }
-    settle_window(window, informality, changes);
+    settle_window(window, style, changes);
   }
 }
 
-void Pass::settle_window(Sentence& sentence, float informality, Changes& changes) {
+void Pass::settle_window(Sentence& sentence, Style style, Changes& changes) {
   sentence.read();
-  clues_.read(sentence, informality);
+  clues_.read(sentence, style);
   lattice_.clear(sentence.size());
   for (const auto offer : {offer_user_words, offer_lost_letters, offer_spaces, offer_respellings}) offer(sentence, clues_, lattice_);
   choose(sentence, kTokenSearch, clues_.known.weights.by_ngrams.sharpness, changes);
   sentence.tokens.clear();
 }
 
-void Pass::mend_marks(std::string_view text, const std::vector<float>& informalities, const std::vector<Span>& settled,
+void Pass::mend_marks(std::string_view text, const std::vector<Style>& styles, const std::vector<Span>& settled,
                       Changes& changes) {
   // The network would trust any mark that it saw, so it reads the bare letters.
   const MarkScorer scorer = [&](const std::string& keys) { return restorer_.network(strip_marks(keys)); };
@@ -106,7 +106,7 @@ void Pass::mend_marks(std::string_view text, const std::vector<float>& informali
     split_glued(text, sentence.tokens, sentence.glued_runs);
     sentence.read();
     if (restorer_.network) sentence.network_scores = network_scores.next(sentence.size());
-    clues_.read(sentence, informalities[line], settled);
+    clues_.read(sentence, styles[line], settled);
     lattice_.clear(sentence.size());
     offer_mended_marks(sentence, clues_, lattice_);
     choose(sentence, kMarkSearch, clues_.known.weights.final.sharpness, changes);

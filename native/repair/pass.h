@@ -14,13 +14,13 @@ class Pass {
   Pass(const Restorer& restorer, const Knowledge& known, bool with_confidences)
       : restorer_(restorer), clues_(known), decoder_(restorer.model), with_confidences_(with_confidences) {}
 
-  void settle_tokens(std::string_view line, float informality, Changes& changes);
-  // There is an informality for each line of the text. What is `settled` stays as it is.
-  void mend_marks(std::string_view text, const std::vector<float>& informalities, const std::vector<Span>& settled,
+  void settle_tokens(std::string_view line, Style style, Changes& changes);
+  // There is a style for each line of the text. What is `settled` stays as it is.
+  void mend_marks(std::string_view text, const std::vector<Style>& styles, const std::vector<Span>& settled,
                   Changes& changes);
 
  private:
-  void settle_window(Sentence& sentence, float informality, Changes& changes);
+  void settle_window(Sentence& sentence, Style style, Changes& changes);
   void choose(const Sentence& sentence, const SearchOptions& search, float sharpness, Changes& changes);
 
   const Restorer& restorer_;

@@ -106,12 +106,12 @@ Repairer::Mended Repairer::mend(std::string_view text, std::vector<Changes>* sta
   Mended mended;
   Changes changes;
   std::string marked_lines;
-  std::vector<float> informalities;
+  std::vector<Style> styles;
   std::vector<Span> settled;
   for (const std::string_view typed : lines_of(text)) {
-    const float informality = known_.spellings.informality(typed);
+    const Style style = known_.spellings.style(typed);
     Changes respelled, spaced;
-    pass.settle_tokens(typed, informality, respelled);
+    pass.settle_tokens(typed, style, respelled);
     std::string line = tokens.apply(typed, respelled.begin(), respelled.end());
     if (known_.kinds.spacing) space_signs(line, known_.user_words, spaced);
     line = signs.apply(line, spaced.begin(), spaced.end());
@@ -121,12 +121,12 @@ Repairer::Mended Repairer::mend(std::string_view text, std::vector<Changes>* sta
     mended.bare.push_back(known_.kinds.marks && bare);
     if (known_.kinds.marks && !bare) {
       (marked_lines += line) += '\n';
-      informalities.push_back(informality);
+      styles.push_back(style);
     }
     mended.lines.push_back(std::move(line));
   }
 
-  pass.mend_marks(marked_lines, informalities, settled, changes);
+  pass.mend_marks(marked_lines, styles, settled, changes);
   auto first = changes.cbegin();
   for (size_t i = 0, origin = 0; i < mended.lines.size(); ++i) {
     const size_t next = mended.bare[i] ? origin : origin + mended.lines[i].size() + 1;

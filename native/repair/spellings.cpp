@@ -105,11 +105,12 @@ void Spellings::read_row(const Model& model, const std::vector<std::string_view>
         {word_in(typed), word_in(cells.at(2)), at_start, at_end, cells.at(3) == "chat", number(cells.at(4))});
   } else {
     const std::string_view feature = cells.at(1);
-    (feature == "<line>"          ? style_bias_
-     : feature == "<lower-start>" ? style_lower_start_
-     : feature == "<open-end>"    ? style_open_end_
-     : feature == "<symbol>"      ? style_symbol_
-                                  : style_words_[letters_key(word_in(feature))]) = number(cells.at(2));
+    const Style weights{number(cells.at(2)), number(cells.at(3))};
+    if (feature == "<line>") style_bias_ = weights;
+    else if (feature == "<lower-start>") style_lower_start_ = weights;
+    else if (feature == "<open-end>") style_open_end_ = weights;
+    else if (feature == "<symbol>") style_symbol_ = weights;
+    else style_words_[letters_key(word_in(feature))] = weights;
   }
 }
 
@@ -144,25 +145,29 @@ const std::vector<WordId>& Spellings::before_loss(size_t loss, const Word& word)
   return found_or_empty(before_loss_[loss], folded(word));
 }
 
-float Spellings::informality(std::string_view line) const {
+Style Spellings::style(std::string_view line) const {
   line = line.substr(0, kStyleBytes);
   Tokenizer tokenizer(line);
-  float sum = 0, odds = style_bias_;
+  Style of_words, odds = style_bias_;
   size_t tokens = 0, words = 0;
   bool open_end = false, symbol = false;
   for (Token token; tokens < kStyleTokens && tokenizer.next(token); ++tokens) {
     open_end = !closes_line(token.in(line));
     symbol |= token.kind == TokenKind::symbol;
     if (token.kind != TokenKind::word) continue;
-    if (!words++ && !token.word.letters[0].upper) odds += style_lower_start_;
+    if (!words++ && !token.word.letters[0].upper) odds.add(style_lower_start_);
     // The regression knows only the commoner short forms.
-    const Form* listed = token.word.letter_case() == Case::lower ? form(token.word) : nullptr;
-    if (listed && listed->chat) odds += listed->expansions.empty() ? 1 : std::max(listed->frequency - listed->literal, 0.0f);
-    sum += found_or_empty(style_words_, letters_key(token.word));
+    const Form* listed = form(token.word);
+    const bool may_be_name = listed && token.word.letters[0].upper && (listed->acronym || token.word.size == 1 || words > 1);
+    if (listed && listed->chat && !may_be_name) {
+      odds.informal += listed->expansions.empty() ? 1 : std::max(listed->frequency - listed->literal, 0.0f);
+    }
+    of_words.add(found_or_empty(style_words_, letters_key(token.word)));
   }
-  if (open_end && tokens < kStyleTokens) odds += style_open_end_;
-  if (symbol) odds += style_symbol_;
-  return 1 / (1 + std::exp(-odds - sum / std::sqrt(float(words + 1))));
+  if (open_end && tokens < kStyleTokens) odds.add(style_open_end_);
+  if (symbol) odds.add(style_symbol_);
+  odds.add(of_words, 1 / std::sqrt(float(words + 1)));
+  return {1 / (1 + std::exp(-odds.informal)), 1 / (1 + std::exp(-odds.literary))};
 }
 
 }  // namespace chuviet

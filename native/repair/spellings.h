@@ -47,6 +47,13 @@ struct Misspelling {
   float score;
 };
 
+// The chance that a line is each of these, or what some feature adds to the log odds of that.
+struct Style {
+  float informal = 0, literary = 0;
+
+  void add(Style other, float times = 1) { informal += times * other.informal, literary += times * other.literary; }
+};
+
 // Letters that a PDF's font lacked: those that only Vietnamese has, or all that Latin-1 lacks.
 constexpr size_t kLosses = 2;
 
@@ -67,8 +74,8 @@ class Spellings {
 
   bool is_coarse(const Word& word) const { return coarse_.count(folded(word)); }
 
-  // The chance that a line is informal, by logistic regression on its first words.
-  float informality(std::string_view line) const;
+  // By logistic regression on its first words.
+  Style style(std::string_view line) const;
 
  private:
   void read_row(const Model& model, const std::vector<std::string_view>& cells);
@@ -80,8 +87,8 @@ class Spellings {
   std::vector<std::string> syllables_;
   std::array<std::unordered_map<std::string, std::vector<WordId>>, kLosses> before_loss_;
   std::unordered_set<std::string> coarse_;
-  std::unordered_map<uint64_t, float> style_words_;
-  float style_bias_ = 0, style_lower_start_ = 0, style_open_end_ = 0, style_symbol_ = 0;
+  std::unordered_map<uint64_t, Style> style_words_;
+  Style style_bias_, style_lower_start_, style_open_end_, style_symbol_;
 };
 
 template <class Visit>

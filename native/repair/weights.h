@@ -11,6 +11,7 @@ struct MarkCosts {
   float partial;    // some marks were typed, and some left off
   float dropped;    // scales the cost of leaving all off, which the rest of the sentence gives
   float informal;   // taken from the first five, in full for a line that is surely chat
+  float caution;    // added to them for each unit by which edited text is less familiar than news
   float unknown;    // of keeping a syllable that the vocabulary lacks
   float distrust;   // the most that the network can hold against the marks as typed
   float sharpness;  // scales every score when confidences are computed
@@ -20,6 +21,7 @@ struct MarkCosts {
 struct RepairWeights {
   float edited_chat;   // how much rarer a chat spelling is in edited text
   float edited_error;  // the same for a slip or a misspelling
+  float literary;      // how much less familiar than news a line is for being literature
   float literal;       // against keeping a listed form in an informal line
   float rule;          // for each spelling rule, on top of its own rate
   float real_word;     // for a rule that changes a good syllable

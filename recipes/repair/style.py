@@ -1,4 +1,4 @@
-"""Telling an informal line from an edited one, by logistic regression on its bare words and its shape."""
+"""Telling informal and literary lines from others, by logistic regression on their bare words and shape."""
 
 import random
 from collections import Counter
@@ -18,7 +18,8 @@ EDITED = {
     "news_baomoi": 5_000, "news_dantri": 3_000, "news_vnexpress": 4_000, "legal": 2_000, "literature": 8_000,
     "wiki": 3_000, "fiction": 3_000, "talk": 2_000,
 }  # fmt: skip
-STEP = 5  # lines apart
+LITERARY = ["literature", "fiction"]
+MOST_LINES = 200_000
 TOKENS = 60  # as in native/repair/spellings.cpp
 CARELESS = 0.03  # the share of edited lines that lose their capital, and of those that lose their last sign
 LEAST_SIGHTINGS, PENALTY, LEAST_WEIGHT = 8, 0.15, 0.3
@@ -36,30 +37,35 @@ def features(line: str) -> Counter[str]:
     return +found
 
 
-def style_weights(data: Path) -> dict[str, float]:
-    files, rng = domain_files(data, "train"), random.Random(0)
-    examples, labels = [], []
-    for name, size in (INFORMAL | EDITED).items():
-        for line in islice(read_lines(files[name]), 0, size * STEP, STEP):
-            if name in EDITED:
-                line = line.lower() if rng.random() < CARELESS else line
-                line = line.rstrip(".!?") if rng.random() < CARELESS else line
-            examples.append(features(line))
-            labels.append(name in INFORMAL)
-    seen = Counter(feature for example in examples for feature in example)
-    columns = {name: at for at, name in enumerate(sorted(n for n in seen if seen[n] >= LEAST_SIGHTINGS))}
-    cells = [(x, row, columns[n]) for row, one in enumerate(examples) for n, x in one.items() if n in columns]
-    values, *places = zip(*cells, strict=True)
-    matrix, truth = sparse.csr_array((values, places), dtype=float), np.array(labels)
-
+def regression(matrix: sparse.csr_array, truth: np.ndarray) -> np.ndarray:
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = matrix @ weights
         value = (np.logaddexp(0, odds) - truth * odds).sum() + PENALTY * weights @ weights
         return value, matrix.T @ (special.expit(odds) - truth) + 2 * PENALTY * weights
 
-    fitted = optimize.minimize(
-        loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options={"maxiter": 100}
-    ).x
+    return optimize.minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x
+
+
+def style_weights(data: Path) -> dict[str, tuple[float, float]]:
+    """What each feature says for an informal line, and among edited lines, for a literary one."""
+    files, rng = domain_files(data, "train"), random.Random(0)
+    examples, domains = [], []
+    for name, size in (INFORMAL | EDITED).items():
+        lines = list(islice(read_lines(files[name]), MOST_LINES))
+        for line in rng.sample(lines, min(size, len(lines))):
+            if name in EDITED:
+                line = line.lower() if rng.random() < CARELESS else line
+                line = line.rstrip(".!?") if rng.random() < CARELESS else line
+            examples.append(features(line))
+            domains.append(name)
+    seen = Counter(feature for example in examples for feature in example)
+    columns = {name: at for at, name in enumerate(sorted(n for n in seen if seen[n] >= LEAST_SIGHTINGS))}
+    cells = [(x, row, columns[n]) for row, one in enumerate(examples) for n, x in one.items() if n in columns]
+    values, *places = zip(*cells, strict=True)
+    matrix, is_informal = sparse.csr_array((values, places), dtype=float), np.isin(domains, list(INFORMAL))
+    informal = regression(matrix, is_informal)
+    literary = regression(matrix[~is_informal], np.isin(domains, LITERARY)[~is_informal])
+    weights = {name: (informal[at], literary[at]) for name, at in columns.items()}
     return {
-        name: fitted[at] for name, at in columns.items() if abs(fitted[at]) >= LEAST_WEIGHT or "<" in name
+        name: pair for name, pair in weights.items() if max(map(abs, pair)) >= LEAST_WEIGHT or "<" in name
     }

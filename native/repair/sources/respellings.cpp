@@ -93,7 +93,7 @@ class Respeller {
       return;
     }
     const float capital = role == Role::opening ? -weights_.capital : 0;
-    if (!(clues_.shouted && form && form->acronym)) add_forms(typed, is_syllable ? capital : 0, !clues_.shouted);
+    if (!(clues_.shouted && form && form->acronym)) add_forms(typed, is_syllable || word.size == 1 ? capital * (1 - clues_.informal) : 0, !clues_.shouted);
     if (stretch && known_.kinds.chat) {
       const float score = stretch + clues_.chat / 2;
       add_syllables(plain, score, kChatKind);

@@ -221,7 +221,8 @@ void offer_splits(const Sentence& sentence, const Clues& clues, size_t i, bool i
   if (clues[i].role != Role::ordinary) {
     // VietinBank and Vinamilk are names. Marks, or length, show that a word is none.
     const bool marked = sentence.readings[i].typed.any();
-    if (!marked && token.word.size < (clues[i].role == Role::opening ? 9 : 14)) return;
+    const int shortest = clues[i].role == Role::opening ? (marked ? 0 : 9) : marked ? 9 : 14;
+    if (token.word.size < shortest) return;
     score -= clues[i].role == Role::opening ? weights.capital : 3 * weights.capital;
   }
   Splitter(sentence, clues, i, lattice).offer_syllables(score);

@@ -8,8 +8,9 @@ BUNDLED_SPELLINGS = Path(__file__).parents[2] / "models" / "repairer.tsv"
 
 class TokenCosts(NamedTuple):
     edited_chat: float = 3.5
-    edited_error: float = 0.4
-    literal: float = 1.0
+    edited_error: float = 1.0
+    literary: float = 2.0
+    literal: float = 1.0  # set by studying real comments; the recipe leaves it
     rule: float = 0.0
     real_word: float = 0.0
     pair: float = 0.0
@@ -29,6 +30,7 @@ class MarkCosts(NamedTuple):
     partial: float = 3.2
     dropped: float = 1.4
     informal: float = 0.7
+    caution: float = 0.8
     unknown: float = 7.5
     distrust: float = 0.0
     sharpness: float = 0.9
@@ -37,6 +39,6 @@ class MarkCosts(NamedTuple):
 TOKENS = TokenCosts()
 BY_NGRAMS = MarkCosts()
 WITH_NETWORK = MarkCosts(
-    swap=6.0, tone=6.9, shape=7.5, both=9.5, partial=7.0, dropped=2.0, informal=1.0, unknown=5.1,
-    distrust=5.6, sharpness=0.45,
+    swap=6.6, tone=6.3, shape=6.9, both=9.5, partial=6.6, dropped=2.0, informal=1.0, caution=1.5, unknown=5.1,
+    distrust=4.6, sharpness=0.45,
 )  # fmt: skip
