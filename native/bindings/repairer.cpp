@@ -32,8 +32,9 @@ void bind_repairer(nb::module_& m) {
                           const std::vector<std::pair<std::string, std::string>>& words, nb::handle weights,
                           nb::handle by_ngrams, nb::handle final, bool chat, bool marks, bool spacing) {
         mapped.model.check_unchanged();
-        new (self) MappedRepairer{mapped.model, Repairer(mapped.restorer, view(table), words,
-                                                         weights_of(weights, by_ngrams, final), {chat, marks, spacing})};
+        new (self)
+            MappedRepairer{mapped.model, Repairer(mapped.restorer, view(table), words,
+                                                  weights_of(weights, by_ngrams, final), {chat, marks, spacing})};
       }, "restorer"_a, "table"_a, "words"_a, "weights"_a, "by_ngrams"_a, "final"_a, "chat"_a, "marks"_a, "spacing"_a,
            nb::keep_alive<1, 2>())
       .def("repair", [](const MappedRepairer& mapped, nb::bytes text, const SearchOptions& search) {
@@ -41,7 +42,8 @@ void bind_repairer(nb::module_& m) {
       })
       .def("stages", [](const MappedRepairer& mapped, nb::bytes text, const SearchOptions& search) {
         nb::list stages;
-        for (const Changes& changes : mapped.model.checked_unlocked([&] { return mapped.repairer.stages(view(text), search); })) {
+        for (const Changes& changes :
+             mapped.model.checked_unlocked([&] { return mapped.repairer.stages(view(text), search); })) {
           nb::list stage;
           for (const Change& c : changes) stage.append(nb::make_tuple(c.begin, c.end, c.text, c.kind, c.confidence));
           stages.append(stage);

@@ -10,7 +10,8 @@ namespace {
 // These and the next line are fixed values: the weights were tuned with them in place.
 constexpr size_t kWriters = 4;
 constexpr double kDropRates[kWriters] = {3e-4, 0.03, 0.4, 0.98};
-constexpr double kEditedWriters[kWriters] = {0.97, 0.005, 0.005, 0.02}, kInformalWriters[kWriters] = {0.5, 0.35, 0.07, 0.08};
+constexpr double kEditedWriters[kWriters] = {0.97, 0.005, 0.005, 0.02},
+                 kInformalWriters[kWriters] = {0.5, 0.35, 0.07, 0.08};
 constexpr float kIntoEnglish = 0.005f, kStaysEnglish = 0.6f, kMaxEnglishOdds = 2.5f;
 constexpr float kFinished = -2;  // log10 of a rate of dropping that means that the writer drops none
 // The fit of a word in news. A sentence is taken to have a few such words more, as a short one says little.
@@ -40,15 +41,18 @@ bool is_attached(const Sentence& sentence, size_t i) {
   };
   if ((i && touches_word(i - 1)) || touches_word(i)) return true;
   if (among(after, "=+") && is_ascii_alnum(byte(token.end + 1))) return true;
-  const bool joined_before = i > 1 && tokens[i - 2].end + 1 == token.begin && tokens[i - 2].kind < TokenKind::punctuation;
-  const bool joined_after = i + 2 < tokens.size() && token.end + 1 == tokens[i + 2].begin && tokens[i + 2].kind < TokenKind::punctuation;
+  const bool joined_before =
+      i > 1 && tokens[i - 2].end + 1 == token.begin && tokens[i - 2].kind < TokenKind::punctuation;
+  const bool joined_after =
+      i + 2 < tokens.size() && token.end + 1 == tokens[i + 2].begin && tokens[i + 2].kind < TokenKind::punctuation;
   if ((joined_before && among(before, "-'")) || (joined_after && among(after, "-'"))) return true;
   if (!is_word(token)) return false;
   if (i && tokens[i - 1].kind == TokenKind::number && is_unit(token.in(sentence.text))) return true;
   if (token.word.size > 1) return false;
   const std::string_view previous = i ? tokens[i - 1].in(sentence.text) : "";
   if (previous == "size" || previous == "sz" || previous == "cỡ" || previous == "chữ") return true;
-  if ((joined_before && is_lone_letter(tokens[i - 2])) || (joined_after && is_lone_letter(tokens[i + 2]))) return true;  // v.v
+  if ((joined_before && is_lone_letter(tokens[i - 2])) || (joined_after && is_lone_letter(tokens[i + 2])))
+    return true;  // v.v
   return among(before, ":;([\"'") ? !among(before, "(\"") || among(after, ")\"") : !i && among(after, ").:");
 }
 
@@ -75,7 +79,8 @@ void Clues::find_roles(const Sentence& sentence) {
   }
   bool has_formula = false;
   for (size_t i = 1; i + 1 < tokens.size(); ++i) {
-    has_formula |= is_lone_letter(tokens[i - 1]) && tokens[i].in(sentence.text) == "=" && tokens[i + 1].kind < TokenKind::url;
+    has_formula |=
+        is_lone_letter(tokens[i - 1]) && tokens[i].in(sentence.text) == "=" && tokens[i + 1].kind < TokenKind::url;
   }
   shouted = words > 2 && in_capitals == words;
   for (size_t i = 0; i < tokens_.size(); ++i) {
@@ -90,8 +95,9 @@ void Clues::find_roles(const Sentence& sentence) {
     if (is_attached(sentence, i) || (has_formula && is_lone_letter(token))) {
       role = Role::attached;
     } else if (is_word(token) && token.word.letter_case() != Case::lower) {
-      const bool opens = !i || (tokens[i - 1].kind >= TokenKind::punctuation && !among(sentence.text[tokens[i - 1].begin], ",;(&") &&
-                                !(i > 1 && tokens[i - 1].in(sentence.text) == "-" && has_capital(tokens[i - 2])));
+      const bool opens =
+          !i || (tokens[i - 1].kind >= TokenKind::punctuation && !among(sentence.text[tokens[i - 1].begin], ",;(&") &&
+                 !(i > 1 && tokens[i - 1].in(sentence.text) == "-" && has_capital(tokens[i - 2])));
       const bool before_capital = i + 1 < tokens.size() && has_capital(tokens[i + 1]);
       // "Ko Nam à" starts with no name, but "Lam Trường" does.
       const bool starts_name = before_capital && (!tokens_[i].form || token.word.syllable());
@@ -104,7 +110,8 @@ void Clues::find_roles(const Sentence& sentence) {
 
 void Clues::find_kept(const Sentence& sentence, const std::vector<Span>& settled) {
   const std::vector<Token>& tokens = sentence.tokens;
-  auto span = std::partition_point(settled.begin(), settled.end(), [&](Span one) { return one.second <= sentence.node(0); });
+  auto span =
+      std::partition_point(settled.begin(), settled.end(), [&](Span one) { return one.second <= sentence.node(0); });
   for (size_t i = 0; i < tokens_.size(); ++i) {
     while (span != settled.end() && span->second <= tokens[i].begin) ++span;
     const bool is_settled = span != settled.end() && span->first <= tokens[i].begin;
@@ -119,17 +126,19 @@ void Clues::weigh_dropping(const Sentence& sentence) {
   unmarked.assign(tokens_.size(), 1);
   const auto chance = [&](size_t i, size_t writer) { return unmarked[i] + (1 - unmarked[i]) * kDropRates[writer]; };
   double beliefs[kWriters];
-  for (size_t w = 0; w < kWriters; ++w) beliefs[w] = informal * kInformalWriters[w] + (1 - informal) * kEditedWriters[w];
+  for (size_t w = 0; w < kWriters; ++w)
+    beliefs[w] = informal * kInformalWriters[w] + (1 - informal) * kEditedWriters[w];
   for (size_t i = 0; i < tokens_.size(); ++i) {
     const Reading& reading = sentence.readings[i];
-    if (!reading.spelling || tokens_[i].form || tokens_[i].role == Role::kept || !reading.spelling->candidates.size()) continue;
+    if (!reading.spelling || tokens_[i].form || tokens_[i].role == Role::kept || !reading.spelling->candidates.size())
+      continue;
     if (reading.typed.any()) {
       for (size_t w = 0; w < kWriters; ++w) beliefs[w] *= 1 - kDropRates[w];
     } else {
       float plain = kIntoEnglish * power(reading.spelling->english);
-      if (tokens_[i].word != kUnknown) plain += power(sentence.model.prob(0, tokens_[i].word));
+      if (tokens_[i].word != kUnknown) plain += power(bounded(sentence.model.prob(0, tokens_[i].word)));
       const float least = tokens_[i].role == Role::ordinary || tokens_[i].role == Role::opening ? 0 : 0.1f;
-      unmarked[i] = std::clamp(plain / power(reading.spelling->vietnamese), least, 1.0f);
+      unmarked[i] = std::clamp(plain / power(bounded(reading.spelling->vietnamese)), least, 1.0f);
       for (size_t w = 0; w < kWriters; ++w) beliefs[w] *= chance(i, w);
     }
     const double most = *std::max_element(beliefs, beliefs + kWriters);
@@ -149,20 +158,24 @@ void Clues::weigh_fit(const Sentence& sentence, float literary) {
   const Model& model = sentence.model;
   WordId before = kBegin;
   for (size_t i = 0; i <= tokens_.size() && model.order() > 1; ++i) {
-    const WordId word = i == tokens_.size()          ? kEnd
-                        : is_word(sentence.tokens[i]) ? tokens_[i].word
-                                                      : model.vocabulary().id(token_key(sentence.text, sentence.tokens[i]));
+    const WordId word = i == tokens_.size() ? kEnd
+                        : is_word(sentence.tokens[i])
+                            ? tokens_[i].word
+                            : model.vocabulary().id(token_key(sentence.text, sentence.tokens[i]));
     const Context context = model.context(0, before);
     const Match pair = context.children.size() ? model.find(1, context.children, word) : Match{kNone, 0, false};
-    const float attraction = pair.node == kNone ? context.backoff : pair.prob - model.prob(0, word);
+    const float attraction =
+        pair.node == kNone ? bounded(context.backoff) : bounded(pair.prob) - bounded(model.prob(0, word));
     if (i) tokens_[i - 1].fit += attraction;
     if (i < tokens_.size()) tokens_[i].fit += attraction;
     before = word;
   }
   float shortfall = 0;
-  for (const TokenClues& token : tokens_) shortfall += token.dropped < kFinished ? kUsualFit - std::max(token.fit, 0.0f) : 0;
+  for (const TokenClues& token : tokens_)
+    shortfall += token.dropped < kFinished ? kUsualFit - std::max(token.fit, 0.0f) : 0;
   const bool is_finished = !tokens_.empty() && tokens_[0].dropped < kFinished;
-  unfamiliar_ = std::max(0.0f, shortfall / float(tokens_.size() + kUsualTokens)) + (is_finished ? known.weights.literary * literary : 0);
+  unfamiliar_ = std::max(0.0f, shortfall / float(tokens_.size() + kUsualTokens)) +
+                (is_finished ? known.weights.literary * literary : 0);
   unfamiliar_ *= 1 - informal;
   error -= known.weights.by_ngrams.caution * unfamiliar_;
 }
@@ -176,7 +189,8 @@ void Clues::weigh_english(const Sentence& sentence) {
     if (reading.typed.any()) {
       odds[i] = 0;
     } else if (reading.spelling) {
-      const float vietnamese = std::max(reading.spelling->vietnamese, tokens_[i].form ? tokens_[i].form->frequency : -99);
+      const float vietnamese =
+          std::max(bounded(reading.spelling->vietnamese), tokens_[i].form ? tokens_[i].form->frequency : -99);
       odds[i] = power(std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds));
       // The English words were gathered from Vietnamese text, and some short forms came with them.
       const Form* form = tokens_[i].form;

@@ -23,7 +23,9 @@ std::string written_like(std::string_view text, std::string_view typed, bool sho
     const char32_t other = letter.base ? 0 : read_char(typed, at);
     if (!letter.base && other < 0xC0) continue;
     // Latin-1 has its capitals first, and Latin Extended-A has each before its small letter.
-    const bool upper = letter.base ? letter.upper : other < 0x100 ? other < 0xDF : !(other & 1) != (other > 0x1CC && other < 0x1DD);
+    const bool upper = letter.base     ? letter.upper
+                       : other < 0x100 ? other < 0xDF
+                                       : !(other & 1) != (other > 0x1CC && other < 0x1DD);
     if (!letters++) first_capital = upper;
     capitals += upper;
   }
@@ -58,7 +60,8 @@ std::string text_of(const Sentence& sentence, const Edit& edit, bool shouted) {
 }
 
 bool same_change(const Edit& one, const Edit& other) {
-  if (one.begin != other.begin || !changes_text(other) || !one.text != !other.text || !one.marks != !other.marks) return false;
+  if (one.begin != other.begin || !changes_text(other) || !one.text != !other.text || !one.marks != !other.marks)
+    return false;
   if (one.text) return one.end == other.end && *one.text == *other.text;
   return !one.marks || *one.marks == *other.marks;
 }
@@ -70,12 +73,15 @@ void Pass::settle_tokens(std::string_view line, Style style, Changes& changes) {
   std::vector<Token> tokens;
   for (SentenceReader reader(line, kMaxTokens, SentenceReader::Escapes::skipped); reader.next(tokens);) {
     for (Token token : tokens) {
-      if (!window.tokens.empty() && token.end - window.tokens.front().begin > 2 * kWindowBytes) settle_window(window, style, changes);
+      if (!window.tokens.empty() && token.end - window.tokens.front().begin > 2 * kWindowBytes)
+        settle_window(window, style, changes);
       // Anything longer is cut only if it starts as letters do, and so is no link, tag or path.
-      const bool may_cut = token.kind == TokenKind::foreign || (token.kind == TokenKind::code && is_ascii_alnum(line[token.begin]));
+      const bool may_cut =
+          token.kind == TokenKind::foreign || (token.kind == TokenKind::code && is_ascii_alnum(line[token.begin]));
       while (may_cut && token.end - token.begin > kWindowBytes) {
         window.tokens.push_back(token);
-        token.begin = window.tokens.back().end = cut_between_syllables(line, token.begin + kWindowBytes, restorer_.lexicon);
+        token.begin = window.tokens.back().end =
+            cut_between_syllables(line, token.begin + kWindowBytes, restorer_.lexicon);
         settle_window(window, style, changes);
       }
       window.tokens.push_back(token);
@@ -88,7 +94,8 @@ void Pass::settle_window(Sentence& sentence, Style style, Changes& changes) {
   sentence.read();
   clues_.read(sentence, style);
   lattice_.clear(sentence.size());
-  for (const auto offer : {offer_user_words, offer_lost_letters, offer_spaces, offer_respellings}) offer(sentence, clues_, lattice_);
+  for (const auto offer : {offer_user_words, offer_lost_letters, offer_spaces, offer_respellings})
+    offer(sentence, clues_, lattice_);
   choose(sentence, kTokenSearch, clues_.known.weights.by_ngrams.sharpness, changes);
   sentence.tokens.clear();
 }
@@ -118,7 +125,8 @@ void Pass::choose(const Sentence& sentence, const SearchOptions& search, float s
   if (std::none_of(edits.begin(), edits.end(), changes_text)) return;
   lattice_.close(sentence.node(0), sentence.node(sentence.size()));
   std::vector<uint32_t> chosen = decoder_.decode(lattice_.words(), search).arcs;
-  chosen.erase(std::remove_if(chosen.begin(), chosen.end(), [&](uint32_t arc) { return !changes_text(edits[arc]); }), chosen.end());
+  chosen.erase(std::remove_if(chosen.begin(), chosen.end(), [&](uint32_t arc) { return !changes_text(edits[arc]); }),
+               chosen.end());
 
   std::vector<double> confidences(chosen.size(), !with_confidences_);
   if (with_confidences_ && !chosen.empty()) {
@@ -128,8 +136,10 @@ void Pass::choose(const Sentence& sentence, const SearchOptions& search, float s
     for (Trellis::Edge& edge : trellis.edges) edge.score *= sharpness;
     trellis.posteriors(posteriors);
     for (size_t arc = 0; arc < edits.size(); ++arc) {
-      const auto rival = std::partition_point(chosen.begin(), chosen.end(), [&](uint32_t one) { return edits[one].begin < edits[arc].begin; });
-      if (rival != chosen.end() && same_change(edits[*rival], edits[arc])) confidences[rival - chosen.begin()] += posteriors[arc];
+      const auto rival = std::partition_point(chosen.begin(), chosen.end(),
+                                              [&](uint32_t one) { return edits[one].begin < edits[arc].begin; });
+      if (rival != chosen.end() && same_change(edits[*rival], edits[arc]))
+        confidences[rival - chosen.begin()] += posteriors[arc];
     }
   }
   for (size_t i = 0; i < chosen.size(); ++i) {

@@ -11,7 +11,8 @@ namespace {
 // Every piece between line feeds, so an empty last one too.
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
-  for (size_t at = 0; at <= text.size(); at += lines.back().size() + 1) lines.push_back(text.substr(at, text.find('\n', at) - at));
+  for (size_t at = 0; at <= text.size(); at += lines.back().size() + 1)
+    lines.push_back(text.substr(at, text.find('\n', at) - at));
   return lines;
 }
 
@@ -19,7 +20,8 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 class Stage {
  public:
   // Gives the line with the changes made. They count its bytes from `origin`.
-  std::string apply(std::string_view line, Changes::const_iterator change, Changes::const_iterator end, size_t origin = 0) {
+  std::string apply(std::string_view line, Changes::const_iterator change, Changes::const_iterator end,
+                    size_t origin = 0) {
     std::string out;
     size_t copied = 0;
     for (; change != end; ++change) {
@@ -163,7 +165,8 @@ std::vector<Changes> Repairer::stages(std::string_view text, const SearchOptions
     among_bare += mended.bare[i] ? size : 0;
     for (; syllable != syllables.end() && syllable->start < among_bare; ++syllable) {
       if (!has_marks(syllable->text)) continue;
-      restored.push_back({syllable->start + shift, syllable->end + shift, syllable->text, kMarksKind, syllable->confidence});
+      restored.push_back(
+          {syllable->start + shift, syllable->end + shift, syllable->text, kMarksKind, syllable->confidence});
     }
   }
   return stages;

@@ -10,8 +10,9 @@ namespace chuviet {
 // Thread-safe. The restorer lends its models, and must outlive it.
 class Repairer {
  public:
-  Repairer(const Restorer& restorer, std::string_view table, const std::vector<std::pair<std::string, std::string>>& user_words,
-           const RepairWeights& weights, RepairKinds kinds);
+  Repairer(const Restorer& restorer, std::string_view table,
+           const std::vector<std::pair<std::string, std::string>>& user_words, const RepairWeights& weights,
+           RepairKinds kinds);
 
   // `search` is for the lines that only lack their marks, which the restorer gets.
   std::string repair(std::string_view text, const SearchOptions& search) const;

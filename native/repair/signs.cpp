@@ -11,7 +11,8 @@ constexpr size_t kWindow = 512;  // tokens
 
 class SignSpacer {
  public:
-  SignSpacer(std::string_view line, const std::vector<Token>& tokens) : line_(line), tokens_(tokens), gaps_(tokens.size()) {}
+  SignSpacer(std::string_view line, const std::vector<Token>& tokens)
+      : line_(line), tokens_(tokens), gaps_(tokens.size()) {}
 
   void run(const UserWords& user_words, Changes& changes) {
     if (!is_vietnamese()) return;
@@ -82,15 +83,18 @@ class SignSpacer {
     if (touches(i + 1)) {
       // Neither :v, .NET, TP.Vinh nor file.txt.
       const bool before_capital = is_word(i + 1) && tokens_[i + 1].word.letter_case() == Case::title;
-      const bool after_lower = !is_word(i - 1) || (is_syllable(i - 1) && tokens_[i - 1].word.letter_case() != Case::upper);
+      const bool after_lower =
+          !is_word(i - 1) || (is_syllable(i - 1) && tokens_[i - 1].word.letter_case() != Case::upper);
       const bool both_syllables = is_syllable(i - 1) && is_syllable(i + 1) && after_lower;
       const bool before_text = is_word(i + 1) || is_number(i + 1);
-      const bool apart = sign == ","   ? before_text && (is_syllable(i - 1) || is_syllable(i + 1) || (is_word(i + 1) && tokens_[i + 1].word.size > 2))
+      const bool apart = sign == ","   ? before_text && (is_syllable(i - 1) || is_syllable(i + 1) ||
+                                                         (is_word(i + 1) && tokens_[i + 1].word.size > 2))
                          : sign == "." ? both_syllables || (before_capital && after_lower && is_syllable(i + 1))
                                        : is_syllable(i + 1) || (is_syllable(i - 1) && is_number(i + 1) && sign != ":");
       if (!apart) return;
       open(i + 1);
-    } else if (has_eyes && !is_last && tokens_[i + 1].kind >= TokenKind::punctuation && line_[tokens_[i + 1].begin] != '"') {
+    } else if (has_eyes && !is_last && tokens_[i + 1].kind >= TokenKind::punctuation &&
+               line_[tokens_[i + 1].begin] != '"') {
       return;
     }
     close(i);
@@ -98,7 +102,8 @@ class SignSpacer {
 
   void space_pair(size_t opening, size_t closing) {
     const auto is_text = [&](size_t i) { return tokens_[i].kind < TokenKind::url; };
-    const bool is_face = touches(opening) && tokens_[opening - 1].kind >= TokenKind::punctuation && line_[tokens_[opening].begin] == '(';
+    const bool is_face =
+        touches(opening) && tokens_[opening - 1].kind >= TokenKind::punctuation && line_[tokens_[opening].begin] == '(';
     if (closing == opening + 1 || is_face || !is_text(opening + 1) || !is_text(closing - 1)) return;
     // A straight quote that follows a word, with a space after it, closes something that began earlier.
     if (line_[tokens_[opening].begin] == '"' && touches(opening) && !touches(opening + 1)) return;
@@ -119,10 +124,11 @@ class SignSpacer {
       const Gap before = i < done ? kAsTyped : gap(i), after = gap(i + 1);
       if (before == kAsTyped && after == kAsTyped) continue;
       done = i + 2;
-      changes.push_back({before == kClosed ? tokens_[i - 1].end : tokens_[i].begin,
-                         after == kClosed ? tokens_[i + 1].begin : tokens_[i].end,
-                         (before == kOpened ? " " : "") + std::string(tokens_[i].in(line_)) + (after == kOpened ? " " : ""),
-                         kSpacingKind, 1});
+      changes.push_back(
+          {before == kClosed ? tokens_[i - 1].end : tokens_[i].begin,
+           after == kClosed ? tokens_[i + 1].begin : tokens_[i].end,
+           (before == kOpened ? " " : "") + std::string(tokens_[i].in(line_)) + (after == kOpened ? " " : ""),
+           kSpacingKind, 1});
     }
   }
 

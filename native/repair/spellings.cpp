@@ -64,7 +64,8 @@ std::string folded(Word word) {
 }
 
 Expansion::Expansion(const Model& model, std::string_view text, float score) : text(text), score(score) {
-  split_lines(model_text(text, false), [&](std::string_view key) { words.push_back(model.vocabulary().id(key)); }, [] {});
+  split_lines(
+      model_text(text, false), [&](std::string_view key) { words.push_back(model.vocabulary().id(key)); }, [] {});
   if (words.empty()) words.push_back(kUnknown);
 }
 
@@ -158,7 +159,8 @@ Style Spellings::style(std::string_view line) const {
     if (!words++ && !token.word.letters[0].upper) odds.add(style_lower_start_);
     // The regression knows only the commoner short forms.
     const Form* listed = form(token.word);
-    const bool may_be_name = listed && token.word.letters[0].upper && (listed->acronym || token.word.size == 1 || words > 1);
+    const bool may_be_name =
+        listed && token.word.letters[0].upper && (listed->acronym || token.word.size == 1 || words > 1);
     if (listed && listed->chat && !may_be_name) {
       odds.informal += listed->expansions.empty() ? 1 : std::max(listed->frequency - listed->literal, 0.0f);
     }

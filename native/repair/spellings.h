@@ -1,6 +1,7 @@
 // What the repairer has learned of how people write. models/repairer.md describes the table that it reads.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 #include <unordered_set>
@@ -8,6 +9,9 @@
 #include "restore/lexicon.h"
 
 namespace chuviet {
+
+// A model without smoothing has log probabilities of minus infinity, which no score can be made from.
+inline float bounded(float log_probability) { return log_probability > -20 ? std::min(log_probability, 20.0f) : -20; }
 
 // As the vocabulary spells it.
 std::string folded(Word word);

@@ -11,7 +11,7 @@ UserWords::UserWords(const Model& model, const std::vector<std::pair<std::string
     // A meaning pays nothing for being rare, so only its context chooses among several.
     Expansion expansion(model, meaning, 0);
     State state;
-    for (const WordId word : expansion.words) expansion.score -= std::max(model.step(state, word, state).prob, -20.0f);
+    for (const WordId word : expansion.words) expansion.score -= bounded(model.step(state, word, state).prob);
     add(form).expansions.push_back(std::move(expansion));
   }
 }

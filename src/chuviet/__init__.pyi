@@ -13,6 +13,7 @@ from .tasks.repairer import (
     RepairScore as RepairScore,
     evaluate_repair as evaluate_repair,
     repair as repair,
+    repair_file as repair_file,
 )
 from .tasks.restorer import (
     Alternative as Alternative,

@@ -9,9 +9,6 @@ namespace {
 // log10 frequencies. An unknown word with marks is taken to be this much rarer than its letters are in English.
 constexpr float kMarkedUnknown = -1.5f, kUnlistedWords = -2.5f, kUsersFormAsTyped = -12, kCommonestLoan = -3;
 
-// The score that gives <unk> this log10 frequency.
-float as_unknown(const Sentence& sentence, float frequency) { return frequency - sentence.model.prob(0, kUnknown); }
-
 }  // namespace
 
 void add_as_english(const Sentence& sentence, const Clues& clues, size_t i, float bonus, EditLattice& lattice) {
@@ -19,7 +16,8 @@ void add_as_english(const Sentence& sentence, const Clues& clues, size_t i, floa
   const Reading& reading = sentence.readings[i];
   if (reading.typed.any() || reading.stretched || !reading.spelling->in_english) return;
   // "a" and "the" are common in English, but seldom borrowed alone.
-  const float frequency = std::min(reading.spelling->english, kCommonestLoan + 2 * std::max(0.0f, clues[i].english - kUnlistedWords));
+  const float frequency =
+      std::min(reading.spelling->english, kCommonestLoan + 2 * std::max(0.0f, clues[i].english - kUnlistedWords));
   if (clues[i].form && clues[i].english < 0) return;
   lattice.add(kUnknown, as_unknown(sentence, frequency + clues[i].english) + bonus, {token.begin, token.end});
 }
@@ -28,11 +26,13 @@ void add_as_typed(const Sentence& sentence, const Clues& clues, size_t i, float 
   const Token& token = sentence.tokens[i];
   const Reading& reading = sentence.readings[i];
   const Edit stays{token.begin, token.end};
-  if (!reading.spelling) return lattice.add(sentence.model.vocabulary().id(token_key(sentence.text, token)), bonus, stays);
+  if (!reading.spelling)
+    return lattice.add(sentence.model.vocabulary().id(token_key(sentence.text, token)), bonus, stays);
   add_as_english(sentence, clues, i, bonus, lattice);
   const WordId own = clues[i].word;
   if (const Form* form = clues[i].form) {
-    const float literal = form->literal - (form->expansions.empty() ? 0 : clues.known.weights.literal * clues.informal) + bonus;
+    const float literal =
+        form->literal - (form->expansions.empty() ? 0 : clues.known.weights.literal * clues.informal) + bonus;
     if (own != kUnknown && form->modelled) lattice.add(own, std::min(literal - form->modelled, bonus), stays);
     else lattice.add(kUnknown, as_unknown(sentence, literal), stays);
   } else if (own != kUnknown) {
@@ -72,8 +72,10 @@ void offer_user_words(const Sentence& sentence, const Clues& clues, EditLattice&
     bool free = clues[i].role != Role::attached || end > i + 1;
     for (size_t token = i; token < end; ++token) free &= clues[token].role != Role::kept;
     if (!free) continue;
-    for (const Expansion& expansion : entry->expansions) add_expansion(sentence, i, end, expansion, 0, kChatKind, lattice);
-    lattice.add(kUnknown, as_unknown(sentence, kUsersFormAsTyped), {sentence.tokens[i].begin, sentence.tokens[end - 1].end});
+    for (const Expansion& expansion : entry->expansions)
+      add_expansion(sentence, i, end, expansion, 0, kChatKind, lattice);
+    lattice.add(kUnknown, as_unknown(sentence, kUsersFormAsTyped),
+                {sentence.tokens[i].begin, sentence.tokens[end - 1].end});
     lattice.end_row(sentence.node(i), sentence.node(end));
     for (size_t token = i; token < end; ++token) lattice.claim(token);
     i = end - 1;

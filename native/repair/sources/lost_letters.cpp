@@ -12,7 +12,7 @@ constexpr float kInCode = -2.5f;  // for a letter lost from what looks like a un
 
 // How much likelier the sentence's words are after this loss than as anything else.
 float evidence(const Sentence& sentence, const Clues& clues, size_t loss) {
-  float total = 0;
+  float total = 0, strongest = 0;
   // Chat has short forms too, but then its other marked words would seldom all be of the surviving kind.
   const float as_form = std::min(0.2f + 0.25f * float(sentence.marked_words), 1.2f);
   for (size_t i = 0; i < sentence.size() && total > 3 * kPriorOdds; ++i) {
@@ -21,23 +21,28 @@ float evidence(const Sentence& sentence, const Clues& clues, size_t loss) {
     const Word& word = sentence.tokens[i].word;
     const double english = reading.typed.any() ? 0 : std::pow(10.0, reading.spelling->english - 2);
     double damaged = 1e-8 + english, sound = 1e-8 + 10 * english;
-    for (const WordId meant : clues.known.spellings.before_loss(loss, word)) damaged += std::pow(10.0, sentence.model.prob(0, meant));
+    for (const WordId meant : clues.known.spellings.before_loss(loss, word))
+      damaged += std::pow(10.0, sentence.model.prob(0, meant));
     for_each_candidate(sentence.lexicon, word, [&](const Candidate& candidate) {
       const bool fits = candidate.marks == reading.typed || (!sentence.marked_words && !reading.typed.any());
       const double chance = fits ? std::pow(10.0, sentence.model.prob(0, candidate.word)) : 0;
       sound += chance;
       if (!clues.known.spellings.syllable(candidate.word)) damaged += chance;  // a foreign word loses nothing
     });
-    total += std::clamp(float(std::log10(damaged / sound)), -kMostEvidence, clues[i].form ? as_form : kMostEvidence);
+    const float odds =
+        std::clamp(float(std::log10(damaged / sound)), -kMostEvidence, clues[i].form ? as_form : kMostEvidence);
+    total += odds;
+    strongest = std::max(strongest, odds);
   }
-  return total;
+  return strongest > 1 ? total : 0;  // many weak signs may only be one word repeated
 }
 
 }  // namespace
 
 void offer_lost_letters(const Sentence& sentence, const Clues& clues, EditLattice& lattice) {
   if (!clues.known.kinds.marks || sentence.decomposed) return;
-  const std::string_view span = sentence.text.substr(sentence.node(0), sentence.node(sentence.size()) - sentence.node(0));
+  const std::string_view span =
+      sentence.text.substr(sentence.node(0), sentence.node(sentence.size()) - sentence.node(0));
   if (span.find("\xE1\xBA") != span.npos || span.find("\xE1\xBB") != span.npos) return;  // U+1E80 to U+1EFF survived
   const float first = evidence(sentence, clues, 0), second = evidence(sentence, clues, 1) - 1;
   if (std::max(first, second) + kPriorOdds < 0) return;

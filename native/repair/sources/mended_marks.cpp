@@ -22,18 +22,20 @@ void add_forms(const Sentence& sentence, const Clues& clues, size_t i, EditLatti
     const Edit edit{token.begin, token.end, kMarksKind, &candidate.marks};
     if (candidate.marks == reading.typed) {
       is_known = true;
-      return lattice.add(candidate.word, letter_case + as_typed, misplaced && is_syllable ? edit : Edit{token.begin, token.end});
+      return lattice.add(candidate.word, letter_case + as_typed,
+                         misplaced && is_syllable ? edit : Edit{token.begin, token.end});
     }
     const bool adds = candidate.marks.includes(reading.typed);
     // Đắk is no regular syllable, but the đc of chat is no word at all.
     if (adds ? !is_syllable && !token.word.letters[0].upper : !may_mend || !is_syllable) return;
-    const float score = network[candidate.mark_class] + clues.mark_score(i, reading.typed, candidate.marks, costs) - (adds ? 0 : capital);
+    const float score = network[candidate.mark_class] + clues.mark_score(i, reading.typed, candidate.marks, costs) -
+                        (adds ? 0 : capital);
     if (!well_spelled || score > as_typed - kFurthest) lattice.add(candidate.word, letter_case + score, edit);
   });
   add_as_english(sentence, clues, i, as_typed / 2, lattice);
   if (is_known) return;
   const float odd = may_mend && !token.word.syllable() ? 2 : 0;
-  lattice.add(kUnknown, as_typed - costs.unknown - odd - sentence.model.prob(0, kUnknown), {token.begin, token.end});
+  lattice.add(kUnknown, as_typed + as_unknown(sentence, -costs.unknown - odd), {token.begin, token.end});
 }
 
 // French has marks too, but on no Vietnamese syllable.

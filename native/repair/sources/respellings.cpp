@@ -16,7 +16,8 @@ constexpr float kSnug = 2, kLoose = -0.3f;
 
 // The letters that scanners, and keyboards for other languages, give for marked ones.
 char accented_base(char32_t code, bool& upper) {
-  static constexpr std::u32string_view kLower = U"äåāǎąëēěėęïîīǐöōőǒøǫüûūůűǔųÿð", kUpper = U"ÄÅĀǍĄËĒĚĖĘÏÎĪǏÖŌŐǑØǪÜÛŪŮŰǓŲŸÐ";
+  static constexpr std::u32string_view kLower = U"äåāǎąëēěėęïîīǐöōőǒøǫüûūůűǔųÿð",
+                                       kUpper = U"ÄÅĀǍĄËĒĚĖĘÏÎĪǏÖŌŐǑØǪÜÛŪŮŰǓŲŸÐ";
   static constexpr std::string_view kBases = "aaaaaeeeeeiiiioooooouuuuuuuyd";
   upper = kUpper.find(code) != kUpper.npos;
   const size_t at = (upper ? kUpper : kLower).find(code);
@@ -64,7 +65,8 @@ class Respeller {
 
   void offer() {
     if (sentence_.readings[i_].spelling) offer_word();
-    else if (token_.kind != TokenKind::foreign || !add_without_foreign_accents()) add_as_typed(sentence_, clues_, i_, 0, lattice_);
+    else if (token_.kind != TokenKind::foreign || !add_without_foreign_accents())
+      add_as_typed(sentence_, clues_, i_, 0, lattice_);
     lattice_.end_row(token_.begin, sentence_.node(i_ + 1));
   }
 
@@ -88,12 +90,14 @@ class Respeller {
     add_as_typed(sentence_, clues_, i_, stretch && reading.typed.any() && !form ? -3 : 0, lattice_);
     if (clues_[i_].english > kSurelyEnglish && reading.spelling->in_english) return;
     if (!may_change) {
-      const bool may_be_form = role != Role::attached && word.size > 1 && !is_syllable && word.letter_case() != Case::mixed;
+      const bool may_be_form =
+          role != Role::attached && word.size > 1 && !is_syllable && word.letter_case() != Case::mixed;
       if (may_be_form && form && !form->acronym) add_forms(typed, clues_.chat - 2 * weights_.capital, false);
       return;
     }
     const float capital = role == Role::opening ? -weights_.capital : 0;
-    if (!(clues_.shouted && form && form->acronym)) add_forms(typed, is_syllable || word.size == 1 ? capital * (1 - clues_.informal) : 0, !clues_.shouted);
+    if (!(clues_.shouted && form && form->acronym))
+      add_forms(typed, is_syllable || word.size == 1 ? capital * (1 - clues_.informal) : 0, !clues_.shouted);
     if (stretch && known_.kinds.chat) {
       const float score = stretch + clues_.chat / 2;
       add_syllables(plain, score, kChatKind);
@@ -104,13 +108,16 @@ class Respeller {
     if (form || word.size > Marks::kMaxLetters) return;
     // Among bare words, too many others fit as well.
     const bool may_be_other = !is_syllable || reading.typed.any() || clues_[i_].dropped < -0.5f;
-    if (may_be_other) add_by_rules(typed, capital - (is_syllable ? weights_.real_word : 0), 0, is_syllable ? 1 : 2, false);
+    if (may_be_other)
+      add_by_rules(typed, capital - (is_syllable ? weights_.real_word : 0), 0, is_syllable ? 1 : 2, false);
     if (!known_.kinds.marks) return;
     if (!is_syllable || !reading.typed.any()) add_as_keystrokes(clues_.error + capital - weights_.telex);
     // A bare word with a capital is too often a foreign name.
     if (word.size < 2 || (capital && !reading.typed.any())) return;
-    if (!is_syllable && (word.size > 2 || reading.typed.any())) add_slips(typed, clues_.error + capital - weights_.slip);
-    if (is_syllable && may_be_other && clues_[i_].fit < kLoose) add_slips(typed, clues_.error + capital - weights_.real_slip);
+    if (!is_syllable && (word.size > 2 || reading.typed.any()))
+      add_slips(typed, clues_.error + capital - weights_.slip);
+    if (is_syllable && may_be_other && clues_[i_].fit < kLoose)
+      add_slips(typed, clues_.error + capital - weights_.real_slip);
   }
 
   // As it was typed, or for a writer who drops marks.
@@ -144,19 +151,22 @@ class Respeller {
       // A listed spelling is never another one that lost its marks, except on a line that has none.
       if (!(form.marks == typed) && (typed.any() || (clues_[i_].form && clues_[i_].dropped < -0.5f))) continue;
       if (!(form.marks == typed) && !form.chat) continue;
-      const float total = score + (form.chat ? clues_.chat : clues_.error) + (form.marks == typed ? 0 : clues_[i_].dropped);
+      const float total =
+          score + (form.chat ? clues_.chat : clues_.error) + (form.marks == typed ? 0 : clues_[i_].dropped);
       for (const Expansion& expansion : form.expansions) {
         if (expansion.rude && !among_coarse_words()) continue;
         Word first;
         const bool is_name = first.parse(expansion.text.substr(0, expansion.text.find(' '))) && first.letters[0].upper;
-        if (names_too || !is_name) add_expansion(sentence_, i_, i_ + 1, expansion, total, form.chat ? kChatKind : kMarksKind, lattice_);
+        if (names_too || !is_name)
+          add_expansion(sentence_, i_, i_ + 1, expansion, total, form.chat ? kChatKind : kMarksKind, lattice_);
       }
     }
   }
 
   bool among_coarse_words() const {
     for (size_t other = i_ - std::min(i_, kToneReach); other < std::min(sentence_.size(), i_ + kToneReach); ++other) {
-      if (other != i_ && sentence_.readings[other].spelling && known_.spellings.is_coarse(sentence_.tokens[other].word)) return true;
+      if (other != i_ && sentence_.readings[other].spelling && known_.spellings.is_coarse(sentence_.tokens[other].word))
+        return true;
     }
     return false;
   }
@@ -184,7 +194,8 @@ class Respeller {
       float marks = clues_.mark_score(i_, typed, candidate.marks, weights_.by_ngrams);
       // Whoever types a word so loosely may well leave off its marks too.
       if (kind == kChatKind && candidate.marks.includes(typed)) marks = std::max(marks, -1.5f);
-      if (score + marks > kLeastScore) lattice_.add(candidate.word, score + marks, {token_.begin, token_.end, kind, nullptr, text});
+      if (score + marks > kLeastScore)
+        lattice_.add(candidate.word, score + marks, {token_.begin, token_.end, kind, nullptr, text});
     });
   }
 
@@ -251,10 +262,13 @@ class Respeller {
       if (at == word.size) break;
       const auto beside = [&](int other) {
         if (other < 0 || other >= word.size) return false;
-        return word.letters[other].base == word.letters[at].base || neighbours_on_keyboard(word.letters[other].base, word.letters[at].base);
+        return word.letters[other].base == word.letters[at].base ||
+               neighbours_on_keyboard(word.letters[other].base, word.letters[at].base);
       };
-      const bool is_tone_key = at + 1 == word.size && std::string_view("fjrsxwz").find(word.letters[at].base) != std::string_view::npos;
-      add_syllables(letters.replaced(at, 1, nullptr, 0), score + (beside(at - 1) || beside(at + 1) || is_tone_key ? -0.3f : -1.3f), kMarksKind);
+      const bool is_tone_key =
+          at + 1 == word.size && std::string_view("fjrsxwz").find(word.letters[at].base) != std::string_view::npos;
+      add_syllables(letters.replaced(at, 1, nullptr, 0),
+                    score + (beside(at - 1) || beside(at + 1) || is_tone_key ? -0.3f : -1.3f), kMarksKind);
       if (at + 1 == word.size || word.letters[at].base == word.letters[at + 1].base) continue;
       const Letter swapped[] = {word.letters[at + 1], word.letters[at]};
       add_syllables(letters.replaced(at, 2, swapped, 2), score, kMarksKind);
@@ -273,7 +287,8 @@ class Respeller {
     if (typed.tone) keys += " fsrxj"[typed.tone];
     const auto keyed = press_keys(keys, InputMethod::telex);
     if (keyed && keyed->word.size < typed.word.size) {
-      add_syllables(Letters(keyed->word), score - 0.5f * float(keyed->liberties) - 2 * float(keyed->corrections), kMarksKind);
+      add_syllables(Letters(keyed->word), score - 0.5f * float(keyed->liberties) - 2 * float(keyed->corrections),
+                    kMarksKind);
     }
   }
 

@@ -1,6 +1,6 @@
 // The repairer's sources of candidates. Each reads the clues of the sentence in hand, so a thread has its own.
 //
-// Their edits are brief, and Repairer writes them out: `text` takes the letter case of what it replaces, and an
+// Their edits are brief, and Pass writes them out: `text` takes the letter case of what it replaces, and an
 // edit of the kind "spacing" that changes nothing stands for a space before its span.
 #pragma once
 
@@ -17,6 +17,11 @@ void offer_respellings(const Sentence& sentence, const Clues& clues, EditLattice
 
 // The last pass.
 void offer_mended_marks(const Sentence& sentence, const Clues& clues, EditLattice& lattice);
+
+// The score that gives <unk> this log10 frequency.
+inline float as_unknown(const Sentence& sentence, float frequency) {
+  return frequency - bounded(sentence.model.prob(0, kUnknown));
+}
 
 // Adds to the open row the token as it is, and as English. `bonus` is added to the scores.
 void add_as_typed(const Sentence& sentence, const Clues& clues, size_t token, float bonus, EditLattice& lattice);

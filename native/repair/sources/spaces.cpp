@@ -89,7 +89,8 @@ bool in_run_without_spaces(const Sentence& sentence, const Token& token) {
   const Characters run(text, begin, end);
   // "vui,buồn,giận,thương" has all its syllables apart.
   size_t longest = 0;
-  for (size_t at = 0, length = 0; at < run.size(); ++at) longest = std::max(longest, length = run.letters[at].base ? length + 1 : 0);
+  for (size_t at = 0, length = 0; at < run.size(); ++at)
+    longest = std::max(longest, length = run.letters[at].base ? length + 1 : 0);
   if (longest < 2 * kLongestSyllable) return false;
   const RoughCut cut(run, sentence.lexicon);
   if (cut.letters < kLongRun || cut.per_letter() < kLeastAmongNames) return false;
@@ -107,7 +108,8 @@ class Splitter {
     if (RoughCut(characters_, sentence_.lexicon).per_letter() < kLeastAmongNames) return;
     for (size_t at = 0; at < characters_.size(); ++at) {
       characters_.for_each_word(at, kLongestSyllable, [&](const Word& word, size_t end) {
-        if (end - at < characters_.size() && (word.size > 1 || word.marked())) add_known(word, at, end, at ? kNextSpace : first_score, true);
+        if (end - at < characters_.size() && (word.size > 1 || word.marked()))
+          add_known(word, at, end, at ? kNextSpace : first_score, true);
         end_row(at, end);
       });
     }
@@ -153,9 +155,13 @@ class Splitter {
     const auto byte = [&](size_t i) { return i < characters_.size() ? sentence_.text[characters_.starts[i]] : ' '; };
     size_t end = at + 1;
     Token other;
-    other.kind = is_ascii_digit(byte(at)) ? TokenKind::number : byte(at) & 0x80 ? TokenKind::foreign : TokenKind::punctuation;
+    other.kind = is_ascii_digit(byte(at)) ? TokenKind::number
+                 : byte(at) & 0x80        ? TokenKind::foreign
+                                          : TokenKind::punctuation;
     if (other.kind == TokenKind::number) {
-      while (is_ascii_digit(byte(end)) || (!characters_.letters[std::min(end, characters_.size() - 1)].base && is_ascii_digit(byte(end + 1)))) ++end;
+      while (is_ascii_digit(byte(end)) ||
+             (!characters_.letters[std::min(end, characters_.size() - 1)].base && is_ascii_digit(byte(end + 1))))
+        ++end;
     }
     other.begin = characters_.starts[at];
     other.end = characters_.starts[end];
@@ -180,11 +186,13 @@ class Splitter {
   // One consonant straight after a number.
   bool is_unit(size_t at, size_t end) const {
     const Letter letter = characters_.letters[at];
-    return at && end == at + 1 && letter.base && !letter.vowel() && is_ascii_digit(sentence_.text[characters_.starts[at - 1]]);
+    return at && end == at + 1 && letter.base && !letter.vowel() &&
+           is_ascii_digit(sentence_.text[characters_.starts[at - 1]]);
   }
 
   void end_row(size_t at, size_t end) {
-    lattice_.end_row(characters_.starts[at], end < characters_.size() ? characters_.starts[end] : sentence_.node(i_ + 1));
+    lattice_.end_row(characters_.starts[at],
+                     end < characters_.size() ? characters_.starts[end] : sentence_.node(i_ + 1));
   }
 
   bool token_is_bare() const { return token_.end - token_.begin == characters_.size(); }
@@ -241,7 +249,9 @@ void offer_joins(const Sentence& sentence, const Clues& clues, size_t first, con
     std::copy_n(token.word.letters, token.word.size, joined.letters + joined.size);
     joined.size += token.word.size;
     any_broken |= !whole[i];
-    if (i == first || !any_broken || joined.letter_case() == Case::mixed || (joined.letter_case() == Case::upper && !clues.shouted)) continue;
+    if (i == first || !any_broken || joined.letter_case() == Case::mixed ||
+        (joined.letter_case() == Case::upper && !clues.shouted))
+      continue;
     const Marks typed(joined);
     if (typed.tone && typed.tone_position < 0) return;
     std::string spelled;

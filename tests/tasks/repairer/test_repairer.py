@@ -1,3 +1,4 @@
+import io
 import pickle
 import random
 import unicodedata
@@ -93,6 +94,7 @@ def test_several_kinds_at_once(repairer, typed, meant):
         "gọi hàm getUserAccountInformationFromDatabase với mã 9f86d081884c7d659a2feaa0c55ad015",
         "Je ne sais pas, ça va très bien.",
         "x = 5, y = 3 thì z bằng mấy",
+        "đi đi đi đi đi đi đi đi đi đi đi đi",
         "mua online trên Shopee, dùng Samsung và uống Vinamilk",
         "for (i = 0 ; i < n ; i++) x = a ? b : c;",
         "Tỉ số 1 : 2, lãi 3,5% lúc 10:30 ở TP.HCM.",
@@ -172,6 +174,19 @@ def test_it_takes_what_restore_takes(repairer):
 def test_a_pickle_keeps_the_options():
     copy = pickle.loads(pickle.dumps(Repairer(only="chat", words={"sp": "sư phụ", "ko": None})))
     assert copy.repair("sp ko bít ,nha") == "sư phụ ko biết ,nha"
+
+
+def test_a_file_takes_a_repairer():
+    output, table = io.BytesIO(), "id,text\nko,ko bít\n".encode()
+    chuviet.repair_file(io.BytesIO(table), output, column="text", repairer=Repairer(words=["bít"]))
+    assert output.getvalue().decode() == "id,text\nko,không bít\n"
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_model_without_smoothing_gives_a_result(order):
+    model = LanguageModel.train(["tôi không đi học", "Tôi được đi"], order, smoothing="mle")
+    result = Repairer(model, words={"x": "lạ lùng"}).analyze("tôi đi hoc, toidihoc xyz x")
+    assert result.text.startswith("tôi đi") and all(0 <= edit.confidence <= 1 for edit in result.edits)
 
 
 def test_a_users_own_model_decides():
