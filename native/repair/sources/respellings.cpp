@@ -64,60 +64,69 @@ class Respeller {
         token_(sentence.tokens[token]), lattice_(lattice) {}
 
   void offer() {
-    if (sentence_.readings[i_].spelling) offer_word();
-    else if (token_.kind != TokenKind::foreign || !add_without_foreign_accents())
+    if (sentence_.readings[i_].spelling) {
+      offer_word();
+    } else if (token_.kind != TokenKind::foreign || !add_without_foreign_accents()) {
       add_as_typed(sentence_, clues_, i_, 0, lattice_);
+    }
     lattice_.end_row(token_.begin, sentence_.node(i_ + 1));
   }
 
  private:
   void offer_word() {
-    const Word& word = token_.word;
-    const Reading& reading = sentence_.readings[i_];
-    const Role role = clues_[i_].role;
-    const Form* form = clues_[i_].form;
-    const bool may_change = role == Role::ordinary || role == Role::opening;
+    const TokenClues& clues = clues_[i_];
+    const bool may_change = clues.role == Role::ordinary || clues.role == Role::opening;
     const bool is_syllable = is_known_syllable();
-    if (is_syllable && !form && clues_[i_].fit > kSnug && clues_[i_].dropped < -1) {
-      if (may_change) add_misspellings();
+    if (may_change && is_syllable) add_misspellings();
+    if (is_syllable && !clues.form && clues.fit > kSnug && clues.dropped < -1) {
       return add_as_typed(sentence_, clues_, i_, 0, lattice_);
     }
     add_own_forms(is_syllable, may_change);
-    const Letters typed(word);
-    Letters plain = typed;
-    const float stretch = is_syllable || role == Role::attached ? 0 : unstretch(plain);
+    Letters plain(token_.word);
+    const float stretch = is_syllable || clues.role == Role::attached ? 0 : unstretch(plain);
     // The n-grams may know quáaa, but that is no reason to keep it.
-    add_as_typed(sentence_, clues_, i_, stretch && reading.typed.any() && !form ? -3 : 0, lattice_);
-    if (clues_[i_].english > kSurelyEnglish && reading.spelling->in_english) return;
-    if (!may_change) {
-      const bool may_be_form =
-          role != Role::attached && word.size > 1 && !is_syllable && word.letter_case() != Case::mixed;
-      if (may_be_form && form && !form->acronym) add_forms(typed, clues_.chat - 2 * weights_.capital, false);
-      return;
+    add_as_typed(sentence_, clues_, i_, stretch && token_.word.marked() && !clues.form ? -3 : 0, lattice_);
+    if (clues.english > kSurelyEnglish && sentence_.readings[i_].spelling->in_english) return;
+    add_own_meanings(is_syllable, may_change);
+    if (may_change && stretch && known_.kinds.chat) add_unstretched(plain, stretch);
+    if (may_change && !clues.form && token_.word.size <= Marks::kMaxLetters) add_mistypings(is_syllable);
+  }
+
+  float capital() const { return clues_[i_].role == Role::opening ? -weights_.capital : 0; }
+
+  void add_own_meanings(bool is_syllable, bool may_change) {
+    const Word& word = token_.word;
+    const Form* form = clues_[i_].form;
+    if (may_change) {
+      if (clues_.shouted && form && form->acronym) return;
+      const bool may_be_name = is_syllable || word.size == 1;
+      return add_forms(Letters(word), may_be_name ? capital() * (1 - clues_.informal) : 0, !clues_.shouted);
     }
-    const float capital = role == Role::opening ? -weights_.capital : 0;
-    if (!(clues_.shouted && form && form->acronym))
-      add_forms(typed, is_syllable || word.size == 1 ? capital * (1 - clues_.informal) : 0, !clues_.shouted);
-    if (stretch && known_.kinds.chat) {
-      const float score = stretch + clues_.chat / 2;
-      add_syllables(plain, score, kChatKind);
-      add_forms(plain, score + (stretch == kLongStretch), true);
-      if (plain.word.size <= Marks::kMaxLetters) add_by_rules(plain, score + capital, 0, 1, true);
-    }
-    if (is_syllable) add_misspellings();
-    if (form || word.size > Marks::kMaxLetters) return;
+    // Ko and ĐC are no names, wherever they stand.
+    if (!form || form->acronym || is_syllable || word.size == 1 || word.letter_case() == Case::mixed) return;
+    if (clues_[i_].role != Role::attached) add_forms(Letters(word), clues_.chat - 2 * weights_.capital, false);
+  }
+
+  void add_unstretched(const Letters& plain, float stretch) {
+    const float score = stretch + clues_.chat / 2;
+    add_syllables(plain, score, kChatKind);
+    add_forms(plain, score + (stretch == kLongStretch), true);
+    if (plain.word.size <= Marks::kMaxLetters) add_by_rules(plain, score + capital(), 0, 1, true);
+  }
+
+  void add_mistypings(bool is_syllable) {
+    const Letters typed(token_.word);
+    const bool marked = token_.word.marked();
     // Among bare words, too many others fit as well.
-    const bool may_be_other = !is_syllable || reading.typed.any() || clues_[i_].dropped < -0.5f;
-    if (may_be_other)
-      add_by_rules(typed, capital - (is_syllable ? weights_.real_word : 0), 0, is_syllable ? 1 : 2, false);
+    const bool may_be_other = !is_syllable || marked || clues_[i_].dropped < -0.5f;
+    if (may_be_other) add_by_rules(typed, capital() - is_syllable * weights_.real_word, 0, 2 - is_syllable, false);
     if (!known_.kinds.marks) return;
-    if (!is_syllable || !reading.typed.any()) add_as_keystrokes(clues_.error + capital - weights_.telex);
+    const float score = clues_.error + capital();
+    if (!is_syllable || !marked) add_as_keystrokes(score - weights_.telex);
     // A bare word with a capital is too often a foreign name.
-    if (word.size < 2 || (capital && !reading.typed.any())) return;
-    if (!is_syllable && (word.size > 2 || reading.typed.any()))
-      add_slips(typed, clues_.error + capital - weights_.slip);
-    if (is_syllable && may_be_other && clues_[i_].fit < kLoose)
-      add_slips(typed, clues_.error + capital - weights_.real_slip);
+    if (typed.word.size < 2 || (capital() && !marked)) return;
+    if (!is_syllable && (typed.word.size > 2 || marked)) add_slips(typed, score - weights_.slip);
+    if (is_syllable && may_be_other && clues_[i_].fit < kLoose) add_slips(typed, score - weights_.real_slip);
   }
 
   // As it was typed, or for a writer who drops marks.
@@ -173,7 +182,7 @@ class Respeller {
 
   void add_misspellings() {
     if (!known_.kinds.marks) return;
-    const float score = clues_.error - weights_.pair - (clues_[i_].role == Role::opening ? weights_.capital : 0);
+    const float score = clues_.error - weights_.pair + capital();
     for (const bool is_first : {false, true}) {
       const size_t first = i_ - !is_first;
       if (first >= sentence_.size() || first + 1 == sentence_.size()) continue;
