@@ -9,14 +9,17 @@ from statistics import fmean
 
 from benchmarks.keystrokes import STYLES
 from benchmarks.measure import print_table
+from benchmarks.repair_damage import Damage
 from chuviet import (
     Restorer,
     Segmenter,
     Tagger,
     evaluate_entities,
+    evaluate_repair,
     evaluate_restoration,
     evaluate_segmentation,
     normalize,
+    repair,
     strip,
     suggest,
 )
@@ -37,6 +40,12 @@ def restoration(fast, lines):
 def left_alone(fast):
     """Accented lines that stay as they are."""
     return 100 * fmean(map(str.__eq__, TEXTS, Restorer(fast=fast).restore(TEXTS)))
+
+
+def repair_of(kind):
+    """Error reduction, with one word of each line damaged."""
+    damage = Damage(TEXTS)
+    return evaluate_repair([damage.one_word(text, kind) for text in TEXTS], TEXTS).error_reduction
 
 
 def keystrokes(method):
@@ -77,6 +86,9 @@ MEASURES = {
     },
     "restore: accented lines left alone": partial(left_alone, False),
     "restore --fast: accented lines left alone": partial(left_alone, True),
+    "repair: wrong marks": partial(repair_of, "wrong_mark"),
+    "repair: slips": partial(repair_of, "slip"),
+    "repair: right lines left alone": lambda: 100 * fmean(map(str.__eq__, TEXTS, repair(TEXTS))),
     "keystrokes: Telex": partial(keystrokes, "telex"),
     "keystrokes: VNI": partial(keystrokes, "vni"),
     "suggest: as written": partial(suggestion, str, 0),

@@ -18,6 +18,9 @@ FLOORS = {
     "restore --fast: news": 96.5,
     "restore: accented lines left alone": 99.5,
     "restore --fast: accented lines left alone": 99.5,
+    "repair: wrong marks": 65.0,
+    "repair: slips": 75.0,
+    "repair: right lines left alone": 97.5,  # three of the lines are chat
     "keystrokes: Telex": 99.8,
     "keystrokes: VNI": 99.8,
     "suggest: as written": 31.0,
