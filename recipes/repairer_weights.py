@@ -37,7 +37,7 @@ NEWS, CONVERSATION = ("news_baomoi", "news_dantri", "news_vnexpress"), ("fiction
 # What each kind of line weighs. Spoiling a right one is far worse than missing an error.
 RIGHT_NEWS, RIGHT_LITERATURE, COMMENTS = 20.0, 8.0, 1.0
 ONE_ERROR = {"wrong_mark": 1.0, "hook_for_tilde": 0.3, "regional": 0.3, "slip": 0.2}
-# For each word of a comment, as estimated by reading the corpus's comments.
+# For each word of a comment. These are rough estimates, as no labelled comments may be trained on.
 # Short forms take the table's rates.
 COMMENT_ERRORS = {"wrong_mark": 0.004, "hook_for_tilde": 0.03, "regional": 0.004, "slip": 0.003}
 GLUED, DROP_RATES = 0.002, [0.0] * 10 + [0.03] * 7 + [0.4, 1.0, 1.0]
