@@ -101,6 +101,18 @@ def test_sound_lines_stay(line):
     assert encoding_edits(line) == []
 
 
+@pytest.mark.parametrize(
+    "markup",
+    ["<p>1 &lt; 2 &amp; 3 &#62; 2</p>", "<a title='&quot;&#39;'>", "&lt;script&gt;", "&amp;lt;/b&#x3E;"],
+)
+def test_escaped_text_never_becomes_markup(markup):
+    assert mended(f"{markup} ch&agrave;o Viá»‡t") == f"{markup} chào Việt"
+
+
+def test_escapes_are_decoded_where_there_are_no_tags():
+    assert mended("&quot;A &amp; B&quot; &lt;3") == '"A & B" <3'
+
+
 def test_sound_lines_and_old_fonts_do_not_import_ftfy():
     code = (
         "import sys; from chuviet.tasks.repairer._encoding import encoding_edits as edits\n"

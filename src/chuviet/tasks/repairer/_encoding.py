@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 from chuviet import _native
 from chuviet._unicode import normal_form
-from chuviet.tasks._edits import Edit
+from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks.repairer._edits import RepairEdit, composed, edited
 from chuviet.tasks.repairer._misread import misread_edits
 from chuviet.text import _encode
@@ -15,6 +15,8 @@ from chuviet.text._old_fonts import recognised_changes
 
 _LINE = re.compile(r"[^\r\n]+")
 _ENTITY = re.compile(r"(?P<link>(?:https?://|www\.)[^\s<>\"']++)|&(?:amp;){0,8}#?[0-9A-Za-z]{1,24};")
+_TAG = re.compile("<[A-Za-z/!?]")
+_MARKUP = frozenset("<>&\"'")
 _MOST_LAYERS = 4
 _LOST_BYTE = re.compile("[a-z]Ã ")  # the only sign of damage that native code does not look for
 
@@ -54,10 +56,16 @@ def _as_repairs(edits: Iterable[Edit]) -> list[RepairEdit]:
     return [RepairEdit(*edit, "encoding", 1.0) for edit in edits]
 
 
-def _entity_edits(line: str) -> Iterator[Edit]:
-    for found in _ENTITY.finditer(line) if "&" in line else ():
-        if not found["link"] and (character := _unescaped(found[0])):
-            yield Edit(*found.span(), character)
+def _entity_edits(line: str) -> list[Edit]:
+    edits = [
+        Edit(*found.span(), character)
+        for found in (_ENTITY.finditer(line) if "&" in line else ())
+        if not found["link"] and (character := _unescaped(found[0]))
+    ]
+    # Escaped text must not become markup, whether the tags are real or are themselves escaped.
+    if edits and _TAG.search(apply_edits(line, edits)):
+        return [edit for edit in edits if _MARKUP.isdisjoint(edit.text)]
+    return edits
 
 
 @lru_cache(maxsize=1 << 10)
