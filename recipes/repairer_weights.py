@@ -169,7 +169,7 @@ def main() -> None:
         )
 
     for name in costs._fields:
-        left = name == "literal" or (name == "distrust" and options.costs != "network")
+        left = name == "distrust" and options.costs != "network"
         if name in options.only if options.only else not left:
             measure = surprise if name == "sharpness" else loss
             costs = tune(costs, name, lambda tried, measure=measure: measured(measure, tried))

@@ -10,7 +10,7 @@ class TokenCosts(NamedTuple):
     edited_chat: float = 3.5
     edited_error: float = 1.0
     literary: float = 2.0
-    literal: float = 1.0  # set by studying real comments; the recipe leaves it
+    literal: float = 0.0
     rule: float = 0.0
     real_word: float = 0.0
     pair: float = 0.0
@@ -29,7 +29,7 @@ class MarkCosts(NamedTuple):
     both: float = 5.5
     partial: float = 3.2
     dropped: float = 1.4
-    informal: float = 0.7
+    informal: float = 0.0
     caution: float = 0.8
     unknown: float = 7.5
     distrust: float = 0.0
@@ -39,6 +39,6 @@ class MarkCosts(NamedTuple):
 TOKENS = TokenCosts()
 BY_NGRAMS = MarkCosts()
 WITH_NETWORK = MarkCosts(
-    swap=5.4, tone=5.7, shape=6.9, both=9.5, partial=6.6, dropped=2.0, informal=0.4, caution=1.5, unknown=5.1,
+    swap=5.4, tone=5.7, shape=6.9, both=9.5, partial=6.6, dropped=2.0, informal=0.6, caution=1.5, unknown=5.1,
     distrust=5.2, sharpness=0.45,
 )  # fmt: skip
