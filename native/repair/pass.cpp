@@ -92,11 +92,11 @@ void Pass::settle_tokens(std::string_view line, Style style, Changes& changes) {
 
 void Pass::settle_window(Sentence& sentence, Style style, Changes& changes) {
   sentence.read();
-  clues_.read(sentence, style);
+  evidence_.read(sentence, style);
   lattice_.clear(sentence.size());
   for (const auto offer : {offer_user_words, offer_lost_letters, offer_spaces, offer_respellings})
-    offer(sentence, clues_, lattice_);
-  choose(sentence, kTokenSearch, clues_.known.weights.by_ngrams.sharpness, changes);
+    offer(sentence, evidence_, lattice_);
+  choose(sentence, kTokenSearch, evidence_.known.weights.by_ngrams.sharpness, changes);
   sentence.tokens.clear();
 }
 
@@ -105,7 +105,8 @@ void Pass::mend_marks(std::string_view text, const std::vector<Style>& styles, c
   // The network would trust any mark that it saw, so it reads the bare letters.
   const MarkScorer scorer = [&](const std::string& keys) { return restorer_.network(strip_marks(keys)); };
   NetworkScores network_scores(scorer, text, kMaxTokens, false);
-  Sentence sentence(restorer_.model, restorer_.lexicon, 0, text);
+  const float unknown = std::min(0.0f, restorer_.weights.unknown_word - restorer_.model.prob(0, kUnknown));
+  Sentence sentence(restorer_.model, restorer_.lexicon, unknown, text);
   size_t line = 0, counted = 0;
   for (SentenceReader reader(text, kMaxTokens, SentenceReader::Escapes::skipped); reader.next(sentence.tokens);) {
     line += std::count(text.begin() + counted, text.begin() + sentence.node(0), '\n');
@@ -113,11 +114,25 @@ void Pass::mend_marks(std::string_view text, const std::vector<Style>& styles, c
     split_glued(text, sentence.tokens, sentence.glued_runs);
     sentence.read();
     if (restorer_.network) sentence.network_scores = network_scores.next(sentence.size());
-    clues_.read(sentence, styles[line], settled);
+    evidence_.read(sentence, styles[line], settled);
     lattice_.clear(sentence.size());
-    offer_mended_marks(sentence, clues_, lattice_);
-    choose(sentence, kMarkSearch, clues_.known.weights.final.sharpness, changes);
+    offer_names_and_places(sentence);
+    offer_mended_marks(sentence, evidence_, lattice_);
+    choose(sentence, kMarkSearch, evidence_.known.weights.final.sharpness, changes);
   }
+}
+
+// The restorer's own sources know them. Their marks cost what this writer's other marks do.
+void Pass::offer_names_and_places(Sentence& sentence) {
+  float dropped = kFinished;
+  for (size_t i = 0; i < sentence.size(); ++i) {
+    if (evidence_[i].role == Role::kept) lattice_.claim(i);
+    dropped = std::max(dropped, evidence_[i].dropped);
+  }
+  if (dropped == kFinished || in_another_language(sentence)) return;
+  sentence.mark_cost = -evidence_.known.weights.final.dropped * dropped;
+  // The last source gives each word its marks, which the repairer does for itself.
+  for (size_t i = 0; i + 1 < restorer_.sources.size(); ++i) restorer_.sources[i]->offer(sentence, lattice_);
 }
 
 void Pass::choose(const Sentence& sentence, const SearchOptions& search, float sharpness, Changes& changes) {
@@ -144,9 +159,10 @@ void Pass::choose(const Sentence& sentence, const SearchOptions& search, float s
   }
   for (size_t i = 0; i < chosen.size(); ++i) {
     const Edit& edit = edits[chosen[i]];
-    std::string text = text_of(sentence, edit, clues_.shouted);
+    std::string text = text_of(sentence, edit, evidence_.shouted);
     if (text == sentence.text.substr(edit.begin, edit.end - edit.begin)) continue;
-    changes.push_back({edit.begin, edit.end, std::move(text), edit.kind, std::min(confidences[i], 1.0)});
+    const char* kind = edit.kind == kNameKind || edit.kind == kPlaceKind ? kMarksKind : edit.kind;
+    changes.push_back({edit.begin, edit.end, std::move(text), kind, std::min(confidences[i], 1.0)});
   }
 }
 

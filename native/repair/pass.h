@@ -2,7 +2,7 @@
 #pragma once
 
 #include "repair/change.h"
-#include "repair/clues.h"
+#include "repair/evidence.h"
 #include "restore/restorer.h"
 
 namespace chuviet {
@@ -12,7 +12,7 @@ class Pass {
  public:
   // Confidences cost a second, wider search. Without them, each is 1.
   Pass(const Restorer& restorer, const Knowledge& known, bool with_confidences)
-      : restorer_(restorer), clues_(known), decoder_(restorer.model), with_confidences_(with_confidences) {}
+      : restorer_(restorer), evidence_(known), decoder_(restorer.model), with_confidences_(with_confidences) {}
 
   void settle_tokens(std::string_view line, Style style, Changes& changes);
   // There is a style for each line of the text. What is `settled` stays as it is.
@@ -21,10 +21,11 @@ class Pass {
 
  private:
   void settle_window(Sentence& sentence, Style style, Changes& changes);
+  void offer_names_and_places(Sentence& sentence);
   void choose(const Sentence& sentence, const SearchOptions& search, float sharpness, Changes& changes);
 
   const Restorer& restorer_;
-  Clues clues_;
+  Evidence evidence_;
   EditLattice lattice_;
   Decoder decoder_;
   const bool with_confidences_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "repair/change.h"
-#include "repair/clues.h"
+#include "repair/evidence.h"
 #include "restore/restorer.h"
 
 namespace chuviet {

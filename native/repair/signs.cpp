@@ -85,7 +85,8 @@ class SignSpacer {
       const bool before_capital = is_word(i + 1) && tokens_[i + 1].word.letter_case() == Case::title;
       const bool after_lower =
           !is_word(i - 1) || (is_syllable(i - 1) && tokens_[i - 1].word.letter_case() != Case::upper);
-      const bool both_syllables = is_syllable(i - 1) && is_syllable(i + 1) && after_lower;
+      const bool is_suffix = !touches(i) && is_word(i + 1) && !tokens_[i + 1].word.marked();  // .com
+      const bool both_syllables = is_syllable(i - 1) && is_syllable(i + 1) && after_lower && !is_suffix;
       const bool before_text = is_word(i + 1) || is_number(i + 1);
       const bool apart = sign == ","   ? before_text && (is_syllable(i - 1) || is_syllable(i + 1) ||
                                                          (is_word(i + 1) && tokens_[i + 1].word.size > 2))

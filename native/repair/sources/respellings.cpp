@@ -59,56 +59,56 @@ struct Letters {
 
 class Respeller {
  public:
-  Respeller(const Sentence& sentence, const Clues& clues, size_t token, EditLattice& lattice)
-      : sentence_(sentence), clues_(clues), known_(clues.known), weights_(known_.weights), i_(token),
+  Respeller(const Sentence& sentence, const Evidence& evidence, size_t token, EditLattice& lattice)
+      : sentence_(sentence), evidence_(evidence), known_(evidence.known), weights_(known_.weights), i_(token),
         token_(sentence.tokens[token]), lattice_(lattice) {}
 
   void offer() {
     if (sentence_.readings[i_].spelling) {
       offer_word();
     } else if (token_.kind != TokenKind::foreign || !add_without_foreign_accents()) {
-      add_as_typed(sentence_, clues_, i_, 0, lattice_);
+      add_as_typed(sentence_, evidence_, i_, 0, lattice_);
     }
     lattice_.end_row(token_.begin, sentence_.node(i_ + 1));
   }
 
  private:
   void offer_word() {
-    const TokenClues& clues = clues_[i_];
-    const bool may_change = clues.role == Role::ordinary || clues.role == Role::opening;
+    const TokenEvidence& evidence = evidence_[i_];
+    const bool may_change = evidence.role == Role::ordinary || evidence.role == Role::opening;
     const bool is_syllable = is_known_syllable();
     if (may_change && is_syllable) add_misspellings();
-    if (is_syllable && !clues.form && clues.fit > kSnug && clues.dropped < -1) {
-      return add_as_typed(sentence_, clues_, i_, 0, lattice_);
+    if (is_syllable && !evidence.form && evidence.fit > kSnug && evidence.dropped < -1) {
+      return add_as_typed(sentence_, evidence_, i_, 0, lattice_);
     }
     add_own_forms(is_syllable, may_change);
     Letters plain(token_.word);
-    const float stretch = is_syllable || clues.role == Role::attached ? 0 : unstretch(plain);
+    const float stretch = is_syllable || evidence.role == Role::attached ? 0 : unstretch(plain);
     // The n-grams may know quáaa, but that is no reason to keep it.
-    add_as_typed(sentence_, clues_, i_, stretch && token_.word.marked() && !clues.form ? -3 : 0, lattice_);
-    if (clues.english > kSurelyEnglish && sentence_.readings[i_].spelling->in_english) return;
+    add_as_typed(sentence_, evidence_, i_, stretch && token_.word.marked() && !evidence.form ? -3 : 0, lattice_);
+    if (evidence.english > kSurelyEnglish && sentence_.readings[i_].spelling->in_english) return;
     add_own_meanings(is_syllable, may_change);
     if (may_change && stretch && known_.kinds.chat) add_unstretched(plain, stretch);
-    if (may_change && !clues.form && token_.word.size <= Marks::kMaxLetters) add_mistypings(is_syllable);
+    if (may_change && !evidence.form && token_.word.size <= Marks::kMaxLetters) add_mistypings(is_syllable);
   }
 
-  float capital() const { return clues_[i_].role == Role::opening ? -weights_.capital : 0; }
+  float capital() const { return evidence_[i_].role == Role::opening ? -weights_.capital : 0; }
 
   void add_own_meanings(bool is_syllable, bool may_change) {
     const Word& word = token_.word;
-    const Form* form = clues_[i_].form;
+    const Form* form = evidence_[i_].form;
     if (may_change) {
-      if (clues_.shouted && form && form->acronym) return;
+      if (evidence_.shouted && form && form->acronym) return;
       const bool may_be_name = is_syllable || word.size == 1;
-      return add_forms(Letters(word), may_be_name ? capital() * (1 - clues_.informal) : 0, !clues_.shouted);
+      return add_forms(Letters(word), may_be_name ? capital() * (1 - evidence_.informal) : 0, !evidence_.shouted);
     }
     // Ko and ĐC are no names, wherever they stand.
     if (!form || form->acronym || is_syllable || word.size == 1 || word.letter_case() == Case::mixed) return;
-    if (clues_[i_].role != Role::attached) add_forms(Letters(word), clues_.chat - 2 * weights_.capital, false);
+    if (evidence_[i_].role != Role::attached) add_forms(Letters(word), evidence_.chat - 2 * weights_.capital, false);
   }
 
   void add_unstretched(const Letters& plain, float stretch) {
-    const float score = stretch + clues_.chat / 2;
+    const float score = stretch + evidence_.chat / 2;
     add_syllables(plain, score, kChatKind);
     add_forms(plain, score + (stretch == kLongStretch), true);
     if (plain.word.size <= Marks::kMaxLetters) add_by_rules(plain, score + capital(), 0, 1, true);
@@ -118,26 +118,26 @@ class Respeller {
     const Letters typed(token_.word);
     const bool marked = token_.word.marked();
     // Among bare words, too many others fit as well.
-    const bool may_be_other = !is_syllable || marked || clues_[i_].dropped < -0.5f;
+    const bool may_be_other = !is_syllable || marked || evidence_[i_].dropped < -0.5f;
     if (may_be_other) add_by_rules(typed, capital() - is_syllable * weights_.real_word, 0, 2 - is_syllable, false);
     if (!known_.kinds.marks) return;
-    const float score = clues_.error + capital();
+    const float score = evidence_.error + capital();
     if (!is_syllable || !marked) add_as_keystrokes(score - weights_.telex);
     // A bare word with a capital is too often a foreign name.
     if (typed.word.size < 2 || (capital() && !marked)) return;
     if (!is_syllable && (typed.word.size > 2 || marked)) add_slips(typed, score - weights_.slip);
-    if (is_syllable && may_be_other && clues_[i_].fit < kLoose) add_slips(typed, score - weights_.real_slip);
+    if (is_syllable && may_be_other && evidence_[i_].fit < kLoose) add_slips(typed, score - weights_.real_slip);
   }
 
   // As it was typed, or for a writer who drops marks.
   bool is_known_syllable() const {
-    if (known_.spellings.syllable(clues_[i_].word)) return true;
+    if (known_.spellings.syllable(evidence_[i_].word)) return true;
     const Marks& typed = sentence_.readings[i_].typed;
     bool is_syllable = false;
     for_each_candidate(sentence_.lexicon, token_.word, [&](const Candidate& candidate) {
       is_syllable |= candidate.marks.includes(typed) && known_.spellings.syllable(candidate.word);
     });
-    return is_syllable && clues_[i_].dropped > -1;
+    return is_syllable && evidence_[i_].dropped > -1;
   }
 
   // The same letters with other marks. These only give context: the last pass chooses marks.
@@ -146,7 +146,7 @@ class Respeller {
     for_each_candidate(sentence_.lexicon, token_.word, [&](const Candidate& candidate) {
       if (candidate.marks == typed || !known_.spellings.syllable(candidate.word)) return;
       if (!may_change && !candidate.marks.includes(typed)) return;
-      const float score = clues_.mark_score(i_, typed, candidate.marks, weights_.by_ngrams);
+      const float score = evidence_.mark_score(i_, typed, candidate.marks, weights_.by_ngrams);
       if (score > (is_syllable ? -weights_.by_ngrams.both + weights_.by_ngrams.informal : kLeastScore)) {
         lattice_.add(candidate.word, score, {token_.begin, token_.end});
       }
@@ -158,10 +158,10 @@ class Respeller {
     for (const Form& form : known_.spellings.forms(letters.word)) {
       if (!(form.chat ? known_.kinds.chat : known_.kinds.marks)) continue;
       // A listed spelling is never another one that lost its marks, except on a line that has none.
-      if (!(form.marks == typed) && (typed.any() || (clues_[i_].form && clues_[i_].dropped < -0.5f))) continue;
+      if (!(form.marks == typed) && (typed.any() || (evidence_[i_].form && evidence_[i_].dropped < -0.5f))) continue;
       if (!(form.marks == typed) && !form.chat) continue;
       const float total =
-          score + (form.chat ? clues_.chat : clues_.error) + (form.marks == typed ? 0 : clues_[i_].dropped);
+          score + (form.chat ? evidence_.chat : evidence_.error) + (form.marks == typed ? 0 : evidence_[i_].dropped);
       for (const Expansion& expansion : form.expansions) {
         if (expansion.rude && !among_coarse_words()) continue;
         Word first;
@@ -182,11 +182,11 @@ class Respeller {
 
   void add_misspellings() {
     if (!known_.kinds.marks) return;
-    const float score = clues_.error - weights_.pair + capital();
+    const float score = evidence_.error - weights_.pair + capital();
     for (const bool is_first : {false, true}) {
       const size_t first = i_ - !is_first;
       if (first >= sentence_.size() || first + 1 == sentence_.size()) continue;
-      for (const Misspelling& wrong : known_.spellings.misspellings(clues_[first].word, clues_[first + 1].word)) {
+      for (const Misspelling& wrong : known_.spellings.misspellings(evidence_[first].word, evidence_[first + 1].word)) {
         const std::string* text = known_.spellings.syllable(wrong.meant);
         if (wrong.is_first != is_first || !text) continue;
         lattice_.add(wrong.meant, score + wrong.score, {token_.begin, token_.end, kMarksKind, nullptr, text});
@@ -200,7 +200,7 @@ class Respeller {
     for_each_candidate(sentence_.lexicon, letters.word, [&](const Candidate& candidate) {
       const std::string* text = known_.spellings.syllable(candidate.word);
       if (!text) return;
-      float marks = clues_.mark_score(i_, typed, candidate.marks, weights_.by_ngrams);
+      float marks = evidence_.mark_score(i_, typed, candidate.marks, weights_.by_ngrams);
       // Whoever types a word so loosely may well leave off its marks too.
       if (kind == kChatKind && candidate.marks.includes(typed)) marks = std::max(marks, -1.5f);
       if (score + marks > kLeastScore)
@@ -239,7 +239,7 @@ class Respeller {
         if (!std::equal(rule.typed.letters, rule.typed.letters + rule.typed.size, word.letters + at, matches)) continue;
         Letters meant = letters.replaced(at, rule.typed.size, rule.meant.letters, rule.meant.size);
         if (!hand_on_shapes(rule, word.letters + at, meant.word.letters + at)) continue;
-        const float total = score + rule.score - weights_.rule + (rule.chat ? clues_.chat : clues_.error);
+        const float total = score + rule.score - weights_.rule + (rule.chat ? evidence_.chat : evidence_.error);
         if (total < kLeastScore) continue;
         add_syllables(meant, total, is_chat || rule.chat ? kChatKind : kMarksKind);
         if (rules_left > 1) add_by_rules(meant, total + 1, at + rule.meant.size, rules_left - 1, is_chat || rule.chat);
@@ -303,7 +303,7 @@ class Respeller {
 
   // False if the token is no word with such accents.
   bool add_without_foreign_accents() {
-    if (!known_.kinds.marks || clues_[i_].role == Role::attached) return false;
+    if (!known_.kinds.marks || evidence_[i_].role == Role::attached) return false;
     const std::string_view typed = token_.in(sentence_.text);
     Word word;
     uint32_t accented = 0;  // a bit for each letter
@@ -315,8 +315,8 @@ class Respeller {
       accented |= 1u << word.size;
     }
     if (!accented || !word.could_be_syllable() || word.letter_case() == Case::mixed) return false;
-    const bool may_be_foreign = (word.letters[0].upper && i_ && !clues_.shouted) || clues_[i_].english > -1;
-    add_as_typed(sentence_, clues_, i_, kForeignWord + (may_be_foreign ? 2.5f : 0), lattice_);
+    const bool may_be_foreign = (word.letters[0].upper && i_ && !evidence_.shouted) || evidence_[i_].english > -1;
+    add_as_typed(sentence_, evidence_, i_, kForeignWord + (may_be_foreign ? 2.5f : 0), lattice_);
     const Marks marks(word);
     for_each_candidate(sentence_.lexicon, word, [&](const Candidate& candidate) {
       const std::string* text = known_.spellings.syllable(candidate.word);
@@ -335,7 +335,7 @@ class Respeller {
   }
 
   const Sentence& sentence_;
-  const Clues& clues_;
+  const Evidence& evidence_;
   const Knowledge& known_;
   const RepairWeights& weights_;
   const size_t i_;
@@ -345,9 +345,9 @@ class Respeller {
 
 }  // namespace
 
-void offer_respellings(const Sentence& sentence, const Clues& clues, EditLattice& lattice) {
+void offer_respellings(const Sentence& sentence, const Evidence& evidence, EditLattice& lattice) {
   for (size_t i = 0; i < sentence.size(); ++i) {
-    if (!lattice.claimed(i)) Respeller(sentence, clues, i, lattice).offer();
+    if (!lattice.claimed(i)) Respeller(sentence, evidence, i, lattice).offer();
   }
 }
 

@@ -99,8 +99,8 @@ bool in_run_without_spaces(const Sentence& sentence, const Token& token) {
 
 class Splitter {
  public:
-  Splitter(const Sentence& sentence, const Clues& clues, size_t token, EditLattice& lattice)
-      : sentence_(sentence), clues_(clues), i_(token), token_(sentence.tokens[token]), lattice_(lattice),
+  Splitter(const Sentence& sentence, const Evidence& evidence, size_t token, EditLattice& lattice)
+      : sentence_(sentence), evidence_(evidence), i_(token), token_(sentence.tokens[token]), lattice_(lattice),
         characters_(sentence.text, token_.begin, token_.end) {}
 
   // Into syllables alone, as one of the things that the token may be.
@@ -129,7 +129,7 @@ class Splitter {
         } else if (word.size > 3 && sentence_.lexicon.find(word).in_english && !word.marked()) {
           lattice_.add(kUnknown, sentence_.lexicon.find(word).english + kEnglishPiece, piece(at, end));
         } else if (word.letters[0].upper && !word.marked()) {
-          const float letters = float(std::log10(clues_.known.english.spelling_chance(word)));
+          const float letters = float(std::log10(evidence_.known.english.spelling_chance(word)));
           lattice_.add(kUnknown, kNamePiece + std::max(letters, -1.3f * float(word.size + 1)), piece(at, end));
         }
         end_row(at, end);
@@ -140,9 +140,9 @@ class Splitter {
  private:
   void add_known(const Word& word, size_t at, size_t end, float score, bool syllables_only) {
     const Marks typed(word);
-    const float bare = std::max(clues_[i_].dropped, token_is_bare() ? kBarePiece : -3);
+    const float bare = std::max(evidence_[i_].dropped, token_is_bare() ? kBarePiece : -3);
     for_each_candidate(sentence_.lexicon, word, [&](const Candidate& candidate) {
-      const bool is_syllable = clues_.known.spellings.syllable(candidate.word);
+      const bool is_syllable = evidence_.known.spellings.syllable(candidate.word);
       if ((syllables_only && !is_syllable) || (!(candidate.marks == typed) && typed.any())) return;
       // The vocabulary holds short forms and stray letters, which fit anywhere.
       const float odd = !is_syllable && !word.letters[0].upper && word.size < 4 ? -2 : 0;
@@ -198,22 +198,23 @@ class Splitter {
   bool token_is_bare() const { return token_.end - token_.begin == characters_.size(); }
 
   const Sentence& sentence_;
-  const Clues& clues_;
+  const Evidence& evidence_;
   const size_t i_;
   const Token& token_;
   EditLattice& lattice_;
   const Characters characters_;
 };
 
-bool is_known_syllable(const Sentence& sentence, const Clues& clues, size_t i) {
+bool is_known_syllable(const Sentence& sentence, const Evidence& evidence, size_t i) {
   bool known = false;
   for_each_candidate(sentence.lexicon, sentence.tokens[i].word, [&](const Candidate& candidate) {
-    known |= candidate.marks.includes(sentence.readings[i].typed) && clues.known.spellings.syllable(candidate.word);
+    known |= candidate.marks.includes(sentence.readings[i].typed) && evidence.known.spellings.syllable(candidate.word);
   });
   return known;
 }
 
-void offer_splits(const Sentence& sentence, const Clues& clues, size_t i, bool is_syllable, EditLattice& lattice) {
+void offer_splits(const Sentence& sentence, const Evidence& evidence, size_t i, bool is_syllable,
+                  EditLattice& lattice) {
   const Token& token = sentence.tokens[i];
   const std::string_view typed = token.in(sentence.text);
   const bool is_word = token.kind == TokenKind::word;
@@ -221,36 +222,36 @@ void offer_splits(const Sentence& sentence, const Clues& clues, size_t i, bool i
   if (!is_word && (typed.find_first_of("_\\#@<>{}[]$%&=*") != typed.npos || typed[0] == '/' || typed[0] == '.')) return;
   if (in_run_without_spaces(sentence, token)) {
     lattice.claim(i);
-    return Splitter(sentence, clues, i, lattice).offer_anything();
+    return Splitter(sentence, evidence, i, lattice).offer_anything();
   }
-  if (!is_word || is_syllable || token.word.size < 3 || clues[i].role == Role::attached) return;
-  const RepairWeights& weights = clues.known.weights;
-  float score = clues.error - weights.glue;
-  if (clues[i].role != Role::ordinary) {
+  if (!is_word || is_syllable || token.word.size < 3 || evidence[i].role == Role::attached) return;
+  const RepairWeights& weights = evidence.known.weights;
+  float score = evidence.error - weights.glue;
+  if (evidence[i].role != Role::ordinary) {
     // VietinBank and Vinamilk are names. Marks, or length, show that a word is none.
     const bool marked = sentence.readings[i].typed.any();
-    const int shortest = clues[i].role == Role::opening ? (marked ? 0 : 9) : marked ? 9 : 14;
+    const int shortest = evidence[i].role == Role::opening ? (marked ? 0 : 9) : marked ? 9 : 14;
     if (token.word.size < shortest) return;
-    score -= clues[i].role == Role::opening ? weights.capital : 3 * weights.capital;
+    score -= evidence[i].role == Role::opening ? weights.capital : 3 * weights.capital;
   }
-  Splitter(sentence, clues, i, lattice).offer_syllables(score);
+  Splitter(sentence, evidence, i, lattice).offer_syllables(score);
 }
 
 // The tokens from `first` on as one syllable, if one of them is none.
-void offer_joins(const Sentence& sentence, const Clues& clues, size_t first, const std::vector<uint8_t>& whole,
+void offer_joins(const Sentence& sentence, const Evidence& evidence, size_t first, const std::vector<uint8_t>& whole,
                  EditLattice& lattice) {
   Word joined;
   bool any_broken = false;
   for (size_t i = first; i < sentence.size() && i < first + 3; ++i) {
     const Token& token = sentence.tokens[i];
-    if (token.kind != TokenKind::word || lattice.claimed(i) || clues[i].role == Role::attached) return;
+    if (token.kind != TokenKind::word || lattice.claimed(i) || evidence[i].role == Role::attached) return;
     if (joined.size + token.word.size > kLongestSyllable) return;
     if (i > first && (token.begin != sentence.tokens[i - 1].end + 1 || sentence.text[token.begin - 1] != ' ')) return;
     std::copy_n(token.word.letters, token.word.size, joined.letters + joined.size);
     joined.size += token.word.size;
     any_broken |= !whole[i];
     if (i == first || !any_broken || joined.letter_case() == Case::mixed ||
-        (joined.letter_case() == Case::upper && !clues.shouted))
+        (joined.letter_case() == Case::upper && !evidence.shouted))
       continue;
     const Marks typed(joined);
     if (typed.tone && typed.tone_position < 0) return;
@@ -258,8 +259,8 @@ void offer_joins(const Sentence& sentence, const Clues& clues, size_t first, con
     joined.append_to(spelled);
     const std::string* text = lattice.keep(std::move(spelled));
     for_each_candidate(sentence.lexicon, joined, [&](const Candidate& candidate) {
-      if (!clues.known.spellings.syllable(candidate.word) || (typed.any() && !(candidate.marks == typed))) return;
-      const float score = (candidate.marks == typed ? 0 : clues[first].dropped) - clues.known.weights.split;
+      if (!evidence.known.spellings.syllable(candidate.word) || (typed.any() && !(candidate.marks == typed))) return;
+      const float score = (candidate.marks == typed ? 0 : evidence[first].dropped) - evidence.known.weights.split;
       lattice.add(candidate.word, score, {sentence.tokens[first].begin, token.end, kSpacingKind, nullptr, text});
     });
     lattice.end_row(sentence.node(first), sentence.node(i + 1));
@@ -279,16 +280,16 @@ size_t cut_between_syllables(std::string_view text, size_t near, const Lexicon& 
   return characters.starts[at];
 }
 
-void offer_spaces(const Sentence& sentence, const Clues& clues, EditLattice& lattice) {
-  if (!clues.known.kinds.spacing) return;
+void offer_spaces(const Sentence& sentence, const Evidence& evidence, EditLattice& lattice) {
+  if (!evidence.known.kinds.spacing) return;
   std::vector<uint8_t> whole(sentence.size());
   for (size_t i = 0; i < sentence.size(); ++i) {
-    whole[i] = sentence.readings[i].spelling && is_known_syllable(sentence, clues, i);
-    if (!lattice.claimed(i)) offer_splits(sentence, clues, i, whole[i], lattice);
+    whole[i] = sentence.readings[i].spelling && is_known_syllable(sentence, evidence, i);
+    if (!lattice.claimed(i)) offer_splits(sentence, evidence, i, whole[i], lattice);
     // The vocabulary holds a few fragments, such as ết.
-    if (sentence.readings[i].typed.any() && sentence.model.prob(0, clues[i].word) < kRareSyllable) whole[i] = false;
+    if (sentence.readings[i].typed.any() && sentence.model.prob(0, evidence[i].word) < kRareSyllable) whole[i] = false;
   }
-  for (size_t i = 0; i + 1 < sentence.size(); ++i) offer_joins(sentence, clues, i, whole, lattice);
+  for (size_t i = 0; i + 1 < sentence.size(); ++i) offer_joins(sentence, evidence, i, whole, lattice);
 }
 
 }  // namespace chuviet

@@ -98,6 +98,15 @@ def test_several_kinds_at_once(repairer, typed, meant):
         "mua online trên Shopee, dùng Samsung và uống Vinamilk",
         "for (i = 0 ; i < n ; i++) x = a ? b : c;",
         "Tỉ số 1 : 2, lãi 3,5% lúc 10:30 ở TP.HCM.",
+        "tên miền .com và nền tảng .NET rất phổ biến",
+        "Ng Văn Bình",
+        "Ng. Văn Bình",
+        "Tr Thị Hồng",
+        "K Brôi",
+        "TRẦN V HÙNG",
+        "NGUYỄN T K LOAN CHUYỂN KHOẢN",
+        "Chạy lệnh `ls` rồi `rm k` để xóa tệp",
+        "Đc: 12 Lê Lợi, Huế",
     ],
 )
 def test_what_is_right_stays(repairer, text):
@@ -115,6 +124,26 @@ def test_an_innocent_short_form_becomes_no_swear_word(repairer, text):
 def test_a_line_without_marks_is_restored(repairer):
     text = "Chinh phu vua ban hanh nghi dinh moi ve dat dai."
     assert repairer.repair(text) == chuviet.restore(text)
+
+
+def test_words_beside_tags_are_mended_and_escapes_stay(repairer):
+    typed = '<p class="k">ko biết &lt;b&gt; là g&igrave;</p>'
+    assert repairer.repair(typed) == '<p class="k">không biết &lt;b&gt; là gì</p>'
+
+
+@pytest.mark.parametrize("line", ["ko goi dc, giao ve {} nhe", "không gọi được, giao về {} nhé"])
+def test_an_address_among_other_repairs_is_spelled_as_listed(repairer, line):
+    addresses = [
+        "xã Nghĩa Đồng, Tân Kỳ, Nghệ An",
+        "xã Đức Lân, Mộ Đức, Quảng Ngãi",
+        "xã Phước Lại, Cần Giuộc, Long An",
+        "xã Quế Lộc, Nông Sơn, Quảng Nam",
+        "xã Dân Lý, Triệu Sơn, Thanh Hóa",
+    ]
+    for address in addresses:
+        result = repairer.analyze(line.format(chuviet.strip(address)))
+        assert address in result.text
+        assert {edit.kind for edit in result.edits} <= {"chat", "marks"}
 
 
 def test_the_unicode_form_and_line_endings_stay(repairer):

@@ -1,4 +1,4 @@
-#include "repair/clues.h"
+#include "repair/evidence.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,6 @@ constexpr double kDropRates[kWriters] = {3e-4, 0.03, 0.4, 0.98};
 constexpr double kEditedWriters[kWriters] = {0.97, 0.005, 0.005, 0.02},
                  kInformalWriters[kWriters] = {0.5, 0.35, 0.07, 0.08};
 constexpr float kIntoEnglish = 0.005f, kStaysEnglish = 0.6f, kMaxEnglishOdds = 2.5f;
-constexpr float kFinished = -2;  // log10 of a rate of dropping that means that the writer drops none
 // The fit of a word in news. A sentence is taken to have a few such words more, as a short one says little.
 constexpr float kUsualFit = 2.4f;
 constexpr size_t kUsualTokens = 4;
@@ -24,9 +23,39 @@ bool is_lone_letter(const Token& token) { return is_word(token) && token.word.si
 bool has_capital(const Token& token) { return is_word(token) && token.word.letters[0].upper; }
 bool among(char byte, std::string_view bytes) { return bytes.find(byte) != bytes.npos; }
 
+// The first consonants of a name, as in Ng Văn An or K Brôi.
+bool is_initial(const Token& token) {
+  static constexpr std::string_view kOnsets[] = {"ch", "kh", "ng", "nh", "ph", "th", "tr"};
+  const Word& word = token.word;
+  if (!has_capital(token) || word.size > 2) return false;
+  if (word.size == 1) return !word.letters[0].vowel();
+  return std::count(std::begin(kOnsets), std::end(kOnsets), word.bare());
+}
+
 bool is_unit(std::string_view word) {
   return (word.size() == 1 && among(word[0] | 0x20, "cdghklmpstvwx")) || word == "đ" || word == "kg" || word == "tr" ||
          word == "ph" || word == "ms" || word == "cc" || word == "cl" || word == "dm";
+}
+
+bool is_tag(const Sentence& sentence, size_t i) {
+  const std::string_view text = sentence.tokens[i].in(sentence.text);
+  return text.front() == '<' && text.back() == '>';
+}
+
+// As in "Đc: 12 Lê Lợi", where it stands for something else than it does in a sentence.
+bool is_label(const Sentence& sentence, size_t i) {
+  const std::vector<Token>& tokens = sentence.tokens;
+  return (!i || !is_word(tokens[i - 1])) && i + 1 < tokens.size() && tokens[i].end == tokens[i + 1].begin &&
+         tokens[i + 1].in(sentence.text) == ":";
+}
+
+// Looks past a full stop, which may have been taken for the end of the sentence.
+bool precedes_capital(const Sentence& sentence, size_t i) {
+  size_t at = sentence.tokens[i].end;
+  const auto skip = [&](char sign) { at += at < sentence.text.size() && sentence.text[at] == sign; };
+  skip('.');
+  skip(' ');
+  return at < sentence.text.size() && read_letter(sentence.text, at).upper;
 }
 
 bool is_attached(const Sentence& sentence, size_t i) {
@@ -35,9 +64,10 @@ bool is_attached(const Sentence& sentence, size_t i) {
   const auto byte = [&](size_t at) { return at < sentence.text.size() ? sentence.text[at] : ' '; };
   const char before = byte(token.begin - 1), after = byte(token.end);
   if (among(before, "_/\\@#=+*&$^|<") || among(after, "_/\\@*&$^|")) return true;
+  const auto is_text = [&](size_t at) { return tokens[at].kind < TokenKind::punctuation && !is_tag(sentence, at); };
   const auto touches_word = [&](size_t first) {
-    return first + 1 < tokens.size() && tokens[first].end == tokens[first + 1].begin &&
-           std::max(tokens[first].kind, tokens[first + 1].kind) < TokenKind::punctuation;
+    return first + 1 < tokens.size() && tokens[first].end == tokens[first + 1].begin && is_text(first) &&
+           is_text(first + 1);
   };
   if ((i && touches_word(i - 1)) || touches_word(i)) return true;
   if (among(after, "=+") && is_ascii_alnum(byte(token.end + 1))) return true;
@@ -58,7 +88,7 @@ bool is_attached(const Sentence& sentence, size_t i) {
 
 }  // namespace
 
-void Clues::read(const Sentence& sentence, Style style, const std::vector<Span>& settled) {
+void Evidence::read(const Sentence& sentence, Style style, const std::vector<Span>& settled) {
   informal = style.informal;
   chat = std::log10(informal * informal + (1 - informal * informal) * power(-known.weights.edited_chat));
   error = std::log10(informal + (1 - informal) * power(-known.weights.edited_error));
@@ -70,10 +100,13 @@ void Clues::read(const Sentence& sentence, Style style, const std::vector<Span>&
   weigh_english(sentence);
 }
 
-void Clues::find_roles(const Sentence& sentence) {
+void Evidence::find_roles(const Sentence& sentence) {
   const std::vector<Token>& tokens = sentence.tokens;
   size_t words = 0, in_capitals = 0;
+  bool has_chat = false;
   for (const Token& token : tokens) {
+    const Form* form = is_word(token) && token.word.size > 1 ? known.spellings.form(token.word) : nullptr;
+    has_chat |= form && form->chat && !form->acronym && !token.word.syllable();
     words += is_word(token);
     in_capitals += has_capital(token) && token.word.letters[token.word.size - 1].upper;
   }
@@ -92,7 +125,10 @@ void Clues::find_roles(const Sentence& sentence) {
         if (candidate.marks == sentence.readings[i].typed) tokens_[i].word = candidate.word;
       });
     }
-    if (is_attached(sentence, i) || (has_formula && is_lone_letter(token))) {
+    const Form* form = tokens_[i].form;
+    const bool is_abbreviation = form && !token.word.syllable();
+    if (is_attached(sentence, i) || (has_formula && is_lone_letter(token)) ||
+        (is_abbreviation && is_label(sentence, i))) {
       role = Role::attached;
     } else if (is_word(token) && token.word.letter_case() != Case::lower) {
       const bool opens =
@@ -100,19 +136,26 @@ void Clues::find_roles(const Sentence& sentence) {
                  !(i > 1 && tokens[i - 1].in(sentence.text) == "-" && has_capital(tokens[i - 2])));
       const bool before_capital = i + 1 < tokens.size() && has_capital(tokens[i + 1]);
       // "Ko Nam à" starts with no name, but "Lam Trường" does.
-      const bool starts_name = before_capital && (!tokens_[i].form || token.word.syllable());
-      if (shouted) role = Role::opening;
+      const bool starts_name = before_capital && !is_abbreviation;
+      // Among capitals, as in a bank's note, only chat elsewhere shows that K is no initial.
+      if (is_initial(token) && (shouted ? !has_chat : precedes_capital(sentence, i))) role = Role::attached;
+      else if (shouted) role = Role::opening;
       else if (token.word.letter_case() == Case::upper) role = Role::acronym;
       else role = opens && !starts_name && token.word.letter_case() == Case::title ? Role::opening : Role::name;
     }
   }
 }
 
-void Clues::find_kept(const Sentence& sentence, const std::vector<Span>& settled) {
+void Evidence::find_kept(const Sentence& sentence, const std::vector<Span>& settled) {
   const std::vector<Token>& tokens = sentence.tokens;
   auto span =
       std::partition_point(settled.begin(), settled.end(), [&](Span one) { return one.second <= sentence.node(0); });
+  size_t code_start = 0;  // one more than the place of a backquote that is open
   for (size_t i = 0; i < tokens_.size(); ++i) {
+    if (tokens[i].in(sentence.text) == "`") {
+      for (size_t code = code_start; code_start && code < i; ++code) tokens_[code].role = Role::kept;
+      code_start = code_start ? 0 : i + 1;
+    }
     while (span != settled.end() && span->second <= tokens[i].begin) ++span;
     const bool is_settled = span != settled.end() && span->first <= tokens[i].begin;
     const size_t end = std::max(i + is_settled, known.user_words.kept_end(sentence.text, tokens, i));
@@ -120,7 +163,7 @@ void Clues::find_kept(const Sentence& sentence, const std::vector<Span>& settled
   }
 }
 
-void Clues::weigh_dropping(const Sentence& sentence) {
+void Evidence::weigh_dropping(const Sentence& sentence) {
   // By token: the share of its spelling's uses that need no marks. It is 1 where the token says nothing.
   std::vector<float>& unmarked = scratch_;
   unmarked.assign(tokens_.size(), 1);
@@ -154,7 +197,7 @@ void Clues::weigh_dropping(const Sentence& sentence) {
   }
 }
 
-void Clues::weigh_fit(const Sentence& sentence, float literary) {
+void Evidence::weigh_fit(const Sentence& sentence, float literary) {
   const Model& model = sentence.model;
   WordId before = kBegin;
   for (size_t i = 0; i <= tokens_.size() && model.order() > 1; ++i) {
@@ -171,7 +214,7 @@ void Clues::weigh_fit(const Sentence& sentence, float literary) {
     before = word;
   }
   float shortfall = 0;
-  for (const TokenClues& token : tokens_)
+  for (const TokenEvidence& token : tokens_)
     shortfall += token.dropped < kFinished ? kUsualFit - std::max(token.fit, 0.0f) : 0;
   const bool is_finished = !tokens_.empty() && tokens_[0].dropped < kFinished;
   unfamiliar_ = std::max(0.0f, shortfall / float(tokens_.size() + kUsualTokens)) +
@@ -181,7 +224,7 @@ void Clues::weigh_fit(const Sentence& sentence, float literary) {
 }
 
 // Forward-backward over two states, Vietnamese and English, by how common each word is in each.
-void Clues::weigh_english(const Sentence& sentence) {
+void Evidence::weigh_english(const Sentence& sentence) {
   std::vector<float>& odds = scratch_;
   odds.assign(tokens_.size(), 1);
   for (size_t i = 0; i < odds.size(); ++i) {
@@ -211,7 +254,7 @@ void Clues::weigh_english(const Sentence& sentence) {
   }
 }
 
-float Clues::mark_score(size_t token, const Marks& typed, const Marks& meant, const MarkCosts& costs) const {
+float Evidence::mark_score(size_t token, const Marks& typed, const Marks& meant, const MarkCosts& costs) const {
   if (typed == meant) return 0;
   const float caution = costs.caution * unfamiliar_, eased = costs.informal * informal - caution;
   const float dropped = costs.dropped * tokens_[token].dropped - caution;

@@ -19,16 +19,18 @@ struct Knowledge {
 
 using Span = std::pair<size_t, size_t>;  // bytes
 
+inline constexpr float kFinished = -2;  // log10 of a rate of dropping that means that the writer drops none
+
 enum class Role : uint8_t {
   ordinary,
   opening,  // its capital may only start the sentence
   name,
   acronym,
-  attached,  // a unit, a list's letter, or a part of a formula, an emoticon or a compound
-  kept,      // by the user, or as an earlier pass wrote it
+  attached,  // a unit, a label, an initial, or a part of a formula, an emoticon or a compound
+  kept,      // by the user, as quoted code, or as an earlier pass wrote it
 };
 
-struct TokenClues {
+struct TokenEvidence {
   Role role = Role::ordinary;
   const Form* form = nullptr;
   WordId word = kUnknown;  // just as it was typed
@@ -37,14 +39,14 @@ struct TokenClues {
   float english = 0;  // log10 of the odds that an English word stands here, by the other words
 };
 
-class Clues {
+class Evidence {
  public:
-  explicit Clues(const Knowledge& known) : known(known) {}
+  explicit Evidence(const Knowledge& known) : known(known) {}
 
   // `style` is that of its line. The spans that are `settled` are in order.
   void read(const Sentence& sentence, Style style, const std::vector<Span>& settled = {});
 
-  const TokenClues& operator[](size_t token) const { return tokens_[token]; }
+  const TokenEvidence& operator[](size_t token) const { return tokens_[token]; }
   // log10 of the chance of typing one set of marks for another.
   float mark_score(size_t token, const Marks& typed, const Marks& meant, const MarkCosts& costs) const;
 
@@ -61,7 +63,7 @@ class Clues {
   void weigh_english(const Sentence& sentence);
 
   float unfamiliar_ = 0;  // as old books are, where the models are often surprised by what is right
-  std::vector<TokenClues> tokens_;
+  std::vector<TokenEvidence> tokens_;
   std::vector<float> scratch_;
 };
 
