@@ -36,6 +36,7 @@ def calls(tmp_path_factory):
         ),
         (Restorer().analyze, TEXT),
         (Restorer(models[0], keys="telex", phrases=["chì Làn"]).restore, TEXT),
+        (chuviet.Repairer().analyze, TEXT),
         (Suggester().suggest, TEXT),
         (Suggester(SAVED / "lstm.lm").suggest, TEXT),
         (Segmenter(words=["lan o"]).segment, TEXT),
@@ -57,8 +58,10 @@ def test_bound_methods_give_the_same_results_in_a_worker(calls, start):
 def test_every_public_class_pickles_with_its_methods(calls, tmp_path):
     restoration, model = Restorer(fast=True).analyze(TEXT), train([TEXT])
     peer, words, names = kenlm.Model(SAVED / "flat.lm"), chuviet.segment(TEXT), chuviet.entities(TEXT)
+    repair = chuviet.Repairer(fast=True).analyze(TEXT)
     values = [
         restoration, *restoration.syllables, *restoration.alternatives, words, *words, names, *names,
+        repair, *repair.edits, chuviet.evaluate_repair(["ko"], ["không"], ["không"]),
         *chuviet.suggest(TEXT), *model.next(), *model.score_words(TEXT), model.perplexity([TEXT]),
         *compare(sentences(1), sentences(2), orders=[1]),
         chuviet.evaluate_restoration(["tôi"], ["toi"]), chuviet.evaluate_segmentation(["a_b"], ["a b"]),
