@@ -27,7 +27,7 @@ sanitize: .venv/installed-dev
 		-C install.strip=false -C build-dir=build/sanitized-objects .
 	PYTHONPATH=$(CURDIR)/build/sanitized:$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])') \
 		LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
-		ASAN_OPTIONS=detect_leaks=0 \
+		ASAN_OPTIONS=detect_leaks=0:handle_sigbus=0 \
 		$(BIN)/python -S -m pytest -q --capture=sys tests/formats/test_count_lines.py \
 		tests/formats/tables/test_csv.py \
 		tests/hardening/test_findings.py tests/integrations/test_kenlm.py tests/lm tests/search tests/store \
