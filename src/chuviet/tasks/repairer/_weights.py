@@ -39,6 +39,6 @@ class MarkCosts(NamedTuple):
 TOKENS = TokenCosts()
 BY_NGRAMS = MarkCosts()
 WITH_NETWORK = MarkCosts(
-    swap=5.4, tone=5.7, shape=6.9, both=9.5, partial=6.6, dropped=2.0, informal=0.6, caution=1.5, unknown=5.1,
+    swap=4.8, tone=5.1, shape=6.3, both=9.5, partial=6.6, dropped=2.0, informal=0.6, caution=1.5, unknown=5.1,
     distrust=5.2, sharpness=0.45,
 )  # fmt: skip
