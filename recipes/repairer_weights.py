@@ -25,6 +25,7 @@ from chuviet.tasks.repairer._weights import (
     WITH_NETWORK,
     MarkCosts,
     TokenCosts,
+    marking_engine,
 )
 from chuviet.tasks.restorer._model import bundled_model
 from chuviet.text import normalize, strip
@@ -154,7 +155,7 @@ def main() -> None:
         # The network reads the same text each time, and is most of the work.
         scorer = model.network.scorer
         model.network.scorer = lambda *weights: cache(scorer(*weights))
-    restorer = model.engine(fast=options.costs != "network")
+    restorer = marking_engine(model, fast=options.costs != "network")
     costs = {"tokens": TOKENS, "ngrams": BY_NGRAMS, "network": WITH_NETWORK}[options.costs]
 
     @cache

@@ -16,7 +16,7 @@ from chuviet.tasks._batches import BATCH_CHARACTERS, Column, map_texts
 from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks.repairer._edits import RepairEdit, composed, edited
 from chuviet.tasks.repairer._encoding import encoding_edits
-from chuviet.tasks.repairer._weights import BUNDLED_SPELLINGS, BY_NGRAMS, TOKENS, WITH_NETWORK
+from chuviet.tasks.repairer._weights import BUNDLED_SPELLINGS, BY_NGRAMS, TOKENS, WITH_NETWORK, marking_engine
 from chuviet.tasks.repairer._words import Words, read_words
 from chuviet.tasks.restorer import RestorerModel, as_language_model, bundled_model
 from chuviet.text import _decode, _encode
@@ -59,7 +59,7 @@ class Repairer:
         fast = fast or "marks" not in self._kinds or not restorer.network_arrays
         self._search = search_options("beam", None, markers=bool(restorer.ngram.state_after([])._key()))
         self._engine = _native.Repairer(
-            cast(_native.Restorer, restorer.engine(fast=fast)), BUNDLED_SPELLINGS.read_bytes(), pairs,
+            marking_engine(restorer, fast=fast), BUNDLED_SPELLINGS.read_bytes(), pairs,
             TOKENS, BY_NGRAMS, BY_NGRAMS if fast else WITH_NETWORK,
             *(kind in self._kinds for kind in ("chat", "marks", "spacing")),
         )  # fmt: skip

@@ -1,7 +1,10 @@
 """The repairer's costs, in log10. recipes/repairer_weights.py tunes them; see native/repair/weights.h."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+from chuviet import _native
+from chuviet.tasks.restorer import RestorerModel
 
 BUNDLED_SPELLINGS = Path(__file__).parents[2] / "models" / "repairer.tsv"
 
@@ -39,6 +42,12 @@ class MarkCosts(NamedTuple):
 TOKENS = TokenCosts()
 BY_NGRAMS = MarkCosts()
 WITH_NETWORK = MarkCosts(
-    swap=4.8, tone=5.1, shape=6.3, both=9.5, partial=6.6, dropped=2.0, informal=0.6, caution=1.5, unknown=5.1,
+    swap=5.4, tone=5.7, shape=6.9, both=9.5, partial=6.6, dropped=2.0, informal=0.6, caution=1.5, unknown=5.1,
     distrust=5.2, sharpness=0.45,
 )  # fmt: skip
+
+
+def marking_engine(model: RestorerModel, *, fast: bool) -> _native.Restorer:
+    """A typed mark is doubted mostly on the network's word, so it earns more say than in restoring."""
+    trusting = model.hybrid._replace(network=1.2, network_prior=0.15, letter_case=0.0, unknown_word=-8.9)
+    return cast(_native.Restorer, model.engine(fast=fast, weights=None if fast else trusting))

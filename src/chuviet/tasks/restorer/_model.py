@@ -56,7 +56,7 @@ HYBRID = Weights(
     names=2.5,
     unknown_word=-6.8,
     sharpness=0.5,  # a step below the tuned value, so that 0.99 stays 99% right on informal text
-    network=0.9,  # 0.6 does as well on the whole objective, but news and repair want more
+    network=0.9,  # 0.6 does as well on the whole objective, but news wants more
     network_prior=0.3,
     network_floor=-15.0,
 )
@@ -99,7 +99,7 @@ class RestorerModel:
             raise ModelError(f"{ngram.container.name} is corrupt: its letter cases do not match its words")
         self.ngram = ngram
         self.uses_lists = bool(open_network) or USES_LISTS in ngram.extras
-        self._hybrid = HYBRID if open_network else OWN_HYBRID
+        self.hybrid = HYBRID if open_network else OWN_HYBRID
         self._open_network = open_network or (lambda: ngram.container)
 
     @property
@@ -129,7 +129,7 @@ class RestorerModel:
         weights: Weights | None = None,
     ) -> Engine:
         """`favoured` spellings, each a line of text, gain their log10 odds wherever their letters occur."""
-        weights = weights or (FAST if fast or not self.network_arrays else self._hybrid)
+        weights = weights or (FAST if fast or not self.network_arrays else self.hybrid)
         scorer: Callable[[bytes], Any] | None = None
         if weights.network:
             scorer = self.network.scorer(weights.network, weights.network_prior, weights.network_floor)
