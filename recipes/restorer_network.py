@@ -4,7 +4,7 @@
 
 The rates hold until the network has seen --tokens in all, and then fall to 0 in --minutes. So `--tokens 0`
 finishes a checkpoint as it stands, and a larger number carries a finished one on. Without a checkpoint,
-`--start` carries on from a network that this recipe wrote, such as the bundled one.
+`--start` carries on from a network that this recipe wrote at the same --size.
 """
 
 import argparse
