@@ -19,10 +19,12 @@ from chuviet._files import atomic_file
 from chuviet.store._container import Container, ContainerWriter
 from chuviet.tasks.restorer._model import BUNDLED_NETWORK
 from chuviet.tasks.restorer._network_weights import NetworkWeights
+from chuviet.training._device import choose_device
 from chuviet.training.restorer._corpus import Corpus
 from chuviet.training.restorer._export import load_exported
 from chuviet.training.restorer._loop import Trainer
 from chuviet.training.restorer._network import Architecture
+from chuviet.training.restorer._optimiser import Rates
 from chuviet.training.restorer._schedule import Progress, Settings
 from recipes.text.corpus import prepared_text
 
@@ -37,15 +39,27 @@ SIZES = {
 # How often a pass sees each domain: most where dev errors are commonest, but a small domain not so often
 # that it is learned by heart.
 WEIGHTS = {
-    "blogs": 1.1, "fiction": 0.7, "forums": 2.5, "legal": 0.4, "literature": 2.5, "news_baomoi": 1.0,
-    "news_dantri": 1.5, "news_vietnews": 0.8, "news_vnexpress": 1.5, "places": 4.0, "products": 1.0,
-    "prose": 1.0, "reviews": 1.7, "reviews_jobs": 2.0, "social": 3.0, "speech": 1.6, "talk": 1.8, "wiki": 0.7,
-    "chat": 1.0, "pieces": 0.6, "addresses": 0.6, "units": 0.6, "names": 1.5, "name_parts": 1.5,
-    "transfers": 0.6, "banks": 0.5, "orders": 0.5,
+    "blogs": 1.0, "fiction": 0.9, "forums": 1.5, "legal": 0.6, "literature": 1.6, "news_baomoi": 1.1,
+    "news_dantri": 1.3, "news_vietnews": 1.0, "news_vnexpress": 1.3, "places": 2.0, "products": 1.0,
+    "prose": 1.0, "reviews": 1.3, "reviews_jobs": 1.4, "social": 1.8, "speech": 1.3, "talk": 1.3, "wiki": 0.9,
+    "chat": 0.7, "pieces": 0.5, "addresses": 0.5, "units": 0.5, "names": 1.0, "name_parts": 1.0,
+    "transfers": 0.5, "banks": 0.4, "orders": 0.4,
 }  # fmt: skip
-TOKENS = 750e6  # over 20 CPU hours of the large network
+TOKENS = 750e6  # about 50 CPU hours of the large network
+# The tokens of a batch and of a turn. A GPU needs large ones, or it waits for Python.
+CPU_SIZES, GPU_SIZES = (2_048, 2_000_000), (32_768, 24_000_000)
+STEP_BATCHES = 4
+MATRIX_DECAY = 0.1
+# Over this many tokens, about four passes, a pair's row fades: too soon to learn its sentences by heart.
+PAIR_MEMORY = 650e6
 RECORD_TURNS, RECORD_TOKENS = 10, 10_000
 SQUARES = "training.squares."
+
+
+def settings_for(size: str) -> Settings:
+    batch_tokens, turn_tokens = CPU_SIZES if choose_device().type == "cpu" else GPU_SIZES
+    rates = Rates(decay=MATRIX_DECAY, pair_decay=batch_tokens * STEP_BATCHES / PAIR_MEMORY)
+    return Settings(SIZES[size], rates, WEIGHTS, batch_tokens, STEP_BATCHES, turn_tokens)
 
 
 def started_from(network: Container, train: Corpus, settings: Settings, checkpoint: Path) -> Trainer:
@@ -55,8 +69,10 @@ def started_from(network: Container, train: Corpus, settings: Settings, checkpoi
     weights = NetworkWeights.from_buffers(network.arrays)
     trainer = Trainer(train, settings, checkpoint, weights.vocabulary)
     load_exported(trainer.model, weights)
+    # A gradient is a mean over its step, so its squares shrink as the steps grow.
+    shrunk = (network.manifest["batch_tokens"] / settings.batch_tokens) ** 2
     for name, squares in trainer.optimiser.row_squares.items():
-        squares.copy_(torch.tensor(np.frombuffer(network.arrays[SQUARES + name], "<f4")))
+        squares.copy_(shrunk * torch.tensor(np.frombuffer(network.arrays[SQUARES + name], "<f4")))
     trainer.progress = Progress(**network.manifest["progress"] | {"done": 0.0, "warm_steps": 0})
     return trainer
 
@@ -89,7 +105,7 @@ def main() -> None:
         Corpus.read(prepared_text(options.data, split, options.work, open_only=options.open_only))
         for split in ("train", "dev")
     )
-    settings = Settings(SIZES[options.size], weights=WEIGHTS, step_batches=4)
+    settings = settings_for(options.size)
     checkpoint = options.work / f"{'open-' * options.open_only}network-{options.size}.pt"
     if options.start and not checkpoint.exists():
         trainer = started_from(Container.open(options.start), train, settings, checkpoint)

@@ -112,12 +112,13 @@ def test_the_export_agrees_with_torch(network: Network, trainer: Trainer) -> Non
     [sentence] = random_sentences([20])
     vocabulary = trainer.model.vocabulary
     tokens = Tokens(*np.array([vocabulary.describe(key) for key in sentence]).T[:, :, None])
-    candidates = vocabulary.candidates(tokens)
-    expected = trainer.model(tokens, candidates).detach().exp().cpu().numpy()
-    found = network.log_probabilities([sentence])[
-        candidates.tokens, vocabulary.form_classes[candidates.forms]
-    ]
-    assert np.exp(found) == pytest.approx(expected, abs=0.03)
+    owners, classes, expected = (part.detach().cpu().numpy() for part in trainer.model(tokens))
+    possible, candidates = np.isfinite(expected), vocabulary.candidates(tokens)
+    assert not possible.all()
+    assert np.array_equal(owners[possible], candidates.tokens)
+    assert np.array_equal(classes[possible], vocabulary.form_classes[candidates.forms])
+    found = network.log_probabilities([sentence])[owners, classes]
+    assert np.exp(found) == pytest.approx(np.exp(expected), abs=0.03)
 
 
 def test_batch_and_threads_change_no_bit(network: Network) -> None:

@@ -1,5 +1,6 @@
 """Train the restorer's network, and measure it on dev text."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import torch
@@ -39,6 +40,8 @@ class Trainer(Schedule):
             vocabulary = Vocabulary.from_arrays({name: a.numpy() for name, a in saved["vocabulary"].items()})
         vocabulary = vocabulary or build_vocabulary(train, settings.weights, shape.words, shape.pairs)
         self._typist = Typist(train, vocabulary)
+        self._drawer = ThreadPoolExecutor(1)
+        self._ahead: dict[int, Future[list[Batch]]] = {}
 
         torch.manual_seed(settings.seed)
         self._begin(RestorerNetwork(shape, vocabulary), saved)
@@ -55,6 +58,13 @@ class Trainer(Schedule):
         return export(self.model, sample.batches(self._settings.batch_tokens))
 
     def _batches(self, tokens: int) -> list[Batch]:
+        turn = self.progress.turns
+        batches = self._ahead.pop(turn).result() if turn in self._ahead else self._drawn(tokens, turn)
+        if not self.model.pairs.is_cpu:  # a GPU learns a turn about as fast as a core draws one
+            self._ahead = {turn + 1: self._drawer.submit(self._drawn, tokens, turn + 1)}
+        return batches
+
+    def _drawn(self, tokens: int, turn: int) -> list[Batch]:
         settings = self._settings
-        sentences = self._typist.draw(settings.weights, tokens, self.progress.turns, settings.seed)
+        sentences = self._typist.draw(settings.weights, tokens, turn, settings.seed)
         return list(sentences.batches(settings.batch_tokens))

@@ -1,6 +1,7 @@
 """The restorer network: large sparse tables, which cost no arithmetic, around a small dense encoder."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,15 +9,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from chuviet.errors import ChuvietError
-from chuviet.tasks._mark_classes import CASES, CLASSES
-from chuviet.tasks.restorer._network_features import Candidates, Tokens, Vocabulary
-from chuviet.training._device import has_bfloat16
+from chuviet.tasks._mark_classes import CASES, CLASSES, COMPATIBLE
+from chuviet.tasks.restorer._network_features import BOUNDARY, Tokens, Vocabulary
+from chuviet.training._device import has_bfloat16, sent
 from chuviet.training.restorer._batches import Batch
 
 # Over many passes, a rare pair's row would learn its few sentences by heart. Sometimes it reads as unknown.
-PAIR_DROPOUT = 0.1
+PAIR_DROPOUT = 0.2
 # Of the first, random rows. No tuning is on record.
 WORD_DEVIATION, STYLE_DEVIATION = 0.3, 0.05
+RULED_OUT = -1e4
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,10 @@ class Recurrent(nn.Module):
         self.out = nn.Linear(2 * units, width)
 
     def forward(self, states: Tensor) -> Tensor:
-        result: Tensor = self.out(self.lstm(states)[0])
+        # Autocast gives cuDNN's LSTM float16, in which the gradients of a large batch round to 0.
+        with torch.autocast("cuda", enabled=False):
+            outputs = self.lstm(states)[0]
+        result: Tensor = self.out(outputs)
         return result
 
 
@@ -88,12 +93,26 @@ class Encoder(nn.Module):
 
 
 def _table(rows: int, width: int, deviation: float) -> nn.Embedding:
-    table = nn.Embedding(rows, width, sparse=True)
+    table = nn.Embedding(rows, width)
     nn.init.normal_(table.weight, std=deviation)
     return table
 
 
+class Scored(NamedTuple):
+    """An entry for each form of each token's word, with the tokens numbered in flattened order."""
+
+    tokens: Tensor
+    classes: Tensor
+    scores: Tensor  # the log probability among the forms that keep the typed marks
+
+
 class RestorerNetwork(nn.Module):
+    pairs: Tensor
+    form_starts: Tensor
+    form_classes: Tensor
+    form_priors: Tensor
+    compatible: Tensor
+
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.vocabulary = vocabulary
@@ -107,42 +126,62 @@ class RestorerNetwork(nn.Module):
             }
         )
         self.encoder = Encoder(architecture)
+        for name in ("pairs", "form_starts", "form_classes", "form_priors"):
+            self.register_buffer(name, torch.tensor(getattr(vocabulary, name)), persistent=False)
+        self.register_buffer("compatible", torch.tensor(COMPATIBLE), persistent=False)
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.encoder.norm.weight.device)
+    def _rows(self, table: str, rows: Tensor) -> Tensor:
+        # To sum a sparse gradient, a GPU must stop and count its rows.
+        return functional.embedding(rows, self.tables[table].get_parameter("weight"), sparse=rows.is_cpu)
 
-    def forward(self, tokens: Tokens, candidates: Candidates) -> Tensor:
-        """The log probability of each candidate among those of its token."""
-        words = self.tables["words"](self._tensor(tokens.words))
-        styles = self.tables["styles"](self._tensor(tokens.styles))
-        pair_rows = self._tensor(self.vocabulary.pair_rows(tokens.words))
+    def _pair_rows(self, words: Tensor) -> Tensor:
+        padded = functional.pad(words, (0, 0, 1, 1), value=BOUNDARY)
+        codes = padded[:-1] * len(self.vocabulary.words) + padded[1:]
+        found = torch.searchsorted(self.pairs, codes).clamp(max=len(self.pairs) - 1)
+        known = self.pairs[found] == codes
         if self.training:
-            pair_rows = pair_rows * (torch.rand(pair_rows.shape, device=pair_rows.device) >= PAIR_DROPOUT)
-        pairs = self.tables["pairs"](pair_rows)
-        with torch.autocast(words.device.type, torch.bfloat16, enabled=has_bfloat16(words.device)):
-            states = self.encoder(words + styles, pairs).flatten(0, 1).float()
-        owners = self._tensor(candidates.tokens)
+            known &= torch.rand(known.shape, device=known.device) >= PAIR_DROPOUT
+        return (found + 1) * known
+
+    def _candidates(self, words: Tensor, total: int) -> tuple[Tensor, Tensor]:
+        starts = self.form_starts[words]
+        counts = self.form_starts[words + 1] - starts
+        owners = torch.repeat_interleave(counts, output_size=total)
+        return owners, (starts + counts - counts.cumsum(0))[owners] + torch.arange(total, device=words.device)
+
+    def forward(self, tokens: Tokens) -> Scored:
+        """It does the look-ups of `Vocabulary` in torch, so that a GPU never waits for the processor."""
+        device = self.pairs.device
+        words, styles, marks = sent(np.stack([tokens.words, tokens.styles, tokens.marks]), device)
+        vectors = self._rows("words", words) + self._rows("styles", styles)
+        pairs = self._rows("pairs", self._pair_rows(words))
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+            states = self.encoder(vectors, pairs).flatten(0, 1).float()
+        total = int(np.diff(self.vocabulary.form_starts)[tokens.words].sum())
+        owners, forms = self._candidates(words.flatten(), total)
+        classes = self.form_classes[forms]
+        drops_a_mark = ~self.compatible[marks.flatten()[owners], classes]
         # A batch uses the same few rows many times, so a dense gradient is the cheaper.
-        forms = self.tables["forms"].get_parameter("weight").index_select(0, self._tensor(candidates.forms))
-        scores: Tensor = (states.index_select(0, owners) * forms).sum(dim=1)
-        scores = scores + self._tensor(self.vocabulary.form_priors[candidates.forms])
+        rows = self.tables["forms"].get_parameter("weight").index_select(0, forms)
+        scores = (states.index_select(0, owners) * rows).sum(dim=1) + self.form_priors[forms]
+        scores = scores.masked_fill(drops_a_mark, RULED_OUT)
         zeros = scores.new_zeros(len(states))
         scores = scores - zeros.scatter_reduce(0, owners, scores.detach(), "amax", include_self=False)[owners]
-        return scores - zeros.index_add(0, owners, scores.exp())[owners].log()
+        scores = scores - zeros.index_add(0, owners, scores.exp()).index_select(0, owners).log()
+        return Scored(owners, classes, scores.masked_fill(drops_a_mark, -torch.inf))
 
     def loss(self, batch: Batch) -> Tensor:
         """Summed over the tokens whose right form is a candidate."""
-        candidates = self.vocabulary.candidates(batch.tokens)
-        right = self.vocabulary.form_classes[candidates.forms] == batch.targets.ravel()[candidates.tokens]
-        scores: Tensor = self(batch.tokens, candidates)
-        return -scores[self._tensor(right)].sum()
+        owners, classes, scores = self(batch.tokens)
+        right = classes == sent(batch.targets.ravel(), owners.device)[owners]
+        return -torch.where(right, scores, 0).sum()
 
     @torch.no_grad()
     def predict(self, tokens: Tokens) -> np.ndarray:
         """The likeliest class of each token; the typed one where there is no candidate."""
-        candidates = self.vocabulary.candidates(tokens)
+        owners, classes, found = (part.cpu().numpy() for part in self(tokens))
         scores = np.full((tokens.words.size, CLASSES), -np.inf, np.float32)
-        scores[np.arange(len(scores)), tokens.marks.ravel()] = np.finfo(np.float32).min
-        classes = self.vocabulary.form_classes[candidates.forms]
-        scores[candidates.tokens, classes] = self(tokens, candidates).cpu().numpy()
+        scores[owners, classes] = found
+        typed = np.arange(len(scores)), tokens.marks.ravel()
+        scores[typed] = scores[typed].clip(min=np.finfo(np.float32).min)
         return np.asarray(scores.argmax(axis=1)).reshape(tokens.words.shape)

@@ -24,7 +24,8 @@ class Rates:
     styles: float = 0.05
     pairs: float = 0.15
     forms: float = 0.25
-    decay: float = 0.03
+    decay: float = 0.03  # of the matrices, times their rate
+    pair_decay: float = 0.0  # the share of itself that a pair's row loses in a step
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
@@ -78,6 +79,8 @@ class Optimiser:
             # A convolution's values and gates are two matrices, which apart take under half the work.
             parts = 2 if name.endswith("mix.weight") else 1
             self._step_matrix(weight, self._moments[name], pace * self._rates.matrices, parts)
+        if self._rates.pair_decay:
+            self._tables["pairs"].mul_(1 - pace * self._rates.pair_decay)
         for name, weight in self._tables.items():
             self._step_table(weight, self._moments[name], pace * getattr(self._rates, name))
         self._model.zero_grad()

@@ -105,7 +105,7 @@ class Schedule(ABC):
     def _turn(self, pace: Callable[[], float]) -> None:
         """`pace` gives the share of the full rates for each step, and 0 to stop."""
         settings, progress = self._settings, self.progress
-        cpu, tokens, total = time.process_time(), progress.tokens, 0.0
+        cpu, tokens, losses = time.process_time(), progress.tokens, []
         batches = self._batches(min(settings.turn_tokens, math.ceil(self.pass_tokens)))
         order = np.random.default_rng([settings.seed, progress.turns, 2]).permutation(len(batches))
         torch.manual_seed(progress.turns)
@@ -115,19 +115,20 @@ class Schedule(ABC):
             for step in np.array_split(order, -(-len(order) // settings.step_batches)):
                 for index in step:
                     loss = self.model.loss(batches[index])
-                    total += loss.item()
+                    losses.append(loss.detach())
                     torch.autograd.backward(loss / (settings.batch_tokens * settings.step_batches))
                     progress.tokens += batches[index].targets.size
-                if not math.isfinite(total):
-                    raise ChuvietError(
-                        f"the loss diverged after {progress.tokens:,} tokens: lower the rates and run again"
-                    )
                 progress.warm_steps += 1
                 self.optimiser.step(min(progress.warm_steps / WARM_UP_STEPS, share))
                 if not (share := pace()):
                     break
         finally:
             self.model.eval()
+        total = torch.stack(losses).sum().item()  # only here, since it waits for a GPU
+        if not math.isfinite(total):
+            raise ChuvietError(
+                f"the loss diverged after {progress.tokens:,} tokens: lower the rates and run again"
+            )
         progress.turns += 1
         progress.loss = total / max(progress.tokens - tokens, 1)
         progress.cpu_seconds += time.process_time() - cpu
