@@ -1,4 +1,4 @@
-"""Every command, flag, name, argument and route that the manual mentions exists."""
+"""Every command, flag, name, argument and route that the manual mentions, or a release's did, exists."""
 
 import inspect
 import re
@@ -23,6 +23,15 @@ PAGES = [
 ]
 # A table's column under such a heading shows another tool's flags and names.
 PEERS = ("KenLM", "underthesea or pyvi")
+# A release's manual showed these, so they are promised although today's does not.
+RELEASED = [
+    *("chuviet --version --install-completion", "restore --input --output", "serve --port"),
+    *("eval ner --strip --lower", "eval segment --strip --case"),
+    *("train ner --no-characters", "train embeddings --segmented --width --window"),
+    *("lm train --layers --bptt --patience --device", "lm generate --count --max-words", "on_epoch="),
+    *("Model.order", "Model.path", "Model.full_scores", "Model.perplexity"),
+    *("Model.BeginSentenceWrite", "Model.NullContextWrite", "Model.BaseScore", "Model.BaseFullScore"),
+]
 FLAG = re.compile(r"(?<!\S)(?:--[a-z][\w-]*|-[a-zA-Z](?!\S))")
 CALL = re.compile(r"([A-Za-z_][\w.]*)\((.*)\)")
 KEYWORD = re.compile(r"\b([a-z_]+)=")
@@ -148,6 +157,10 @@ def wrong_mentions(text):
 @pytest.mark.parametrize("page", PAGES)
 def test_what_a_page_mentions_exists(page):
     assert wrong_mentions(read(page)) == []
+
+
+def test_what_only_a_release_showed_still_exists():
+    assert wrong_mentions(" ".join(f"`{mention}`" for mention in RELEASED)) == []
 
 
 def test_a_wrong_mention_is_found():
