@@ -1,4 +1,3 @@
-import itertools
 import string
 from typing import NamedTuple
 
@@ -7,46 +6,8 @@ from hypothesis import given, strategies as st
 
 from benchmarks.keystrokes import STYLES
 from chuviet import _native
-from chuviet.text import strip, syllable
-
-PARTS = (
-    ["", "đ", "d", "gi", "qu", "ngh", "th", "s", "x", "r"],
-    [
-        "a",
-        "ă",
-        "â",
-        "e",
-        "ê",
-        "i",
-        "o",
-        "ô",
-        "ơ",
-        "u",
-        "ư",
-        "y",
-        "ia",
-        "iê",
-        "oa",
-        "oă",
-        "oe",
-        "oo",
-        "ua",
-        "uâ",
-        "uê",
-        "uô",
-        "uơ",
-        "uy",
-        "uya",
-        "uyê",
-        "ưa",
-        "ươ",
-        "yê",
-    ],
-    ["", *"\u0301\u0300\u0309\u0303\u0323"],
-    ["", "c", "ng", "nh", "t", "i", "o", "u", "y"],
-)
-SPELLINGS = " ".join(filter(syllable, map("".join, itertools.product(*PARTS))))
-SYLLABLES = _native.model_text(SPELLINGS.encode(), True).decode().split()  # with the tones in place
+from chuviet.text import strip
+from tests.text.samples import SYLLABLES
 
 
 class Keyed(NamedTuple):

@@ -1,40 +1,12 @@
 import shutil
 import subprocess
 import unicodedata
-from itertools import product
 
 import pytest
 
-from benchmarks.old_fonts import TCVN3, TONES, WRITERS, tcvn3, viqr
+from benchmarks.old_fonts import TCVN3, WRITERS, tcvn3, viqr
 from chuviet import InputError, normalize
-from chuviet.text import syllable
-from tests.text.samples import SENTENCES
-
-RIMES = [
-    "a",
-    "ăn",
-    "ân",
-    "e",
-    "ê",
-    "i",
-    "o",
-    "ô",
-    "ơ",
-    "u",
-    "ư",
-    "y",
-    "oa",
-    "uy",
-    "ương",
-    "iêu",
-    "uôi",
-    "uyên",
-]
-SYLLABLES = [
-    normalize(onset + rime[0] + tone + rime[1:])
-    for onset, rime, tone in product(["", "đ", "th", "qu"], RIMES, TONES)
-    if syllable(normalize(onset + rime[0] + tone + rime[1:]))
-]
+from tests.text.samples import SENTENCES, SYLLABLES
 
 
 @pytest.mark.parametrize(

@@ -15,16 +15,6 @@ GIVEN = ["Dung", "Tân", "Hà", "Thủy", "Tuấn", "Hương", "Long", "Thành",
 TEMPLATES = ["CT tu 0123 {} toi 0456", "MBVCB.7012.{} chuyen tien.CT tu 0011", "nguoi nhan: {}, sdt 0901"]
 
 
-@pytest.fixture(scope="module", params=[True, False], ids=["fast", "hybrid"])
-def fast(request):
-    return request.param
-
-
-@pytest.fixture(scope="module")
-def restorer(fast):
-    return Restorer(fast=fast)
-
-
 @pytest.mark.parametrize("recase", [str, str.lower, str.upper])
 @pytest.mark.parametrize(
     "line",

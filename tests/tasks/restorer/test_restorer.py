@@ -22,16 +22,6 @@ PIECES = [*strip(" ".join(SENTENCES)).split(), *SENTENCES[0].split(), *" \n\r\t.
 any_text = st.lists(st.sampled_from(PIECES) | st.just(" ") | st.characters() | st.just("\ud800")).map("".join)
 
 
-@pytest.fixture(scope="module", params=[True, False], ids=["fast", "hybrid"])
-def fast(request):
-    return request.param
-
-
-@pytest.fixture(scope="module")
-def restorer(fast):
-    return Restorer(fast=fast)
-
-
 def shuffled_lines(count):
     rng, words = random.Random(0), strip(" ".join(SENTENCES)).split()
     return [" ".join(rng.choices(words, k=rng.randint(0, 30))) for _ in range(count)]
