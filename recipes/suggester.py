@@ -4,17 +4,20 @@
 
 The rates hold until the network has seen --tokens in all, and then fall to 0 in --minutes. So `--tokens 0`
 finishes a checkpoint as it stands, and a larger number carries a finished one on. Without a checkpoint,
-`--start` carries on from a network that this recipe wrote at the same --size.
+`--start` carries on from a network that this recipe wrote at the same --size. A GPU is used if there is one.
 """
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
+
+import torch
 
 from chuviet.lm.ngram._model import Ngram
 from chuviet.store._container import Container
 from chuviet.tasks.restorer._model import BUNDLED_NGRAMS
+from chuviet.tasks.suggester._network import Mixing
 from chuviet.tasks.suggester._network_features import Vocabulary
 from chuviet.tasks.suggester._suggester import BUNDLED_NETWORK, NETWORK_KIND
 from chuviet.training.restorer._schedule import Progress, Settings
@@ -30,16 +33,22 @@ SIZES = {
     "small": Architecture(1, 96, 96, 96, word_width=96, pair_width=32, pairs=40_000, samples=768),
     "full": Architecture(),
 }
-# How often a pass sees each domain. Informal text is 10% of the corpus, and so becomes 23% of a pass.
+# How often a pass sees each domain. A long run makes several passes, so no small domain may weigh much more.
 WEIGHTS = {
-    "blogs": 1.1, "fiction": 0.6, "forums": 2.5, "legal": 0.3, "literature": 1.5, "news_baomoi": 1.2,
-    "news_dantri": 1.5, "news_vietnews": 0.9, "news_vnexpress": 1.5, "places": 1.0, "products": 0.5,
-    "prose": 0.7, "reviews": 1.7, "reviews_jobs": 2.0, "social": 3.0, "speech": 2.0, "talk": 2.0, "wiki": 0.4,
+    "blogs": 1.0, "fiction": 0.6, "forums": 2.0, "legal": 0.3, "literature": 1.2, "news_baomoi": 1.4,
+    "news_dantri": 1.5, "news_vietnews": 1.1, "news_vnexpress": 1.5, "places": 1.0, "products": 0.5,
+    "prose": 0.7, "reviews": 1.5, "reviews_jobs": 1.6, "social": 2.0, "speech": 1.7, "talk": 1.7, "wiki": 0.4,
 }  # fmt: skip
 TOKENS = 100e6
 BATCH_TOKENS = 1536
 STEP_BATCHES = {"tiny": 1, "small": 2, "full": 4}
-TURN_TOKENS = 500_000  # about two minutes at the full size
+TURN_TOKENS = 500_000
+ON_GPU = {
+    "batch_tokens": 49_152,
+    "step_batches": 1,
+    "turn_tokens": 12_000_000,
+    "rates": Rates(matrices=0.004, decay=0.05, pair_decay=1e-4),
+}
 RECORD_TURNS, RECORD_TOKENS, MIXING_TOKENS = 8, 6_000, 3_000  # of each domain
 
 
@@ -68,6 +77,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for the prepared text and checkpoints")
     parser.add_argument("--tokens", type=float, default=TOKENS, help="hold the rates until this many in all")
     parser.add_argument("--minutes", type=float, default=90, help="then anneal for this long")
+    parser.add_argument("--annealed", type=float, default=1, help="or only for this last share of that time")
     parser.add_argument("--size", choices=SIZES, default="full")
     parser.add_argument("--start", type=Path, metavar="NETWORK", help="if there is no checkpoint")
     parser.add_argument(
@@ -92,30 +102,32 @@ def main() -> None:
     dev = Text(real_text("dev"), ngram)
     size = options.size
     settings = Settings(SIZES[size], Rates(), WEIGHTS, BATCH_TOKENS, STEP_BATCHES[size], TURN_TOKENS)
+    if torch.cuda.is_available():
+        settings = replace(settings, **ON_GPU)
+        torch.backends.cuda.matmul.allow_tf32 = True
     checkpoint = options.work / f"{prefix}suggester-{size}.pt"
     if options.start and not checkpoint.exists():
         trainer = started_from(Container.open(options.start), folds, settings, checkpoint)
     else:
         trainer = Trainer(folds, settings, checkpoint)
 
+    def write(mixing: Mixing, output: Path) -> None:
+        facts = {"sources": list(parts[0]), **asdict(settings), "progress": asdict(trainer.progress)}
+        write_network(trainer, {"mixing": mixing, **facts}, output)
+
     def show(progress: Progress) -> None:
         hours = progress.cpu_seconds / 3600
         line = f"{progress.tokens:,} tokens, {hours:.2f} CPU hours, loss {progress.loss:.4f}"
-        # A short text has very many turns.
-        if (progress.turns % RECORD_TURNS == 0 and trainer.pass_tokens > TURN_TOKENS) or progress.done == 1:
+        is_long = trainer.pass_tokens > settings.turn_tokens  # a short text has very many turns
+        if (progress.turns % RECORD_TURNS == 0 and is_long) or progress.done == 1:
+            write(Mixing(), checkpoint.with_suffix(".lm"))  # to try while the run goes on
             line += f", dev top-3 (gain on the n-grams): {summary(trainer.record(dev, RECORD_TOKENS))}"
         print(line, flush=True)
 
     trainer.hold(options.tokens, show)
-    trainer.finish(seconds=60 * options.minutes, on_turn=show)
+    trainer.finish(seconds=60 * options.minutes, annealed=options.annealed, on_turn=show)
     mixing = trainer.best_mixing(dev, MIXING_TOKENS)
-    facts = {
-        "mixing": mixing,
-        "sources": list(parts[0]),
-        **asdict(settings),
-        "progress": asdict(trainer.progress),
-    }
-    write_network(trainer, facts, options.output)
+    write(mixing, options.output)
     print(f"{options.output}: {options.output.stat().st_size:,} bytes, {mixing}")
 
 

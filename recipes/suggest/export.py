@@ -74,10 +74,12 @@ class _Graph(GraphBuilder):
             layer = f"encoder.layers.{number}"
             read, *memory = self._lstm(self._norm(states, f"{layer}.lstm_norm"), f"{layer}.lstm", number)
             states = self._op("Add", states, self._linear(read, f"{layer}.lstm_out"))
+            if number == shape.layers - 1:  # from here on, only the last token matters
+                states = self._op("Gather", states, self._numbers(-1))
             mixed = self._linear(self._norm(states, f"{layer}.gated_norm"), f"{layer}.mix")
             states = self._op("Add", states, self._linear(self._gated(mixed, axis=1), f"{layer}.gated_out"))
             memories += memory
-        last = self._norm(self._op("Gather", states, self._numbers(-1)), "encoder.norm")
+        last = self._norm(states, "encoder.norm")
         last = self._op("Mul", self._linear(last, "encoder.out"), self._weight("encoder.scales"))
         for_words, for_pairs, gates = self._outputs(3, "Split", last, self._numbers(*sizes), axis=1)
         scores = self._op("Gemm", for_words, self._weight("tables.outputs.weight"), transB=1)

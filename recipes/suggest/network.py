@@ -3,7 +3,6 @@
 src/chuviet/tasks/suggester/_network.py computes the same scores for one text.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,14 +11,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chuviet import _native
 from chuviet.lm.ngram._model import BEGIN, Ngram
 from chuviet.tasks._mark_classes import CASES
 from chuviet.tasks._vector_table import Indices
-from chuviet.tasks.suggester._network_features import REPEATS, WINDOW, Vocabulary, repeats
-from chuviet.training._device import has_bfloat16
+from chuviet.tasks.suggester._network_features import REPEATS, WINDOW, Vocabulary
+from chuviet.training._device import has_bfloat16, sent
 from chuviet.training.restorer._network import STYLE_DEVIATION, WORD_DEVIATION, _table
 from chuviet.training.rnn._network import inclusion_probabilities
+from recipes.suggest.ngrams import Trigrams, children, column_numbers, native_scores
 from recipes.suggest.text import Batch
 
 NEVER = -1e4
@@ -30,14 +29,14 @@ GATE_SCALES = (0.1, *[1.0] * REPEATS, *[0.1] * REPEATS)
 @dataclass(frozen=True)
 class Architecture:
     layers: int = 2  # each an LSTM and a gated layer
-    width: int = 256
-    lstm_units: int = 192
-    gated_units: int = 384
-    word_width: int = 192
-    pair_width: int = 64
+    width: int = 320
+    lstm_units: int = 224  # the time to read a whole window afresh grows with their square
+    gated_units: int = 704
+    word_width: int = 224
+    pair_width: int = 48
     words: int = 6_000
-    pairs: int = 76_000
-    samples: int = 1_280  # words in the softmax of a batch
+    pairs: int = 70_000
+    samples: int = 1_600  # words in the softmax of a batch
 
 
 class Layer(nn.Module):
@@ -50,7 +49,10 @@ class Layer(nn.Module):
         self.gated_out = nn.Linear(shape.gated_units, shape.width)
 
     def forward(self, states: Tensor) -> Tensor:
-        states = states + self.lstm_out(self.lstm(self.lstm_norm(states))[0])
+        # cuDNN may take autocast to mean float16, in which small gradients vanish.
+        with torch.autocast(states.device.type, enabled=False):
+            read = self.lstm(self.lstm_norm(states.float()))[0]
+        states = states + self.lstm_out(read)
         return states + self.gated_out(functional.glu(self.mix(self.gated_norm(states))))
 
 
@@ -74,20 +76,14 @@ class Encoder(nn.Module):
         return (states.flatten(0, 1).float() * self.scales).split(self.sizes, dim=1)
 
 
-def ngram_scores(batch: Batch, places: Indices, columns: Indices) -> np.ndarray:
-    """[places, 1 + columns]: the natural log probability of each place's target, and of those words."""
-    native, scores = batch.ngram.native, np.empty((len(places), 1 + len(columns)), np.float32)
-    wanted, rows = np.concatenate([[0], columns]), dict(zip(places.tolist(), scores, strict=True))
-    words, targets = batch.words.ravel().tolist(), batch.targets.ravel().tolist()
-    for place, (word, target) in enumerate(zip(words, targets, strict=True)):
-        if word == BEGIN:
-            state = _native.State()
-        native.step(state, word, state)
-        if place in rows:
-            wanted[0] = target
-            np.frombuffer(native.distribution(state), np.float32).take(wanted, out=rows[place], mode="clip")
-    scores *= math.log(10)
-    return scores
+def repeat_kinds(words: Tensor) -> Tensor:
+    """`repeats` as [texts, place, source]: a word's kind stands where it was first met, and -1 elsewhere."""
+    same = words[:, :, None] == words[:, None, :]
+    after_one = functional.pad(same[:, :, :-1], (1, 0))
+    after_two = after_one & functional.pad(after_one[:, :-1, :-1], (1, 0, 1, 0))
+    kinds = (1 + after_one.long() + after_two.long()).tril()
+    firsts = same.long().argmax(2)[:, None].expand_as(kinds)
+    return torch.zeros_like(kinds).scatter_reduce_(2, firsts, kinds, "amax") - 1
 
 
 class SuggesterNetwork(nn.Module):
@@ -106,7 +102,8 @@ class SuggesterNetwork(nn.Module):
         )
         self.encoder = Encoder(shape)
         self._rows = cache(lambda ngram: vocabulary.rows_of(ngram.words))
-        self._inclusion = cache(self._chances)
+        self._inclusion, self._pair_ends = cache(self._chances), cache(self._ends_of_pairs)
+        self._trigrams = cache(lambda ngram: Trigrams(ngram, self.encoder.scales.device))
 
     def _chances(self, ngram: Ngram) -> Tensor:
         counts = torch.tensor([self._counts.get(word, 0.0) for word in ngram.words])
@@ -114,68 +111,72 @@ class SuggesterNetwork(nn.Module):
         chances[BEGIN] = 0
         return chances
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.encoder.scales.device)
+    def _ends_of_pairs(self, ngram: Ngram) -> tuple[Tensor, Tensor]:
+        """Where the pairs of each left row start, and each pair's right word in `ngram`."""
+        word_of = np.full(len(self.vocabulary.words), BEGIN)
+        word_of[self._rows(ngram)] = np.arange(len(ngram.words))
+        return self._tensor(self.vocabulary.starts), self._tensor(word_of[self.vocabulary.rights])
 
-    def _look_up(self, table: str, rows: Indices) -> Tensor:
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return sent(array, self.encoder.scales.device)
+
+    def _look_up(self, table: str, rows: Tensor) -> Tensor:
         # A batch uses most rows, or the same few many times, so a dense gradient is the cheaper.
-        return self.tables[table].weight.index_select(0, self._tensor(rows.ravel()))
+        return self.tables[table].weight.index_select(0, rows.flatten())
+
+    def _ngram_scores(self, batch: Batch, places: Indices, columns: Indices) -> Tensor:
+        if batch.ngram.order == 3 and not batch.ngram.manifest["compact"]:
+            return self._trigrams(batch.ngram).scores(batch, places, columns)
+        return self._tensor(native_scores(batch, places, columns))
 
     def forward(self, batch: Batch, places: Indices, columns: Indices) -> tuple[Tensor, Tensor]:
-        """The n-grams' scores and what the network adds to them, both as `ngram_scores` lays them out.
+        """The n-grams' scores and what the network adds to them, both as [places, 1 + columns].
 
         A target has only the first column: among `columns` it is ruled out.
         """
-        vocabulary, rows, tensor = self.vocabulary, self._rows(batch.ngram), self._tensor
-        read, targets = rows[batch.words], batch.targets.ravel()[places]
-        column_of = np.zeros(len(rows), int)
-        column_of[columns] = np.arange(1, len(columns) + 1)
-        word_of = np.full(len(vocabulary.words), BEGIN)
-        word_of[rows] = np.arange(len(rows))
-
-        def cells(owners: Indices, words: Indices) -> tuple[np.ndarray, Tensor, Tensor]:
-            """Which of the words are in the softmax, and the place and the flat index of each of those."""
-            is_target = words == targets[owners]
-            kept = is_target | (column_of[words] > 0)
-            flat = owners * (1 + len(columns)) + np.where(is_target, 0, column_of[words])
-            return kept, tensor(owners[kept]), tensor(flat[kept])
-
-        # The pairs that each last word opens.
-        lefts = read.ravel()[places]
-        sizes = np.diff(vocabulary.starts)[lefts]
-        pairs = np.arange(sizes.sum()) + np.repeat(vocabulary.starts[lefts] - sizes.cumsum() + sizes, sizes)
-        kept, pair_owners, pair_cells = cells(
-            np.repeat(np.arange(len(places)), sizes), word_of[vocabulary.rights[pairs]]
+        row_of, scores = self._rows(batch.ngram), self._ngram_scores(batch, places, columns)
+        rows = row_of[batch.words]
+        read, ended, cases, words, asked, targets, rivals, output_of = map(
+            self._tensor,
+            (
+                rows, self.vocabulary.pair_rows(rows), batch.cases, batch.words,
+                places, batch.targets.ravel()[places], columns, row_of,
+            ),
+        )  # fmt: skip
+        column_of, numbers = (
+            column_numbers(rivals, len(row_of)),
+            torch.arange(len(asked), device=asked.device),
         )
-        ended, opened = self._look_up("pairs", np.append(vocabulary.pair_rows(read), pairs[kept] + 1)).split(
-            [read.size, len(pair_cells)]
-        )
-        vectors = torch.cat([self._look_up("words", read) + self._look_up("styles", batch.cases), ended], 1)
-        encoded = self.encoder(vectors.view(*read.shape, -1))
-        for_words, for_pairs, gates = (part.index_select(0, tensor(places)) for part in encoded)
 
-        scores = tensor(ngram_scores(batch, places, columns))
-        owners, words, kinds = repeats(batch.words, WINDOW)
-        wanted = np.isin(owners, places)
-        kept, repeat_owners, repeat_cells = cells(np.searchsorted(places, owners[wanted]), words[wanted])
-        bonuses, slopes = gates[:, 1:].view(-1, 2, REPEATS)[repeat_owners, :, tensor(kinds[wanted][kept])].T
+        def cells(owners: Tensor, candidates: Tensor) -> tuple[Tensor, Tensor]:
+            """Whether each word is in the softmax of its place, and its flat index there."""
+            is_target, column = candidates == targets[owners], column_of[candidates]
+            return is_target | (column > 0), owners * scores.shape[1] + column * ~is_target
 
-        right, rivals = self._look_up("outputs", rows[np.append(targets, columns)]).split(
-            [len(places), len(columns)]
-        )
-        added = (gates[:, :1] * scores).addmm_(for_words, functional.pad(rivals, (0, 0, 1, 0)).T)
-        target_cells = tensor(np.arange(len(places)) * scores.shape[1])
+        # The pairs that each last word opens. Counting them waits for a GPU, so it comes first.
+        starts, rights = self._pair_ends(batch.ngram)
+        owners, pairs = children(starts, read.flatten()[asked])
+        is_kept, pair_cells = cells(owners, rights[pairs])
+        kept = is_kept.nonzero().flatten()
+
+        vectors = self._look_up("words", read) + self._look_up("styles", cases)
+        encoded = self.encoder(torch.cat([vectors, self._look_up("pairs", ended)], 1).view(*read.shape, -1))
+        for_words, for_pairs, gates = (part.index_select(0, asked) for part in encoded)
+
+        kinds = repeat_kinds(words).flatten(0, 1)[asked]
+        is_kept, repeat_cells = cells(numbers[:, None], words[asked // WINDOW])
+        bonuses, slopes = (part.gather(1, kinds.clamp(min=0)) for part in gates[:, 1:].split(REPEATS, dim=1))
         values = [
-            (for_words * right).sum(1),
-            (for_pairs.index_select(0, pair_owners) * opened).sum(1),
-            bonuses + slopes * scores.view(-1)[repeat_cells],
+            (for_words * self._look_up("outputs", output_of[targets])).sum(1),
+            (for_pairs.index_select(0, owners[kept]) * self._look_up("pairs", pairs[kept] + 1)).sum(1),
+            ((bonuses + slopes * scores.take(repeat_cells)) * (is_kept & (kinds >= 0))).flatten(),
         ]
-        added = added.view(-1).index_add(
-            0, torch.cat([target_cells, pair_cells, repeat_cells]), torch.cat(values)
-        )
-        ruled_out = scores.clone()
-        sampled = np.flatnonzero(column_of[targets])
-        ruled_out[tensor(sampled), tensor(column_of[targets[sampled]])] = NEVER
+        outputs = functional.pad(self._look_up("outputs", output_of[rivals]), (0, 0, 1, 0))
+        added = (gates[:, :1] * scores).addmm_(for_words, outputs.T)
+        flat = torch.cat([numbers * scores.shape[1], pair_cells[kept], repeat_cells.flatten()])
+        added = added.view(-1).index_add(0, flat, torch.cat(values))
+        ruled_out = scores.scatter(1, column_of[targets, None], NEVER)
+        ruled_out[:, 0] = scores[:, 0]
         return ruled_out, added.view_as(scores)
 
     def loss(self, batch: Batch) -> Tensor:
@@ -183,8 +184,8 @@ class SuggesterNetwork(nn.Module):
         chances = self._inclusion(batch.ngram)
         columns = (torch.rand_like(chances) < chances).nonzero().flatten().numpy()
         scores, added = self(batch, np.arange(batch.targets.size), columns)
-        logs = chances.log().to(scores.device)
-        scores[:, 0] -= logs[batch.targets.ravel()]
-        scores[:, 1:] -= logs[columns]
+        logs = chances.log().numpy()
+        scores[:, 0] -= self._tensor(logs[batch.targets.ravel()])
+        scores[:, 1:] -= self._tensor(logs[columns])
         first = torch.zeros(len(scores), dtype=torch.long, device=scores.device)
         return functional.cross_entropy(scores + added, first, reduction="sum")

@@ -70,7 +70,7 @@ class Trainer(Schedule):
             batch = dev.batch(dev.windows(domain, starts[first : first + DEV_WINDOWS]))
             places = np.flatnonzero(((batch.words == BEGIN).cumsum(axis=1) == 1) & is_word[batch.targets])
             scores, added = self.model(batch, places, columns)
-            yield scores.cpu(), added.cpu(), torch.tensor([True, *is_word[columns]])
+            yield scores, added, torch.as_tensor(np.append(True, is_word[columns]), device=scores.device)
 
     def record(self, dev: Text, tokens: int) -> dict[str, tuple[float, float]]:
         """Each domain's top-3 by the n-grams alone and with the network. It is added to the history."""
@@ -92,9 +92,8 @@ class Trainer(Schedule):
         for domain in dev.domains:
             for scores, added, is_word in self._predictions(dev, domain, tokens):
                 scores = scores.masked_fill(~is_word, NEVER)
-                for number, mixing in enumerate(MIXINGS):
-                    mixed = (mixing.ngrams * scores).add_(added, alpha=mixing.network)
-                    totals[number] += mixed.log_softmax(1)[:, 0].sum()
+                mixed = ((ngrams * scores).add_(added, alpha=network) for ngrams, network in MIXINGS)
+                totals += torch.stack([each.log_softmax(1)[:, 0].sum() for each in mixed]).cpu()
         return MIXINGS[totals.argmax()]
 
 

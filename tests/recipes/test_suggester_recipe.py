@@ -13,6 +13,7 @@ import pytest
 import torch
 
 from chuviet import ModelError, Suggester
+from chuviet.lm.ngram._model import BEGIN
 from chuviet.store._container import Container, ContainerWriter
 from chuviet.tasks.restorer import bundled_model
 from chuviet.tasks.suggester._network import Network
@@ -21,6 +22,8 @@ from chuviet.training.restorer._schedule import Settings
 from recipes import suggester as recipe
 from recipes.suggest import folds
 from recipes.suggest.export import load_network
+from recipes.suggest.network import repeat_kinds
+from recipes.suggest.ngrams import Trigrams, native_scores
 from recipes.suggest.text import Text
 from recipes.suggest.trainer import Rates, Trainer
 
@@ -85,6 +88,19 @@ def test_each_fold_has_ngrams_that_never_read_it(tmp_path, monkeypatch):
         assert [word for word in words if not ngram.knows(word.encode())] == own
 
 
+def test_trigrams_in_tensors_give_the_native_scores(tmp_path):
+    rng, words = np.random.default_rng(0), [f"từ{number}" for number in range(40)]
+    lines = (" ".join(f"từ{n}" for n in rng.zipf(1.4, rng.integers(1, 9))) for _ in range(2000))
+    (tmp_path / "text").write_text("\n".join(lines), "utf-8")
+    parts = folds.split_text({"text": tmp_path / "text"}, tmp_path / "folds")
+    text = Text(parts[0], folds.ngrams_without(0, parts, words, tmp_path / "folds"))
+    batch = text.batch(text.windows("text", text.starts("text")))
+    places = np.flatnonzero(rng.random(batch.words.size) < 0.9)
+    columns = np.setdiff1d(rng.integers(len(text.ngram.words), size=25), BEGIN)
+    found = Trigrams(text.ngram, torch.device("cpu")).scores(batch, places, columns)
+    np.testing.assert_allclose(found, native_scores(batch, places, columns), atol=1e-5)
+
+
 def test_it_resumes_and_goes_on_from_its_own_output(folder):
     first, briefly = Container.open(folder / "network.lm"), ("--tokens", 0, "--minutes", 1e-9)
     cook(folder, folder / "work", *briefly, "-o", folder / "again.lm")
@@ -134,9 +150,11 @@ def test_repeats_against_their_definition():
                 ]
                 key = text * len(row) + place, row[source]
                 expected[key] = max([expected.get(key, 0), *alike])
-    assert sorted(zip(*repeats(words, 14), strict=True)) == sorted(
-        (*key, kind) for key, kind in expected.items()
-    )
+    wanted = sorted((*key, kind) for key, kind in expected.items())
+    assert sorted(zip(*repeats(words, 14), strict=True)) == wanted
+    kinds = repeat_kinds(torch.tensor(words)).flatten(0, 1).numpy()
+    owners, sources = np.nonzero(kinds >= 0)
+    assert sorted(zip(owners, words[owners // 14, sources], kinds[owners, sources], strict=True)) == wanted
 
 
 def test_typing_reads_each_word_once_and_changes_no_score(folder, monkeypatch):
