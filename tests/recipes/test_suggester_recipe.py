@@ -63,11 +63,9 @@ def folder(tmp_path_factory):
 
 def test_it_learns_what_trigrams_cannot_see(folder):
     def right(suggester):
-        asked = ((f"{animal} rất thích ăn", food) for animal, food in LIKES.items())
-        return [
-            max(LIKES.values(), key=lambda word: dict(suggester.suggest(text, 1000)).get(word, 0)) == food
-            for text, food in asked
-        ]
+        # Animals are compared, since the bundled n-grams favour some foods, unlike those of training.
+        after = {animal: dict(suggester.suggest(f"{animal} rất thích ăn", 1000)) for animal in LIKES}
+        return [max(LIKES, key=lambda a: after[a].get(food, 0)) == animal for animal, food in LIKES.items()]
 
     assert all(right(Suggester(folder / "network.lm")))
     assert sum(right(Suggester(folder / "network.lm", fast=True))) == 1
