@@ -51,10 +51,9 @@ class Trainer(Schedule):
         torch.manual_seed(settings.seed)
         self._begin(SuggesterNetwork(shape, vocabulary, counts), saved)
         if not saved:
-            step_tokens = settings.batch_tokens * settings.step_batches
             for name in ("outputs", "pairs"):
                 width = self.model.tables[name].embedding_dim
-                self.optimiser.row_squares[name].fill_(PRIOR_EXAMPLES / width / step_tokens**2)
+                self.optimiser.row_squares[name].fill_(PRIOR_EXAMPLES / width / settings.step_tokens**2)
 
     def _batches(self, tokens: int) -> list[Batch]:
         return list(self._passes.batches(self.progress.turns, tokens, self._settings.batch_tokens))

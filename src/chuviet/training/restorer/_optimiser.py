@@ -14,6 +14,8 @@ MOMENTUM, NEWTON_SCHULZ_STEPS, NEWTON_SCHULZ = 0.95, 5, (3.4445, -4.775, 2.0315)
 # The root mean square that an update is given, to match Adam's (Liu et al. 2025).
 UPDATE_SIZE = 0.2
 MAX_GRADIENT_NORM = 1.0
+# The squared gradient of a few examples. A row that has met fewer takes smaller steps.
+LEAST_SQUARES = 0.01
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,10 @@ class Optimiser:
     Adagrad touches only the rows of the batch, and lets a rare row learn much from its few examples.
     """
 
-    def __init__(self, model: RestorerNetwork, rates: Rates) -> None:
+    def __init__(self, model: RestorerNetwork, rates: Rates, step_tokens: int) -> None:
+        """Gradients are means over `step_tokens`."""
         self._model, self._rates = model, rates
+        self._least_squares = LEAST_SQUARES / step_tokens**2
         self._tables = {name: table.get_parameter("weight") for name, table in model.tables.items()}
         dense = dict(model.encoder.named_parameters())
         self._matrices = {name: weight for name, weight in dense.items() if weight.dim() == 2}
@@ -95,8 +99,7 @@ class Optimiser:
             update, alpha=rate * UPDATE_SIZE * max(weight.shape) ** 0.5
         )
 
-    @staticmethod
-    def _step_table(weight: Tensor, squares: Tensor, rate: float) -> None:
+    def _step_table(self, weight: Tensor, squares: Tensor, rate: float) -> None:
         assert weight.grad is not None
         if weight.grad.is_sparse:
             gradient = weight.grad.coalesce()
@@ -104,4 +107,4 @@ class Optimiser:
         else:
             rows, values = torch.arange(len(weight), device=weight.device), weight.grad
         squares.index_add_(0, rows, values.square().mean(dim=1))
-        weight.index_add_(0, rows, values * (-rate * (squares[rows] + 1e-10).rsqrt())[:, None])
+        weight.index_add_(0, rows, values * (-rate * (squares[rows] + self._least_squares).rsqrt())[:, None])

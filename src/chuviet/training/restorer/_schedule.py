@@ -31,6 +31,10 @@ class Settings:
     turn_tokens: int = 2_000_000  # drawn and shuffled at a time; a checkpoint follows
     seed: int = 0
 
+    @property
+    def step_tokens(self) -> int:
+        return self.batch_tokens * self.step_batches
+
 
 @dataclass
 class Progress:
@@ -61,7 +65,7 @@ class Schedule(ABC):
     def _begin(self, model: RestorerNetwork, saved: dict[str, Any] | None) -> None:
         self.model = model.to(choose_device())
         self.model.eval()
-        self.optimiser = Optimiser(self.model, self._settings.rates)
+        self.optimiser = Optimiser(self.model, self._settings.rates, self._settings.step_tokens)
         self.progress = Progress()
         if saved:
             self.model.load_state_dict(saved["model"])
@@ -116,7 +120,7 @@ class Schedule(ABC):
                 for index in step:
                     loss = self.model.loss(batches[index])
                     losses.append(loss.detach())
-                    torch.autograd.backward(loss / (settings.batch_tokens * settings.step_batches))
+                    torch.autograd.backward(loss / settings.step_tokens)
                     progress.tokens += batches[index].targets.size
                 progress.warm_steps += 1
                 self.optimiser.step(min(progress.warm_steps / WARM_UP_STEPS, share))
