@@ -66,3 +66,9 @@ def test_a_history_of_text_and_of_learned_words(run, tmp_path):
     saved.write_bytes(damaged := saved.read_bytes()[:-9])
     assert_one_error(run("suggest", *history, "xin"), "me.words", "truncated")
     assert saved.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("name", ["chat.json", "chat.csv", "chat.xml"])
+def test_a_history_that_is_not_plain_text_is_refused(run, tmp_path, name):
+    (tmp_path / name).write_text("sender xin chao", "utf-8")
+    assert_one_error(run("suggest", "--fast", "--history", tmp_path / name, "xin"), name, "plain text")

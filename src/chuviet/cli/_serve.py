@@ -7,7 +7,6 @@ import typer
 
 from chuviet._extras import require
 from chuviet._parallel import thread_count
-from chuviet.cli._job import listed_phrases
 
 # More would only queue for the GIL.
 _MOST_DEFAULT_THREADS = 4
@@ -65,13 +64,15 @@ def serve(
     from chuviet.integrations.server.app import create_app
     from chuviet.integrations.server.models import Models
     from chuviet.integrations.server.origins import read_origin
+    from chuviet.tasks.suggester import read_blocked
 
+    blocked = [phrase for file in block or () for phrase in read_blocked(file)]
     origins = list(map(read_origin, allow_origin or ()))
     threads = min(thread_count(None), _MOST_DEFAULT_THREADS) if threads is None else thread_count(threads)
     with running.listen(host, port) as listener:
         models = Models(
             restorer=restorer, phrases=phrases, repairer=repairer, repair_words=repair_words,
-            suggester=suggester, allow_offensive=allow_offensive, block=listed_phrases(block),
+            suggester=suggester, allow_offensive=allow_offensive, block=blocked,
             segmenter=segmenter, words=words, tagger=tagger,
         )  # fmt: skip
         app = create_app(

@@ -7,14 +7,16 @@ import typer
 
 from chuviet._files import protect_inputs, read_blocks
 from chuviet.cli._common import Json, to_json
-from chuviet.cli._job import Job, line_command, listed_phrases
+from chuviet.cli._job import Job, line_command
 from chuviet.cli._text import Fast, Model
 from chuviet.cli._transform import by_line
 from chuviet.errors import InputError
+from chuviet.formats.documents._kinds import is_unread, named_format
+from chuviet.formats.tables._kinds import named_kind
 from chuviet.store._container import is_container
 from chuviet.tasks._answers import suggest_answer
 from chuviet.tasks.restorer import Keys
-from chuviet.tasks.suggester import DEFAULT_COUNT, Suggester
+from chuviet.tasks.suggester import DEFAULT_COUNT, Suggester, read_blocked
 
 
 @line_command
@@ -49,7 +51,8 @@ def suggest(
       chuviet suggest --complete --keys telex --history letters.txt "toi di hoj"
     """
     protect_inputs(job.output, [model, *(history or ()), *(block or ())])
-    suggester = Suggester(model, fast=fast, allow_offensive=allow_offensive, block=listed_phrases(block))
+    blocked = [phrase for file in block or () for phrase in read_blocked(file)]
+    suggester = Suggester(model, fast=fast, allow_offensive=allow_offensive, block=blocked)
     suggester.suggest("", k, length=length)  # checks the numbers before any input is read
     _learn(suggester, history or [])
 
@@ -69,5 +72,8 @@ def _learn(suggester: Suggester, files: list[Path]) -> None:
     for file in saved:
         suggester.load(file)
     for file in files:
+        # A chat's export would teach its tags, its keys and the other people's words.
+        if named_format(file) not in (None, "markdown") or named_kind(file) or is_unread(file):
+            raise InputError(f"{file}: --history takes plain text; save what the person wrote as .txt")
         for lines in () if file in saved else read_blocks(file, None):
             suggester.learn(lines.decode())

@@ -82,3 +82,26 @@ def test_the_list_is_spelled_as_text_is_read():
     words = {word for phrase in listed + innocent for word in phrase} - {"<num>"}
     assert [word for word in words if keys_of(normalize(word)) != [word]] == []
     assert all(any(phrase[start:] in listed for start in range(1, len(phrase))) for phrase in innocent)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "chó, canh",
+        "chó; canh",
+        "chó|canh",
+        "chó / canh",
+        "- chó",
+        "1. chó",
+        "chó.",
+        "“chó”",
+        "chó*",
+        "chó # 1",
+    ],
+)
+def test_a_line_that_would_block_nothing_is_refused(model, tmp_path, line):
+    (tmp_path / "block.txt").write_text(f"# Mine, and hers.\ne-mail\n{line}\n", "utf-8")
+    with pytest.raises(InputError, match=r"block\.txt, line 3: give one word"):
+        Suggester(model, block=tmp_path / "block.txt")
+    with pytest.raises(InputError, match="phrase 1"):
+        Suggester(model, block=[line])

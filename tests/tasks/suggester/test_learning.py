@@ -1,6 +1,7 @@
 import json
 import pickle
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -59,6 +60,25 @@ def test_nobody_else_learns_it_and_asking_teaches_nothing(taught):
     for _ in range(3):
         other.suggest(LETTER), suggest(LETTER)
     assert answers(other) == before and "Khuyếch" not in texts(suggest("Tôi sang nhà bác", 100))
+
+
+def test_a_word_is_forgotten_as_it_was_typed(tmp_path):
+    suggester, path = Suggester(fast=True), tmp_path / "me.words"
+    suggester.learn("Toi gap chi Nguyet hom qua. Con ma và má.")
+    suggester.save(path)
+    assert "nguyệt".encode() in path.read_bytes()
+    suggester.forget("Nguyet má")
+    suggester.save(path)
+    assert [word for word in ("nguyệt", "má", "ma") if f'"{word}"'.encode() in path.read_bytes()] == ["ma"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
+def test_a_new_file_is_private_and_an_old_one_keeps_its_permissions(taught, tmp_path):
+    taught.save(path := tmp_path / "me.words")
+    assert path.stat().st_mode & 0o777 == 0o600
+    path.chmod(0o640)
+    taught.save(path)
+    assert path.stat().st_mode & 0o777 == 0o640
 
 
 def test_forgetting(taught, tmp_path):

@@ -1,5 +1,6 @@
 """Words and phrase ends that are not suggested unless they have been typed out."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -7,6 +8,9 @@ from functools import cache, lru_cache
 from itertools import chain, product
 from pathlib import Path
 
+from chuviet._files import AnyPath
+from chuviet.errors import InputError
+from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks.suggester._context import keys_of
 from chuviet.text import strip
 
@@ -14,8 +18,24 @@ _OFFENSIVE = Path(__file__).with_name("offensive.txt")
 _INNOCENT = "+ "
 _CLASS = re.compile(r"<\w+>")
 _STRETCHED = re.compile(r"(.)\1+")
+# Read as one phrase, a line with these would hold back nothing: separators, bullets, quotes and wildcards.
+_LIST_SIGN = re.compile(r"""[,;|#\t\n"“”]|/ |^(?:[-+*•']|\d+[.)] )|[.:!?*)]$""")
 
 Phrase = tuple[str, ...]
+
+
+def read_blocked(source: AnyPath | Iterable[str]) -> list[str]:
+    """The words and phrases of a file or an iterable, without its comments."""
+    place = f"{source}, line" if isinstance(source, str | os.PathLike) else "phrase"
+    phrases = {
+        number: phrase.strip()
+        for number, phrase in enumerate(read_phrases(source), 1)
+        if not phrase.lstrip().startswith("#")
+    }
+    for number, phrase in phrases.items():
+        if sign := _LIST_SIGN.search(phrase):
+            raise InputError(f"{place} {number}: give one word or phrase to block, without {sign[0]!r}")
+    return list(phrases.values())
 
 
 class Blocklist:

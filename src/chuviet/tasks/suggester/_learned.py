@@ -8,6 +8,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from chuviet import _native
@@ -97,8 +98,11 @@ class Learned:
         self._total = sum(seen.times for seen in self._words.values())
         self._phrases = sum(map(len, self._followers.values()))
 
-    def forget(self, words: set[str]) -> None:
+    def forget(self, given: set[str]) -> None:
         with self._held():
+            # A phrase may still hold a word that has made room for others.
+            held = chain(self._words, *self._followers, *self._followers.values())
+            words = {word for word in set(held) if word in given or strip(word) in given}
             followers = {
                 before: kept
                 for before, counts in self._followers.items()

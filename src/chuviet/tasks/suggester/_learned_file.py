@@ -28,6 +28,8 @@ def write_learned(counts: Counts, path: Path) -> None:
     words, followers = counts
     rows = {"words": [(word, *seen) for word, seen in words.items()], "followers": list(followers.items())}
     with atomic_file(path, "learned words") as file:
+        if not path.exists():  # it gives private text away, so it is for its owner alone
+            Path(file.name).chmod(0o600)
         writer = ContainerWriter(file)
         for name, content in rows.items():
             writer.add(name, json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode())

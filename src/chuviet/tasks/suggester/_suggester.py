@@ -13,9 +13,8 @@ from chuviet._forks import no_fork
 from chuviet.errors import InputError
 from chuviet.lm.ngram._model import Ngram
 from chuviet.store._container import Container, is_container
-from chuviet.tasks._phrases import read_phrases
 from chuviet.tasks.restorer import Keys, RestorerModel, as_language_model, bundled_model
-from chuviet.tasks.suggester._blocking import Blocklist
+from chuviet.tasks.suggester._blocking import Blocklist, read_blocked
 from chuviet.tasks.suggester._case import Casing
 from chuviet.tasks.suggester._context import Context, cleaned, keys_of, read_context
 from chuviet.tasks.suggester._learned import Counts, Learned
@@ -58,7 +57,7 @@ class Suggester:
         `fast` leaves a suggester's network out. `block` is a file or a list of more words and phrases that
         are not suggested unless they have been typed out.
         """
-        opened, blocked = _opened(model), read_phrases(block)
+        opened, blocked = _opened(model), read_blocked(block)
         self._source, ngram = _open_source(opened, fast)
         self._phrase_source = self._source.for_phrases()
         self._blocklist = Blocklist(blocked, offensive=not allow_offensive)
@@ -118,7 +117,10 @@ class Suggester:
             self._learned.learn(sentence.split())
 
     def forget(self, words: str | None = None) -> None:
-        """Forget all that was learned, or only these words and the phrases that hold them."""
+        """Forget all that was learned, or only these words and the phrases that hold them.
+
+        A word without marks stands for all its spellings, as `learn` may have given it any.
+        """
         if words is None:
             self._learned.replace(({}, {}))
         else:
