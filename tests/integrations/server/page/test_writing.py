@@ -312,6 +312,7 @@ def test_no_stray_space_follows_a_suggestion(page):
         ("", "(nam )", "toi yeu viet (nam )"),
         (" lam", ", ", "toi yeu viet, lam"),
         (".", "", "toi yeu viet."),
+        ("", '"nam"', 'toi yeu viet "nam"'),
     ]:
         page.fill("#typed", "")
         expect(page.locator("#suggestions")).to_be_empty()
@@ -321,6 +322,24 @@ def test_no_stray_space_follows_a_suggestion(page):
         page.locator("#suggestions button", has_text="việt").click()
         page.keyboard.type(keys)
         expect(page.locator("#typed")).to_have_value(expected)
+
+
+def test_a_suggestion_is_spaced_beside_quotes_and_after_a_slip(page):
+    def take(typed):
+        page.fill("#typed", "")
+        expect(page.locator("#suggestions")).to_be_empty()
+        page.fill("#typed", typed)
+        page.locator("#suggestions button").first.click()
+        return page.input_value("#typed").removeprefix(typed)
+
+    for typed in ("(xin chao)", 'me noi "di"', "giam 50%", "xin chao 😀", "xin chao,"):
+        assert take(typed).startswith(" "), typed
+    for typed in ("xin chao (", 'me noi "', "me noi “"):
+        assert take(typed)[0].isalpha(), typed
+    word = take('me noi "xin ').strip()
+    for key in ("x", "Backspace", '"'):
+        page.keyboard.press(key)
+    expect(page.locator("#typed")).to_have_value(f'me noi "xin {word}"')
 
 
 @pytest.mark.parametrize("between", ["\n", " "], ids=["lines", "one line"])

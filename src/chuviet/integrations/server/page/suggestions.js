@@ -8,10 +8,16 @@ const UNFINISHED = /[\p{L}\p{M}\p{N}]*$/u;
 // Telex also has keys that are brackets, which would make the server's word longer than the one that is replaced.
 const MAY_BE_KEYS = /(?:^|\s)\p{L}[\p{L}\p{M}\p{N}]*$/u;
 const WITHIN_WORD = /^[\p{L}\p{M}\p{N}]/u;
-const CLOSING = /^[,.;:!?…)\]”’\n]/;
+const CLOSING = /^[,.;:!?…)\]}”’»\n]/;
+// After these, the next word needs no space.
+const OPENING = /[\s([{“‘«'/_@#-]$/;
 
 const strip = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d").replaceAll("Đ", "D");
 const isBare = (text) => !/[a-z]\p{M}|đ/iu.test(text.normalize("NFD"));
+const isInQuote = (text) => text.split("\n").at(-1).split('"').length % 2 === 0;
+/** Whether a sign belongs straight after the word that ends `before`. */
+const closes = (sign, before) => CLOSING.test(sign) || (sign === '"' && isInQuote(before));
+const opens = (before) => OPENING.test(before) || (before.endsWith('"') && isInQuote(before));
 
 /** Replace a range as typing would, which is the only way that keeps the browser's undo. */
 export function typeInto(field, start, end, text) {
@@ -27,7 +33,7 @@ export class Suggestions {
   #onTaken;
   #asked = null;
   #composing = false;
-  /** Just after a suggestion is taken: the text, the caret, and whether the space before that is ours. */
+  /** As the last suggestion left them: the text, the caret, and whether the space before that is ours. */
   #taken = null;
 
   /** `onTaken` gets the span that was typed, and the suggestion with its marks. */
@@ -63,12 +69,12 @@ export class Suggestions {
   tidyAfter({ inputType = "" }) {
     const { value, selectionEnd } = this.#field;
     const taken = this.#taken;
-    this.#taken = null;
     if (!taken || this.#composing || !inputType.startsWith("insert")) return;
     const { caret, isOurs } = taken;
     const sign = value.slice(caret, selectionEnd);
     if (value !== taken.value.slice(0, caret) + sign + taken.value.slice(caret)) return;
-    if (sign !== " " && !CLOSING.test(sign)) return;
+    if (sign !== " " && !closes(sign, value.slice(0, caret))) return;
+    this.#taken = null;
     // A space that was there before still parts the sign from the next word.
     const space = isOurs || /\s$/.test(sign) ? "" : " ";
     typeInto(this.#field, caret - 1, selectionEnd, sign + space);
@@ -93,11 +99,12 @@ export class Suggestions {
     const caret = this.#field.selectionEnd;
     const unfinished = context.match(UNFINISHED)[0];
     const start = caret - unfinished.length;
-    const space = !unfinished && /[,.;:!?]$/.test(context) ? " " : "";
+    const before = this.#field.value.slice(0, caret);
+    const space = unfinished || opens(before) ? "" : " ";
     // One marked word would make a bare sentence look finished, and the rest would gain fewer marks.
     const typed = isBare(context) ? strip(word) : word;
     const spaceFollows = this.#field.value[caret] === " ";
-    const ending = CLOSING.test(this.#field.value.charAt(caret).trim()) ? "" : " ";
+    const ending = closes(this.#field.value.charAt(caret).trim(), before) ? "" : " ";
     typeInto(this.#field, start, caret + spaceFollows, space + typed + ending);
     if (ending) this.#noteTaken(!spaceFollows);
     this.#onTaken({ start: start + space.length, end: start + space.length + typed.length }, word);
