@@ -46,6 +46,7 @@ TABLES = {
     "a.csv": CSV.encode(),
     "TITLED.CSV": f"\ufeffDanh sach\r\n\r\n{CSV}\r\n;;;;\r\n".encode(),
     "excel.tsv": CSV.replace(";", "\t").encode("utf-16"),
+    "excel.txt": CSV.replace(";", "\t").encode("utf-16"),
     "a.xlsx": workbook(khach=[["Danh sach"], [], *CUSTOMERS]),
     "lines.json": "\n".join(
         json.dumps(dict(zip(CUSTOMERS[0], row, strict=True))) for row in CUSTOMERS[1:]
@@ -100,7 +101,7 @@ def test_the_result_and_the_review_are_the_commands(client, tmp_path, name):
         assert preview["chosen"] == ["items.ghi chu"] * (name == "a.json")
         assert preview["rows"] == [[["toi thay con ma", chuviet.restore("toi thay con ma")]]]
     answer = ask(client, "result", name, data, column=preview["chosen"], sheet=preview["sheet"])["answer"]
-    encoding = "utf-16" if name == "excel.tsv" else "utf-8"
+    encoding = "utf-16" if name.startswith("excel") else "utf-8"
     chuviet.restore_file(source, output, column=preview["chosen"], review=review, encoding=encoding)
     assert b64decode(answer["result"]) == output.read_bytes() != data
     assert b64decode(answer["review"]) == review.read_bytes()
@@ -119,6 +120,26 @@ def test_the_paths_of_json_can_be_chosen(client):
     assert preview["columns"] == ["items.loai", "items.ghi chu"]
     assert preview["rows"] == [[["xin chao", "xin chào"]]]
     assert ask(client, "preview", "a.json", data, column=[])["answer"]["rows"] == []
+    assert ask(client, "preview", "a.json", data)["answer"]["chosen"] == ["items.ghi chu"]
+    long_key = json.dumps({"Hello. " * 10: "xin chao", "id": "x"}).encode()
+    assert ask(client, "preview", "a.json", long_key)["answer"]["rows"][0] == [["xin chao", "xin chào"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "columns"),
+    [
+        ("pandas.csv", ",ghi chu\n0,da giao\n1,da giao\n", ["ghi chu"]),
+        ("sparse.csv", "id,ghi chu\n" + "1,\n" * 400 + "2,da giao\n", ["ghi chu"]),
+        ("excel.txt", 'ma\tghi chu\r\nAN\t"da\ngiao"\r\nCO\tda giao\r\n', ["ma", "ghi chu"]),
+        ("form.txt", "Ho ten:\tVo Thi Ha\nDia chi:\tDa Nang\n", []),
+        ("list.txt", "1.\txin chao\n2.\tcam on\n", []),
+        ("indented.txt", "\txin chao\n\tcam on\n", []),
+        ("letter.txt", "Hue\tngay 2\nxin chao, cam on\n", []),
+    ],
+    ids=lambda value: value if str(value).endswith((".csv", ".txt")) else "",
+)
+def test_which_columns_are_offered(client, name, data, columns):
+    assert ask(client, "preview", name, data.encode())["answer"]["columns"] == columns
 
 
 def test_a_repaired_table(client):
@@ -153,6 +174,7 @@ def test_sheets_and_a_header_of_two_rows(client):
         ("a.pdf", b"%PDF-1.7", "notReadable", None),
         ("a.py", b"ten = 1", "notReadable", None),
         ("a.png", b"\x89PNG\r\n", "notReadable", None),
+        ("a.JPG", b"\xff\xd8\xff\xe0\0\x10JFIF", "notReadable", None),
         ("a.txt.gz", gzip.compress(b"xin chao"), "notReadable", None),
         ("a.csv", b"\x89PNG\r\n", "notTable", None),
         ("a.csv", b"", "notTable", None),

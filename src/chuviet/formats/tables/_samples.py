@@ -51,6 +51,9 @@ def _under_header(sheet: str | None, rows: list[list[str]]) -> Sample:
     if not names:
         return Sample(sheet, [], [])
     at = rows.index(names)
+    if at and _lacks_name_of_numbers(rows[at - 1], names):
+        at -= 1
+        names = rows[at]
     if at + 1 < len(rows) and _has_sub_columns(names, rows[at + 1]):
         at += 1
     if at and _has_sub_columns(rows[at - 1], rows[at]):
@@ -58,6 +61,11 @@ def _under_header(sheet: str | None, rows: list[list[str]]) -> Sample:
         names = [name if name.strip() else above for name, above in pairs]
     filled = [row for row in rows[at + 1 :] if "".join(row).strip()][:SAMPLE_ROWS]
     return Sample(sheet, names, [(row + [""] * len(names))[: len(names)] for row in filled])
+
+
+def _lacks_name_of_numbers(row: list[str], under: list[str]) -> bool:
+    """As pandas writes a header over its index."""
+    return under[0].isdigit() and len(row) == len(under) and not row[0] and all(row[1:])
 
 
 def _has_sub_columns(row: list[str], under: list[str]) -> bool:

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 import chuviet
 from tests.formats.documents.word_files import docx, paragraph, parts_of, run
-from tests.integrations.server.page.browsing import PATIENCE_MILLISECONDS, drop, enter
+from tests.integrations.server.page.browsing import DOUBTFUL, PATIENCE_MILLISECONDS, drop, enter
+from tests.integrations.server.test_files import workbook
 
 CUSTOMERS = b"""id,ho ten,login,<b>ghi chu</b>
 1,Tran Thi Thuy,thuy,giao hang nhanh <img src=x>
@@ -48,14 +49,19 @@ def test_a_customer_list_is_restored_reviewed_and_corrected(page, download, tmp_
     chuviet.restore_file(tmp_path / "in.csv", tmp_path / "out.csv", column="ho ten")
     assert download("#save-result") == ("khach-marked.csv", (tmp_path / "out.csv").read_bytes())
     name, review = download("#save-review")
-    workbook = openpyxl.load_workbook(io.BytesIO(review))
-    (row,) = [row for row in workbook.active.iter_rows() if row[1].value == "Tran Thi Thuy"]
+    checked = openpyxl.load_workbook(io.BytesIO(review))
+    (row,) = [row for row in checked.active.iter_rows() if row[1].value == "Tran Thi Thuy"]
     row[2].value = "Trần Thị Thụy"
-    workbook.save(tmp_path / name)
+    checked.save(tmp_path / name)
 
     page.set_input_files("#memory-picker", tmp_path / name)
     expect(page.locator("#save-result")).to_be_hidden()
     expect(page.locator("#rows ins").first).to_have_text("Trần Thị Thụy")
+    page.get_by_role("button", name="Remove").click()
+    expect(page.locator("#rows ins").first).not_to_have_text("Trần Thị Thụy")
+    drop(page, "khach-review (1).xlsx", (tmp_path / name).read_bytes())
+    expect(page.locator("#rows ins").first).to_have_text("Trần Thị Thụy")
+    expect(page.locator("#file-name")).to_have_text("khach.csv")
     page.get_by_label("Keep the originals").check()
     page.click("#start")
     lines = download("#save-result")[1].decode().splitlines()
@@ -63,6 +69,37 @@ def test_a_customer_list_is_restored_reviewed_and_corrected(page, download, tmp_
     assert lines[1].startswith("1,Tran Thi Thuy,") and lines[1].endswith(",Trần Thị Thụy")
     page.click("#close")
     expect(page.locator("#typed:focus")).to_have_value("xin chao")
+
+
+def test_every_sheet_with_the_columns_is_done_unless_unticked(page, download):
+    def sheets_of(link):
+        return {
+            sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(download(link)[1]))
+        }
+
+    months = {"May": [["ghi chu"], [DOUBTFUL]], "June": [["id", "Ghi chú"], [1, f"{DOUBTFUL} do"]]}
+    drop(page, "a.xlsx", workbook(**months, Other=[["hang"], ["xin chao"]]))
+    expect(page.locator("#unlike-sheets")).to_have_text("Other")
+    page.click("#start")
+    last_cells = {name: rows[-1][-1] for name, rows in sheets_of("#save-result").items() if rows}
+    assert [text.isascii() for text in last_cells.values()] == [False, False, True]
+    ((_, *doubts),) = sheets_of("#save-review").values()
+    assert sorted(("June" in place, typed) for place, typed, *_ in doubts) == [
+        (False, DOUBTFUL),
+        (True, f"{DOUBTFUL} do"),
+    ]
+    page.get_by_label("these sheets too: June").uncheck()
+    page.click("#start")
+    assert sheets_of("#save-result")["June"][-1] == (1, f"{DOUBTFUL} do")
+
+
+def test_the_codes_of_json_stay_unless_ticked(page, download):
+    drop(page, "a.json", b'{"loai": "cam", "ghi chu": "xin chao"}')
+    page.click("#start")
+    assert download("#save-result")[1].decode() == '{"loai": "cam", "ghi chu": "xin chào"}'
+    page.get_by_label("loai").check()
+    expect(page.locator("#rows td")).to_have_count(2)
+    expect(page.locator("#columns :checked")).to_have_count(2)
 
 
 def test_a_document_is_picked_and_repaired(page, download, tmp_path, dialogs):

@@ -23,8 +23,10 @@ class Order(BaseModel):
     memory: list[Upload] = Field([], max_length=_MOST_MEMORIES)
     repair: bool = False
     sheet: str | None = None
+    other_sheets: _Names = []
+    """Those in which the same columns change too."""
     column: _Names | None = None
-    """With None, a preview proposes a table's, and all of JSON is taken."""
+    """With None, a preview proposes some, and a result takes all of JSON."""
     into: _Names = []
     wrapped: bool = False
     encoding: Literal["utf-8", "cp1258", "cp1252"] = "utf-8"

@@ -1,5 +1,6 @@
 """A file's columns, and what would become of its first rows or paragraphs."""
 
+import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -26,6 +27,8 @@ _SAMPLE_TEXTS, _SAMPLE_WORDS = 50, 10
 _MOST_COLUMNS = 200
 _LETTERS = re.compile(r"[^\W\d_]+")
 _INDEX = re.compile(r"\[\d+\]")
+_WHOLE_PATH = 60  # characters; a longer key is cut short in a paragraph's place
+_COLUMN_NAME = re.compile(r"\ufeff?[^\W\d_][\w ]*")  # unlike "1." or "Họ tên:"
 
 
 class _Preview(NamedTuple):
@@ -36,6 +39,8 @@ class _Preview(NamedTuple):
     chosen: Sequence[str] = ()
     sheets: Sequence[str] = ()
     sheet: str | None = None
+    alike: Sequence[str] = ()
+    """The other sheets that have all the chosen columns."""
 
 
 class _EnoughError(Exception):
@@ -49,8 +54,21 @@ def preview(job: Job) -> dict[str, Any]:
         and is_json_lines(read_blocks(job.source, job.encoding, verbatim=True), even_one=False)[0]
     ):
         kind = None
-    is_table = not kind and named_kind(job.source)
+    is_table = not kind and (named_kind(job.source) or _is_tabbed(job))
     return (_of_table(job) if is_table else _of_document(job, kind or "text"))._asdict()
+
+
+def _is_tabbed(job: Job) -> bool:
+    """A spreadsheet's "Unicode text" is TSV in a file named .txt."""
+    if job.source.suffix != ".txt":
+        return False
+    lines = next(read_blocks(job.source, job.encoding, size=1 << 16), b"").decode().split("\n")
+    try:
+        rows = list(islice(filter(None, csv.reader(lines, "excel-tab")), ROWS))
+    except csv.Error:
+        return False
+    widths = set(map(len, rows))
+    return len(rows) > 1 and len(widths) == 1 and widths != {1} and bool(_COLUMN_NAME.fullmatch(rows[0][0]))
 
 
 def _of_table(job: Job) -> _Preview:
@@ -71,17 +89,22 @@ def _of_table(job: Job) -> _Preview:
         for number, row in enumerate(sample.rows[:ROWS])
     ]
     sheets = [each.sheet for each in samples if each.sheet is not None]
-    return _Preview("table", rows, list(columns.values()), chosen, sheets, sample.sheet)
+    alike = [
+        each.sheet
+        for each in samples
+        if each.sheet and each is not sample and all(fitting(each.names, name) for name in chosen)
+    ]
+    return _Preview("table", rows, list(columns.values()), chosen, sheets, sample.sheet, alike)
 
 
 def _text_columns(sample: Sample) -> dict[int, str]:
     """The names of all but those that hold only numbers and dates."""
-    columns, has_text = dict[int, str](), False
+    columns = dict[int, str]()
     for at, name in enumerate(sample.names):
         cells = "".join(row[at] for row in sample.rows).strip()
         if name.strip() and len(columns) < _MOST_COLUMNS and (not cells or _LETTERS.search(cells)):
-            columns[at], has_text = name, has_text or bool(cells)
-    return columns if has_text else {}
+            columns[at] = name
+    return columns if sample.rows else {}
 
 
 def _is_vietnamese(name: str, cells: Iterable[str]) -> bool:
@@ -124,29 +147,36 @@ def _of_document(job: Job, kind: str) -> _Preview:
         if len(texts) == ROWS:
             raise _EnoughError
 
-    paths, chosen = _paths(job, task) if kind == "json" else [], job.order.column
-    if chosen != [] or not paths:
+    paths, chosen = _paths(job, task) if kind == "json" else {}, job.order.column
+    if chosen is None:
+        can_choose = all(len(path) < _WHOLE_PATH for path in paths)
+        chosen = [
+            path for path in paths if not can_choose or _is_vietnamese(path.rpartition(".")[2], paths[path])
+        ]
+    if chosen or not paths:
         with suppress(_EnoughError):
-            _read(job, task, chosen or [], take)
+            _read(job, task, [] if chosen == list(paths) else chosen, take)
         if not texts:
             raise InputError(f"{job.source} has no text")
     rows = [[pair] for pair in zip(texts, _edited(task, texts), strict=True)]
-    return _Preview(kind, rows, paths, paths if chosen is None else chosen)
+    return _Preview(kind, rows, list(paths), chosen)
 
 
-def _paths(job: Job, task: Task) -> list[str]:
-    """Those of JSON's strings. Empty unless all of them can be offered."""
-    paths: dict[str, None] = {}
+def _paths(job: Job, task: Task) -> dict[str, list[str]]:
+    """Those of JSON's strings, each with its first texts. Empty unless all of them can be offered."""
+    paths: dict[str, list[str]] = {}
 
     def take(paragraph: Paragraph) -> None:
-        paths[_INDEX.sub("", paragraph.place).removeprefix(".")] = None
+        texts = paths.setdefault(_INDEX.sub("", paragraph.place).removeprefix("."), [])
+        if len(texts) < _SAMPLE_TEXTS:
+            texts.append(paragraph.text[:_LONGEST])
         if len(paths) > _MOST_COLUMNS or "" in paths or "$" in paths:
             paths.clear()
             raise _EnoughError
 
     with suppress(_EnoughError):
         _read(job, task, [], take)
-    return list(paths)
+    return paths
 
 
 def _read(job: Job, task: Task, chosen: list[str], take: Callable[[Paragraph], None]) -> None:

@@ -1,5 +1,6 @@
 """The command's refusals and warnings, told apart so that the page can say them in its own language."""
 
+import mimetypes
 import re
 from typing import Any
 
@@ -24,6 +25,7 @@ _SIGNS = {
     "damaged": "damaged|not valid JSON|is not DOCX|not a Word document",
     "notReadable": "does not read|source code|is not text|is an archive|is compressed",
 }
+_MEDIA = ("image/", "audio/", "video/")
 _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 _ROW = re.compile(r", (?:line |row |[A-Z]+)(\d+)\b")
 
@@ -38,12 +40,14 @@ def described(problem: Exception, job: Job) -> dict[str, Any]:
         phrase = "notReview"
     elif phrase == "notReadable" and about.suffix in (".csv", ".tsv"):
         phrase = "notTable"
+    elif phrase == "wrongEncoding" and (mimetypes.guess_type(about)[0] or "").startswith(_MEDIA):
+        phrase = "notReadable"  # no encoding would help
     for path, upload in job.uploads.items():
         message = message.replace(str(path), upload.name)
     row = _ROW.search(ours)
     return {
         "phrase": phrase,
         "file": job.uploads[about].name,
-        "row": int(row[1]) if row else None,
+        "row": int(row[1]) if row and phrase != "notReadable" else None,
         "detail": message.replace(str(job.folder), ""),
     }

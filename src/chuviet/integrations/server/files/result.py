@@ -18,6 +18,7 @@ from chuviet.integrations.server.files.progress import Progress
 def result(job: Job) -> dict[str, Any]:
     output, review = job.folder / f"result{job.source.suffix}", job.folder / "review.xlsx"
     options, progress, doubtful = job.options(job.order.column or ()), job.progress, 0
+    others = [options._replace(sheet=sheet) for sheet in job.order.other_sheets]
 
     def on_review_row(done: int, total: int) -> None:
         nonlocal doubtful
@@ -29,11 +30,16 @@ def result(job: Job) -> dict[str, Any]:
     with warnings.catch_warnings(record=True, action="always", category=ChuvietWarning) as caught:
         # A first pass changes nothing. It counts the words, and meets most refusals before the long wait.
         counting = _watched(Task(bytes, converts=task.converts), progress)
-        for _ in FileJob(counting, options, job.source, None).result()[1]:
-            progress.report("reading")
+        for each in (*others, options):
+            for _ in FileJob(counting, each, job.source, None).result()[1]:
+                progress.report("reading")
         caught.clear()
         progress.start_editing()
-        FileJob(_watched(task, progress), options, job.source, output).save()
+        editing = _watched(task, progress)
+        for each in others:  # in the server's own copy, and with one review for all
+            unfinished = _in_sheet(editing, each.sheet)._replace(finish=lambda: None)
+            FileJob(unfinished, each, job.source, job.source).save()
+        FileJob(_in_sheet(editing, options.sheet) if others else editing, options, job.source, output).save()
     notes = [described(each.message, job) for each in caught if isinstance(each.message, ChuvietWarning)]
     return {
         "result": _encoded(output),
@@ -45,6 +51,12 @@ def result(job: Job) -> dict[str, Any]:
 
 def _encoded(path: Path) -> str:
     return b64encode(path.read_bytes()).decode()
+
+
+def _in_sheet(task: Task, sheet: str | None) -> Task:
+    """The same task, whose places in the review name the sheet."""
+    rows = task.rows
+    return task._replace(rows=lambda _: rows(f"{sheet}, ")) if rows else task
 
 
 def _watched(task: Task, progress: Progress) -> Task:

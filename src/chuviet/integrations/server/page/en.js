@@ -54,6 +54,8 @@ export default {
   sheet: "Sheet",
   encodingLabel: "Encoding",
   columns: "Columns to change",
+  alike: "Change them in these sheets too:",
+  unlike: "These sheets have other columns, and stay as they are:",
   into: "Keep the originals, and put the results in new columns",
   wrapped: "Sentences run on over line breaks",
   firstRows: "The first rows",

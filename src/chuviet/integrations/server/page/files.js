@@ -15,6 +15,8 @@ let file = null;
 const memories = new Map();
 /** The columns, once the server has proposed some or the user has chosen. */
 let column = null;
+/** The other sheets that have those columns. */
+let alike = [];
 /** How many paths there are, if the file is nested JSON. */
 let paths = null;
 let limit = null;
@@ -48,10 +50,11 @@ function order() {
   const newName = (name) => `${name.trim()} (${wording(repairing.checked ? "repaired" : "restored").toLowerCase()})`;
   return {
     file,
-    column: column?.length === paths ? null : column,
+    column,
     memory: repairing.checked ? [] : [...memories.values()],
     repair: repairing.checked,
     sheet: byId("sheet").value || null,
+    other_sheets: byId("alike").checked ? alike : [],
     into: byId("into").checked && column ? column.map(newName) : [],
     wrapped: byId("wrapped").checked,
     encoding: byId("encoding").value,
@@ -64,7 +67,7 @@ export async function updateFile() {
   const { answer, problem } = await send("preview", order(), signal, () => {});
   if (signal.aborted) return;
   if (problem) return refuse(problem, problem.detail ? "refused" : "unanswered");
-  column = answer.chosen;
+  ({ chosen: column, alike } = answer);
   paths = answer.kind === "json" ? answer.columns.length : null;
   showPreview(answer);
   enter(answer.columns.length && !column.length ? "unchosen" : "ready");
@@ -80,7 +83,8 @@ async function run() {
   const signal = enter("working");
   showProgress({ stage: "sending", share: null });
   byId("cancel").focus();
-  const { answer, problem } = await send("result", order(), signal, showProgress);
+  const wanted = { ...order(), column: column?.length === paths ? null : column };
+  const { answer, problem } = await send("result", wanted, signal, showProgress);
   if (signal.aborted) return;
   const hadFocus = document.activeElement === byId("cancel");
   if (problem) refuse(problem, "ready");
@@ -88,13 +92,16 @@ async function run() {
   if (hadFocus) (problem ? start : saveResult).focus();
 }
 
+const partsOf = ({ name }) => name.match(/^(.*?)(\.[^.]*)?$/s).slice(1);
+const reviewName = () => `${partsOf(file)[0]}-${wording("reviewName")}`;
+
 function offer({ result, review, doubtful, notes }) {
   enter("done");
   isUnsaved = true;
-  const [, stem, suffix = ""] = file.name.match(/^(.*?)(\.[^.]*)?$/s);
+  const [stem, suffix = ""] = partsOf(file);
   const ending = wording(repairing.checked ? "repairedName" : "restoredName");
   Object.assign(saveResult, { href: addressOf(result), download: `${stem}-${ending}${suffix}` });
-  if (review) Object.assign(saveReview, { href: addressOf(review), download: `${stem}-${wording("reviewName")}.xlsx` });
+  if (review) Object.assign(saveReview, { href: addressOf(review), download: `${reviewName()}.xlsx` });
   saveReview.hidden = !review;
   announce(say(byId("outcome"), review ? "doneWithDoubts" : "done", doubtful).textContent);
   byId("notes").replaceChildren(...notes.map(drawProblem));
@@ -119,6 +126,8 @@ function showPanel(isShown) {
 
 async function open(picked) {
   if (!picked.length) return;
+  // The open file's own review has come back corrected.
+  if (file && !repairing.checked && picked.every(({ name }) => name.startsWith(reviewName()))) return addMemory(picked);
   const signal = showPanel(true);
   byId("file-name").textContent = picked.map(({ name }) => name).join(", ");
   byId("file-name").focus();

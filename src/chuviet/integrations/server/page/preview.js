@@ -16,11 +16,18 @@ function drawCell([typed, result]) {
   return element("td", {}, ...(typed === result ? [typed] : [element("ins", {}, result), element("small", {}, typed)]));
 }
 
+function listSheets(id, names) {
+  byId(id).textContent = names.join(", ");
+  byId(id).closest("label, p").hidden = !names.length;
+}
+
 /** With null, there is nothing to show yet. */
 export function showPreview(preview) {
-  const { kind, sheets = [], columns: names = [], chosen = [], rows: cells = [] } = preview ?? {};
+  const { kind, sheets = [], columns: names = [], chosen = [], alike = [], rows: cells = [] } = preview ?? {};
   sheet.replaceChildren(...sheets.map((name) => new Option(name, name, false, name === preview.sheet)));
   sheet.parentElement.hidden = sheets.length < 2;
+  listSheets("alike-sheets", alike);
+  listSheets("unlike-sheets", sheets.filter((name) => name !== preview.sheet && !alike.includes(name)));
   redraw(columns, names, (name) => name, drawColumn);
   for (const box of columns.querySelectorAll("input")) box.checked = chosen.includes(box.value);
   columns.parentElement.hidden = !names.length;

@@ -54,6 +54,8 @@ export default {
   sheet: "Trang tính",
   encodingLabel: "Bảng mã",
   columns: "Những cột cần làm",
+  alike: "Làm các cột đó ở cả những trang tính này:",
+  unlike: "Những trang tính này có cột khác nên được giữ nguyên:",
   into: "Giữ cột gốc, ghi kết quả vào cột mới",
   wrapped: "Câu bị ngắt giữa chừng sang dòng khác",
   firstRows: "Những dòng đầu",
