@@ -8,6 +8,8 @@ import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 Shapes = Mapping[str, Sequence[str | int]]
+# The domain of the operations that ONNX Runtime adds to the standard ones.
+RUNTIME_OPERATIONS = "com.microsoft"
 
 
 class GraphBuilder:
@@ -22,7 +24,8 @@ class GraphBuilder:
             for ends in (inputs, outputs)
         )
         graph = helper.make_graph(self._nodes, name, given, made, self._constants)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_OPERATIONS, 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
         return bytes(model.SerializeToString())
 
     def _gated(self, states: str, axis: int) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import GraphProto, TensorProto, helper
 from torch import Tensor, nn
 
-from chuviet.training._graph_builder import GraphBuilder, Shapes
+from chuviet.training._graph_builder import RUNTIME_OPERATIONS, GraphBuilder, Shapes
 from chuviet.training.restorer._network import Convolution, Encoder, Recurrent
 
 # Without VNNI, x86 adds two products of 8 bits in 16, which larger weights would overflow.
@@ -78,7 +78,7 @@ class Graph(GraphBuilder):
         """One direction's outputs, quantised for the next layer. ONNX's own LSTM has no 8-bit form."""
         lstm, way = layer.lstm, "l0_reverse" if backwards else "l0"
         bias = self._op("Add", *(self._parameter(lstm, f"bias_{side}_{way}") for side in ("ih", "hh")))
-        inputs = self._op("Add", self._product(quantised, self._step(lstm), lstm, f"weight_ih_{way}"), bias)
+        inputs = self._product(quantised, self._step(lstm), lstm, f"weight_ih_{way}", bias)
         sentences = self._op("Shape", quantised, start=1, end=2)
         shape = self._op("Concat", sentences, self._numbers(lstm.hidden_size), axis=0)
         first = (self._op("Expand", self._constant(zero), shape) for zero in (np.uint8(ZERO), np.float32(0)))
@@ -112,16 +112,17 @@ class Graph(GraphBuilder):
         return self._op("QuantizeLinear", states, self._step(layer), self._constant(np.uint8(ZERO)))
 
     def _linear(self, quantised: str, layer: nn.Linear) -> str:
-        product = self._product(quantised, self._step(layer), layer, "weight")
-        return self._op("Add", product, self._parameter(layer, "bias"))
+        return self._product(quantised, self._step(layer), layer, "weight", self._parameter(layer, "bias"))
 
-    def _product(self, quantised: str, step: str, layer: nn.Module, parameter: str) -> str:
+    def _product(self, quantised: str, step: str, layer: nn.Module, parameter: str, bias: str = "") -> str:
         weight, name = as_array(layer.get_parameter(parameter)).T, f"{self._names[layer]}.{parameter}"
         scales = np.abs(weight).max(axis=0).clip(min=1e-12) / np.float32(LARGEST_WEIGHT)
         values = self._constant(np.rint(weight / scales).astype(np.int8), name)
-        sums = self._op("MatMulInteger", quantised, values, self._constant(np.uint8(ZERO)))
-        scale = self._op("Mul", step, self._constant(scales, f"{name}.scales"))
-        return self._op("Mul", self._op("Cast", sums, to=TensorProto.FLOAT), scale)
+        steps, zeros = (step, self._constant(scales, f"{name}.scales")), (self._constant(np.uint8(ZERO)), "")
+        # Unlike the standard MatMulInteger, it scales the sums and adds the bias in the same pass.
+        return self._op(
+            "MatMulIntegerToFloat", quantised, values, *steps, *zeros, bias, domain=RUNTIME_OPERATIONS
+        )
 
     def _rows(self, states: str, start: int, end: int = 2**31) -> str:
         return self._op("Slice", states, *map(self._numbers, (start, end, 0)))
