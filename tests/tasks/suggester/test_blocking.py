@@ -3,7 +3,8 @@ import unicodedata
 import pytest
 
 from chuviet import InputError, Restorer, Suggester, normalize, strip, suggest
-from chuviet.tasks.suggester._blocking import _bundled
+from chuviet.tasks.restorer import bundled_model
+from chuviet.tasks.suggester._blocking import Blocklist, _bundled
 from chuviet.tasks.suggester._context import keys_of
 from tests.lm.samples import train
 
@@ -81,7 +82,37 @@ def test_the_list_is_spelled_as_text_is_read():
     listed, innocent = _bundled()
     words = {word for phrase in listed + innocent for word in phrase} - {"<num>"}
     assert [word for word in words if keys_of(normalize(word)) != [word]] == []
-    assert all(any(phrase[start:] in listed for start in range(1, len(phrase))) for phrase in innocent)
+    bare = {strip(" ".join(phrase)) for phrase in listed}
+    for phrase in innocent:
+        assert any(strip(" ".join(phrase[start:])) in bare for start in range(len(phrase))), phrase
+
+
+def test_every_entry_is_held_back_unless_allowed():
+    listed, _ = _bundled()
+    model = train([" ".join(phrase) for phrase in listed])
+    careful, careless = Suggester(model).suggest, Suggester(model, allow_offensive=True).suggest
+    for *before, last in listed:
+        text = " ".join([*before, last[:-1]])
+        assert last in offered(careless, text, 1000, complete=True), text
+        assert last not in offered(careful, text, 1000, complete=True), text
+
+
+def test_no_common_word_is_held_back_on_its_own():
+    ngram = bundled_model().ngram
+    scores = ngram.distribution(ngram.state_after([], bos=False))
+    common = [ngram.words[word].lower() for word in scores.argsort()[-1000:]]
+    assert "người" in common
+    assert [word for word in common if Blocklist([], offensive=True).blocks(word, [()], "")] == []
+
+
+@pytest.mark.parametrize("retype", [str, strip])
+@pytest.mark.parametrize(
+    "phrase",
+    ["ưu tiên bố", "tổ tiên cha", "điều mà mẹ", "mặc dù mẹ", "đi vào chỗ chết", "bậc tiền nhân", "vị óc chó"],
+)
+def test_everyday_phrases_that_end_like_an_entry(phrase, retype):
+    *before, last = phrase.split()
+    assert not Blocklist([], offensive=True).blocks(last, [before], retype(" ".join(before)))
 
 
 @pytest.mark.parametrize(
