@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from chuviet import InputError, LanguageModel, Suggester, strip, suggest
+from chuviet.tasks.suggester._keys import starts_of
 from tests.lm.samples import SAVED, train
 
 PIECES = [
@@ -118,8 +119,9 @@ def test_any_text_gives_distinct_words_in_order(text, k, complete, length):
 
 
 @given(st.text("abcdeghinotuđêưáờ", min_size=1, max_size=3))
-def test_completions_start_with_what_was_typed(piece):
-    assert all(strip(word).startswith(strip(piece)) for word in texts(suggest(f"tôi {piece}", complete=True)))
+def test_completions_start_with_the_typed_letters_or_keys(piece):
+    starts = tuple(map(strip, starts_of(piece, "auto")))
+    assert all(strip(word).startswith(starts) for word in texts(suggest(f"tôi {piece}", complete=True)))
 
 
 @pytest.mark.parametrize(

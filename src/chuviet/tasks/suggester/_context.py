@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 from chuviet import _native
 from chuviet.errors import InputError
 from chuviet.tasks.restorer import Keys, KeystrokeDecoder, bundled_model
+from chuviet.tasks.suggester._keys import starts_of
 from chuviet.text import Token, sentence_tokens
 from chuviet.text._invisible import visible
 
@@ -17,7 +18,7 @@ _CHARACTERS = 400
 _SENTENCE_TOKENS = 16
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Telex's brackets are keys after a letter, as in t][ng, unless they pair with each other.
-_BRACKET_KEYS = re.compile(r"(?<![\w\[\]{}])[A-Za-z]+[\[\]{}][A-Za-z\[\]{}]*\Z")
+_BRACKET_KEYS = re.compile(r"(?<![\w\[\]{}])[^\W\d_]+[\[\]{}][A-Za-z\[\]{}]*\Z")
 _PAIRED = re.compile(r"\[[^\[\]]*\][A-Za-z\[{]*\Z|\{[^{}]*\}[A-Za-z\[{]*\Z")
 
 
@@ -47,18 +48,16 @@ class Context(NamedTuple):
 def read_context(text: str, complete: bool, keys: Keys | None = None) -> Context:
     if keys not in (None, *get_args(Keys)):
         raise InputError(f"keys must be telex, vni or auto, not {keys!r}")
-    methods = ("telex", "vni") if keys == "auto" else (keys,) if keys else ()
     recent = cleaned(text, _CHARACTERS)
-    cut = _unfinished_start(recent, "telex" in methods) if complete else len(recent)
+    cut = _unfinished_start(recent, keys in ("telex", "auto")) if complete else len(recent)
     recent, piece = recent[:cut], recent[cut:]
-    # The letters may also be just what they are, as in "test".
-    pressed = (_native.press_keys(piece.encode(), method) for method in methods)
-    starts = dict.fromkeys([*(found[0] for found in pressed if found), piece] if piece else [])
     if keys:
         recent = _decoder(keys).rewrite(recent.encode()).decode()
     # Only the word that follows shows whether a full stop ended the sentence.
     tokens = sentence_tokens(f"{recent} A")[-1][:-1]
-    return Context(recent, tokens[-_SENTENCE_TOKENS:], len(tokens) <= _SENTENCE_TOKENS, tuple(starts))
+    return Context(
+        recent, tokens[-_SENTENCE_TOKENS:], len(tokens) <= _SENTENCE_TOKENS, starts_of(piece, keys)
+    )
 
 
 def cleaned(text: str, last: int = 0) -> str:

@@ -17,6 +17,7 @@ from chuviet.tasks.restorer import Keys, RestorerModel, as_language_model, bundl
 from chuviet.tasks.suggester._blocking import Blocklist, read_blocked
 from chuviet.tasks.suggester._case import Casing
 from chuviet.tasks.suggester._context import Context, cleaned, keys_of, read_context
+from chuviet.tasks.suggester._keys import starts_of
 from chuviet.tasks.suggester._learned import Counts, Learned
 from chuviet.tasks.suggester._learned_file import read_learned, write_learned
 
@@ -32,6 +33,7 @@ MAX_COUNT, MAX_LENGTH = 1000, 8
 _LIKELY = 0.5
 _CASES = 3  # a model may hold nam, Nam and NAM, which can become one suggestion
 _RIVALS = 40  # of a model's words, whose probabilities the writer's own words are weighed against
+_UNASKED_KEYS = 300  # how many times likelier a word must be as keystrokes than as letters; chosen on dev
 
 
 class Suggestion(NamedTuple):
@@ -85,7 +87,8 @@ class Suggester:
         """Up to `k` ways to go on from `text`, best first, each of up to `length` syllables.
 
         With `complete`, a word that touches the end of the text is unfinished, and a suggestion replaces it.
-        With `keys`, words may be Telex or VNI keystrokes.
+        With `keys`, words may be Telex or VNI keystrokes. Without, only an unfinished word may be, and only
+        if it is very unlikely as it stands.
         """
         if not 1 <= k <= MAX_COUNT:
             raise InputError(f"k must be from 1 to {MAX_COUNT:,}, not {k}")
@@ -93,6 +96,8 @@ class Suggester:
             raise InputError(f"the length must be from 1 to {MAX_LENGTH} syllables, not {length}")
         context = read_context(text, complete, keys)
         histories = self._source.histories(context)
+        if context.starts and not keys:
+            context = self._with_unasked_keys(context, histories)
         write = self._casing.writer(context)
         merged: dict[str, tuple[str, float]] = {}
         for word, probability in self._allowed(context, histories, _CASES * k).items():
@@ -134,15 +139,30 @@ class Suggester:
         """Take what was saved in place of what was learned so far."""
         self._learned.replace(read_learned(Path(path)))
 
+    def _with_unasked_keys(self, context: Context, histories: "Histories") -> Context:
+        """Nobody means "hojlund" by "tôi đi hoj", but "bài tes" may well be "test"."""
+        keyed = starts_of(context.unfinished, "auto")
+        if keyed == context.starts:
+            return context
+        as_keys, as_letters = (
+            self._fitting(self._source, histories, starts, 1)[1] for starts in (keyed, context.starts)
+        )
+        return context._replace(starts=keyed) if as_keys > _UNASKED_KEYS * as_letters else context
+
+    def _fitting(
+        self, source: "Source", histories: "Histories", starts: Sequence[str], count: int
+    ) -> tuple[dict[str, float], float]:
+        """As `Source.next_words`, with what was learned."""
+        if not self._learned:
+            return source.next_words(histories, starts, count)
+        found = source.next_words(histories, starts, max(count, _RIVALS))
+        return self._learned.mixed(histories, starts, *found)
+
     def _next_words(
         self, source: "Source", histories: "Histories", starts: Sequence[str], count: int
     ) -> dict[str, float]:
         """At least `count` if so many fit, best first, with their probabilities among those that fit."""
-        if not self._learned:
-            words, total = source.next_words(histories, starts, count)
-        else:
-            found = source.next_words(histories, starts, max(count, _RIVALS))
-            words, total = self._learned.mixed(histories, starts, *found)
+        words, total = self._fitting(source, histories, starts, count)
         return {word: probability / total for word, probability in words.items()}
 
     def _allowed(self, context: Context, histories: "Histories", count: int) -> dict[str, float]:
