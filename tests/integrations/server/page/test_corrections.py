@@ -142,6 +142,20 @@ def test_corrections_follow_a_paragraph_that_is_moved_or_copied(page):
     expect_exactly(page, "#restored", f"{CORRECTED}\nxin chào\n" * 2)
 
 
+@pytest.mark.parametrize(("key", "times"), [("^x", 1), ("^c", 2)])
+def test_corrections_on_the_clipboard_outlast_a_reload_but_not_clear(page, key, times):
+    enter_corrected(page)
+    press(page, "End", "Enter", "^a", key)
+    for _ in range(2):
+        page.reload()
+        expect(page.locator("#drop-hint")).not_to_be_empty()
+    page.focus("#typed")
+    press(page, "^End", "^v")
+    expect_exactly(page, "#restored", f"{CORRECTED}\n" * times)
+    page.click("#clear")
+    assert "mã" not in page.evaluate("Object.values(sessionStorage).join()")
+
+
 def test_a_correction_goes_with_its_text_and_comes_back_with_undo(page):
     other = "ban thay con ma"  # the same syllable in the same place
     enter(page, other)

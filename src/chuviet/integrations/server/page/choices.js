@@ -7,7 +7,7 @@ const LINE = /\S(?:[^\n]*\S)?/g;
 const moved = (span, by) => ({ ...span, start: span.start + by, end: span.end + by });
 const placeOf = ({ start, end }) => `${start}-${end}`;
 
-/** Versions are known by this, as keeping each one's text would take too much memory. */
+/** Versions and lines are known by this, so that text which is gone is not kept. */
 function fingerprint(text) {
   let hash = 0;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
@@ -32,10 +32,14 @@ export class Choices {
   /** The times of those that the user took back, which no undoing brings again. */
   #revoked = new Set();
   #versions = new Map();
-  /** For the text of a line that was cut or copied, the choices in each of its occurrences. */
-  #clippings = new Map();
+  /** For a line that was cut, copied or deleted, the choices in each of its occurrences. */
+  #clippings;
+  /** Those of the clippings that are on the clipboard, which outlasts a reload. */
+  clipboard;
 
-  constructor(text, chosen) {
+  constructor(text, chosen, clipboard = []) {
+    this.clipboard = clipboard;
+    this.#clippings = new Map(clipboard);
     this.#text = text;
     this.#chosen = chosen.map((span) => ({ ...span, made: ++this.#clock }));
   }
@@ -69,22 +73,25 @@ export class Choices {
     else this.#paste(head, text.length - tail, inputType.startsWith("insertFrom"));
   }
 
-  /** Note the choices in a range, for when its lines are pasted. */
+  /** Note the choices in a range, for when its lines are pasted. Gives those clippings. */
   clip(start, end) {
+    const clipped = [];
     for (const [line, matches] of linesOf(this.#text, start, end)) {
       const occurrences = matches.map(({ index }) => {
         const inside = (span) => span.start >= start + index && span.end <= start + index + line.length;
         return this.#chosen.filter(inside).map((span) => moved(span, -start - index));
       });
-      if (occurrences.flat().length) remember(this.#clippings, line, occurrences, MOST_CLIPPINGS);
-      else this.#clippings.delete(line);
+      if (occurrences.flat().length) clipped.push([fingerprint(line), occurrences]);
+      else this.#clippings.delete(fingerprint(line));
     }
+    for (const clipping of clipped) remember(this.#clippings, ...clipping, MOST_CLIPPINGS);
+    return clipped;
   }
 
   #paste(start, end, isPasted) {
     for (const [line, matches] of linesOf(this.#text, start, end)) {
       // A lone word that is typed again need not be the one that was deleted.
-      const occurrences = ((isPasted || /\s/.test(line)) && this.#clippings.get(line)) || [];
+      const occurrences = ((isPasted || /\s/.test(line)) && this.#clippings.get(fingerprint(line))) || [];
       const spans = matches.flatMap(({ index }, at) => (occurrences[at] ?? []).map((span) => moved(span, start + index)));
       this.#chosen = this.#chosen.concat(spans.map((span) => ({ ...span, made: ++this.#clock })));
     }

@@ -42,7 +42,8 @@ export function loadDraft() {
   keep.checked = kept !== null && kept === latest;
   try {
     const draft = JSON.parse(latest);
-    if (typeof draft.text === "string" && draft.choices.every(({ text }) => typeof text === "string")) return draft;
+    const clipped = (draft.clipboard ?? []).flatMap(([, occurrences]) => occurrences.flat());
+    if ([draft, ...draft.choices, ...clipped].every(({ text }) => typeof text === "string")) return draft;
   } catch {
     // There is none, or it is not ours.
   }

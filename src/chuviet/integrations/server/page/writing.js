@@ -27,7 +27,7 @@ const draft = loadDraft();
 field.value = draft.text;
 repairing.checked = draft.repairing;
 
-const choices = new Choices(field.value, draft.choices);
+const choices = new Choices(field.value, draft.choices, draft.clipboard);
 const [restored, repaired] = ["restore", "repair"].map((route) => new Answers(route, spansOf, (phrase) => {
   setStale(true);
   report("result", phrase);
@@ -53,7 +53,9 @@ let answering = Promise.resolve();
 let lateness = null;
 let selected = {};
 
-const save = () => saveDraft({ text: field.value, choices, repairing: repairing.checked, uncopied });
+function save() {
+  saveDraft({ text: field.value, choices, clipboard: choices.clipboard, repairing: repairing.checked, uncopied });
+}
 
 export const hasUncopiedText = () => uncopied && hasOwnText();
 
@@ -144,9 +146,18 @@ field.addEventListener("input", (event) => {
   update();
   suggestions.tidyAfter(event);
 });
-for (const event of ["copy", "dragstart"]) {
-  field.addEventListener(event, () => choices.clip(field.selectionStart, field.selectionEnd));
+field.addEventListener("dragstart", () => choices.clip(field.selectionStart, field.selectionEnd));
+for (const event of ["cut", "copy"]) {
+  field.addEventListener(event, () => {
+    if (field.selectionStart === field.selectionEnd) return; // the clipboard stays as it is
+    choices.clipboard = choices.clip(field.selectionStart, field.selectionEnd);
+    save();
+  });
 }
+byId("clear").addEventListener("click", () => {
+  choices.clipboard = []; // nothing may stay behind on a shared computer
+  save();
+});
 // A long result or a problem takes room from the field, which must not hide the line that is being written.
 new ResizeObserver(() => {
   if (field.selectionStart === field.value.length) field.scrollTop = field.scrollHeight;
