@@ -76,6 +76,7 @@ class FileOptions(NamedTuple):
     bom: bool | None = None
     encoding: str = "utf-8"
     threads: int | None = None
+    headless: bool = False
 
     def check(self) -> None:
         if self.format not in (None, *get_args(Format)):
@@ -238,7 +239,13 @@ class FileJob:
             raise InputError(f"--wrapped is for plain text, and {name_of(source)} is a table")
         rows = task.rows("") if task.rows else None
         editor = Editor(task.function, task.answers, options.threads, self._waits, rows)
-        columns = Columns(options.column, options.into, converts=task.converts, conversion=task.conversion)
+        columns = Columns(
+            options.column,
+            options.into,
+            converts=task.converts,
+            conversion=task.conversion,
+            headless=options.headless,
+        )
         kind, pieces = edited_table(source, blocks, columns, options.sheet, editor)
         if not options.column:
             try:

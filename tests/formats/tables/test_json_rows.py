@@ -47,6 +47,17 @@ def test_random_rows_are_what_the_json_module_would_write(edit, monkeypatch, see
     assert edit(written(rows), into="new") == written(added)
 
 
+def test_a_path_reaches_nested_strings(edit):
+    def line(change, **more):
+        chat = [{"to": {"x": "}"}, "text": change("c")}, {"text": None}, {"text": change('d"]')}]
+        row = {"who": {"ids": [1], "text": change("a")}, "tags": [change("b")], "chat": chat, "text": "e"}
+        return json.dumps(row | more) + '\n{"who": 1}\n'
+
+    paths = ["who.text", "tags[]", "chat[].text"]
+    assert edit(line(str) * 2, column=paths) == line(capitals) * 2
+    assert edit(line(str), column=paths, into=["x", "y", "z"]) == line(str, x="A", y=["B"], z=["C", 'D"]'])
+
+
 def test_other_values_keep_their_spelling_and_the_format_needs_no_suffix(edit):
     line = '\ufeff{ "n" : 1.50, "big": 1e999, "Text":"%s\\ud83d" ,"z":"\\/"}'
     assert edit(line % "a", name="rows") == line % "A"

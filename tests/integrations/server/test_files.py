@@ -95,7 +95,7 @@ def test_the_result_and_the_review_are_the_commands(client, tmp_path, name):
     source.write_bytes(data := (TABLES | DOCUMENTS)[name])
     preview = ask(client, "preview", name, data)["answer"]
     if name in TABLES:
-        assert (preview["columns"], preview["chosen"]) == (CUSTOMERS[0][1:], COLUMNS)
+        assert (preview["columns"], preview["chosen"]) == (CUSTOMERS[0][name == "lines.json" :], COLUMNS)
         assert ["Vo Thi", "Võ Thị"] in preview["rows"][1]
     else:
         assert preview["chosen"] == ["items.ghi chu"] * (name == "a.json")
@@ -121,15 +121,97 @@ def test_the_paths_of_json_can_be_chosen(client):
     assert preview["rows"] == [[["xin chao", "xin chào"]]]
     assert ask(client, "preview", "a.json", data, column=[])["answer"]["rows"] == []
     assert ask(client, "preview", "a.json", data)["answer"]["chosen"] == ["items.ghi chu"]
-    long_key = json.dumps({"Hello. " * 10: "xin chao", "id": "x"}).encode()
-    assert ask(client, "preview", "a.json", long_key)["answer"]["rows"][0] == [["xin chao", "xin chào"]]
+
+
+def by_default(client, name, data, **options):
+    """The result if the user changes nothing that the page proposes."""
+    seen = ask(client, "preview", name, data)["answer"]
+    options |= {"column": seen["chosen"], "other_sheets": seen["alike"]}
+    answer = ask(client, "result", name, data, sheet=seen["sheet"], header=seen["header"], **options)
+    return b64decode(answer["answer"]["result"])
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda text: {"Hello. " * 10: text, "loai": "ban"},
+        lambda text: {"": text, "loai": "ban"},
+        lambda text: [{"a": text}, {"a": {"loai": "ban"}}, "ban"],
+        lambda text: {f"k{number}": text if number % 2 else "ban" for number in range(300)},
+        lambda text: {f"k{number}": {"loai": "ban", "ghi chu": text} for number in range(600)},
+    ],
+    ids=["long key", "empty key", "text or object", "many keys", "records by id"],
+)
+def test_the_codes_of_any_json_stay(client, shape):
+    data = json.dumps(shape("xin chao")).encode()
+    assert json.loads(by_default(client, "a.json", data)) == shape("xin chào")
+
+
+def test_too_many_keys_to_tell_apart_start_unticked(client):
+    data = json.dumps({f"k{number}": "xin chao" for number in range(1001)}).encode()
+    preview = ask(client, "preview", "a.json", data)["answer"]
+    assert (preview["columns"], preview["chosen"]) == (["*"], [])
+    assert b"chao" not in b64decode(ask(client, "result", "a.json", data, column=["*"])["answer"]["result"])
+
+
+def test_nested_and_late_keys_of_json_lines(client):
+    def lines(text):
+        rows = [{"khach": {"loai": "ban", "ghi chu": text}, "chat": [{"text": text}] * 2}, *[{"n": 1}] * 300]
+        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in [*rows, {"cuoi": text}]).encode()
+
+    assert by_default(client, "a.jsonl", lines("xin chao")) == lines("xin chào")
+
+
+LISTS = {
+    "names": [["Nguyen Van Hung"], ["Tran Thi Huong"], ["Le Van Duc"]],
+    "one name": [["Nguyen Van Hung"]],
+    "addresses": [["12 Le Loi, Quan 1"], ["5 Tran Phu, Ba Dinh, Ha Noi"], ["Da Nang"]],
+    "places": [["ha noi"], ["da nang"], ["hai phong"]],
+    "numbered": [["1", "giao hang nhanh"], ["2", "goi truoc khi giao"]],
+    "contacts": [["Nguyen Van Hung", "0912345678"], ["Tran Thi Huong", "0987654321"]],
+}
+
+
+@pytest.mark.parametrize("into", [[], ["new"]])
+@pytest.mark.parametrize("rows", LISTS.values(), ids=LISTS)
+def test_a_list_with_no_header_changes_from_its_first_row(client, rows, into):
+    text = "".join(",".join(row) + "\r\n" for row in rows)
+    lines = by_default(client, "a.csv", text.encode(), into=into).decode("utf-8-sig").splitlines()
+    assert len(lines) == len(rows) and not any(map(str.isascii, lines))
+    assert into or chuviet.strip("\n".join(lines)).splitlines() == text.splitlines()
+
+    codes = [["ban"] * len(rows[0])] * 2
+    data = workbook(one=rows, lower=[[], [], *rows], codes=codes)
+    book = openpyxl.load_workbook(io.BytesIO(by_default(client, "a.xlsx", data, into=into)))
+    for name in ("one", "lower"):
+        filled = [row for row in book[name].values if any(row)]
+        assert [(len(row), "".join(row).isascii()) for row in filled] == [(len(rows[0] + into), False)] * len(
+            rows
+        )
+    assert list(map(list, book["codes"].values)) == codes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ho va ten hoc sinh\nNguyen Van Hung\nLe Van Duc",
+        "Danh sach\n\nDia chi\n12 Le Loi\n5 Tran Phu",
+        "review\ngiao nhanh\nhang tot",
+        "nhan xet\ngiao hang rat nhanh va dep\ngoi truoc khi giao nhe",
+        "mon,nhan xet\npho bo,rat ngon\nbun cha,hoi man",
+        "hoc tro,1,2\nNguyen Van Hung,8,9\nLe Van Duc,7,6",
+    ],
+)
+def test_a_header_is_told_from_a_first_row(client, text):
+    assert ask(client, "preview", "a.csv", text.encode())["answer"]["header"] is True
 
 
 @pytest.mark.parametrize(
     ("name", "data", "columns"),
     [
         ("pandas.csv", ",ghi chu\n0,da giao\n1,da giao\n", ["ghi chu"]),
-        ("sparse.csv", "id,ghi chu\n" + "1,\n" * 400 + "2,da giao\n", ["ghi chu"]),
+        ("sparse.csv", "id,ghi chu\n" + "1,\n" * 400 + "2,da giao\n", ["id", "ghi chu"]),
+        ("late.csv", "so nha\n" + "1\n" * 400 + "2 le loi\n", ["so nha"]),
         ("excel.txt", 'ma\tghi chu\r\nAN\t"da\ngiao"\r\nCO\tda giao\r\n', ["ma", "ghi chu"]),
         ("form.txt", "Ho ten:\tVo Thi Ha\nDia chi:\tDa Nang\n", []),
         ("list.txt", "1.\txin chao\n2.\tcam on\n", []),
@@ -145,7 +227,7 @@ def test_which_columns_are_offered(client, name, data, columns):
 def test_a_repaired_table(client):
     data = "id,text\n1,mình ko biết\n".encode()
     assert ask(client, "preview", "a.csv", data, repair=True)["answer"]["rows"] == [
-        [["mình ko biết", "mình không biết"]]
+        [["1", "1"], ["mình ko biết", "mình không biết"]]
     ]
     answer = ask(client, "result", "a.csv", data, repair=True, column=["text"])["answer"]
     assert (b64decode(answer["result"]).decode("utf-8-sig"), answer["review"]) == (
@@ -162,10 +244,10 @@ def test_sheets_and_a_header_of_two_rows(client):
     ]
     data = workbook(one=CUSTOMERS, two=two_rows, numbers=[["a"], [1]])
     preview = ask(client, "preview", "a.xlsx", data, sheet="two")["answer"]
-    assert (preview["sheets"], preview["chosen"]) == (["one", "two"], ["ho", "ten", "ghi chu"])
+    assert (preview["sheets"], preview["chosen"]) == (["one", "two", "numbers"], ["ho", "ten", "ghi chu"])
     answer = ask(client, "result", "a.xlsx", data, sheet="two", column=preview["chosen"])["answer"]
     sheet = openpyxl.load_workbook(io.BytesIO(b64decode(answer["result"])))["two"]
-    assert [cell.value for cell in sheet[3]][1:] == [result for _, result in preview["rows"][0]]
+    assert [cell.value for cell in sheet[3]][1:] == [result for _, result in preview["rows"][0][1:]]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +261,8 @@ def test_sheets_and_a_header_of_two_rows(client):
         ("a.csv", b"\x89PNG\r\n", "notTable", None),
         ("a.csv", b"", "notTable", None),
         ("a.csv", b"1,2\n3,4\n", "notTable", None),
-        ("a.xlsx", DOCUMENTS["a.docx"], "notTable", None),
+        ("a.xlsx", DOCUMENTS["a.docx"], "misnamedDocument", None),
+        *((name, TABLES["a.xlsx"], "misnamedWorkbook", None) for name in ("a.csv", "a.txt", "a.json")),
         ("a.jsonl", b"xin chao", "notTable", 1),
         ("a.txt", b" \n", "noText", None),
         ("a.doc", b"\xd0\xcf\x11\xe0", "oldOrLocked", None),

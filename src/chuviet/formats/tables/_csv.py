@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from chuviet._native import CsvColumn
 from chuviet.errors import InputError
@@ -27,9 +27,12 @@ from chuviet.formats.tables._header import (
     is_one_column,
     lacking,
     likely_header,
+    numbered_names,
     refuse_sub_columns,
 )
 from chuviet.formats.tables._table import Batch, Columns, LineBatch, find_columns, missing_column, numbered
+
+_Table: TypeAlias = list[list[str]]
 
 _SEPARATORS = ",;\t|"
 _PREAMBLE = re.compile(r'\ufeff*(?:"?sep=([^\w\r\n"])"?[,;\t]*(?:\r\n|\n|\r))?', re.IGNORECASE)
@@ -52,7 +55,13 @@ def csv_batches(
     """
     preamble, head, separators = _opening(blocks, usual_separator)
     line = 1 + line_breaks(preamble[0])
-    dialect, cells, start, _, names = _find_header(head, separators, columns, name, line)
+    if columns.headless:
+        dialect, first_rows = _without_header(head, separators, usual_separator)
+        cells, start, header = numbered_names(first_rows), 0, ""
+        names: Sequence[str] = cells
+    else:
+        dialect, cells, start, _, names = _find_header(head, separators, columns, name, line)
+        header = dialect.separator.join(cells)
     if len(cells) == 1 and not preamble[1]:
         dialect = Dialect(usual_separator, splits=False)
     else:
@@ -64,9 +73,8 @@ def csv_batches(
         for index in indexes[:count]:
             refuse_sub_columns(names, list(map(cell_text, under[: len(names)])), index, place)
 
-    header = dialect.separator.join(cells)
     above = preamble[0] + head[:start] + header
-    for new, index in zip(columns.into, indexes, strict=False):
+    for new, index in zip(columns.into if header else (), indexes, strict=False):
         above += dialect.separator + dialect.added(new, cells[index])
     yield Batch([], lambda results: above.encode())
 
@@ -87,16 +95,28 @@ def csv_batches(
             yield Batch(rows.texts + sought, replace, partial(_places, rows))
 
 
-def csv_first_rows(blocks: Iterator[bytes], usual_separator: str, count: int) -> list[list[str]]:
-    """With no column's name to tell the separator by."""
+def csv_first_rows(blocks: Iterator[bytes], usual_separator: str, count: int) -> tuple[_Table, _Table]:
+    """With no column's name to tell the separator by: as a table with a header, and as one without."""
     _, head, separators = _opening(blocks, usual_separator)
-
-    def table(dialect: Dialect) -> list[list[str]]:
-        return [list(map(cell_text, cells)) for cells, _ in islice(dialect.rows(head), count)]
-
-    tables = {dialect: table(dialect) for dialect in map(Dialect, separators)}
+    tables = {dialect: _table(dialect, head, count) for dialect in map(Dialect, separators)}
     rows = tables[_most_regular(tables)]
-    return table(Dialect(usual_separator, splits=False)) if is_one_column(rows) else rows
+    if is_one_column(rows):
+        rows = _table(Dialect(usual_separator, splits=False), head, count)
+    return rows, _table(_without_header(head, separators, usual_separator)[0], head, count)
+
+
+def _table(dialect: Dialect, head: str, count: int) -> _Table:
+    return [list(map(cell_text, cells)) for cells, _ in islice(dialect.rows(head), count)]
+
+
+def _without_header(head: str, separators: str, usual_separator: str) -> tuple[Dialect, _Table]:
+    """With its first rows. It has one column if few rows are split, or if a space follows as in prose."""
+    tables = {dialect: _table(dialect, head, HEADER_ROWS) for dialect in map(Dialect, separators)}
+    dialect = _most_regular(tables)
+    rows = [row for row in tables[dialect] if "".join(row).strip()]
+    if 2 * sum(len(row) > 1 and not row[1].startswith(" ") for row in rows) <= len(rows):
+        dialect = Dialect(usual_separator, splits=False)
+    return dialect, _table(dialect, head, HEADER_ROWS)
 
 
 def _opening(blocks: Iterator[bytes], usual_separator: str) -> tuple[re.Match[str], str, str]:

@@ -49,7 +49,7 @@ class RowReader:
     ) -> None:
         """`header` is as written, and ends on `line`. The first row to be read is the rest of that line."""
         self._dialect, self._indexes, self._count, self._name = dialect, indexes, len(header), name
-        self._line = self._header_line = line
+        self._line, self._header_line = line, None if columns.headless else line
         chosen, ordered = indexes[: len(columns.sources)], sorted(indexes)
         self._replaced = () if columns.into else chosen
         self.parts = [2 * ordered.index(index) + 1 for index in indexes]

@@ -95,12 +95,21 @@ def likely_header(rows: Sequence[Row]) -> Row:
     return next((row for row, count in zip(rows, counts, strict=True) if count >= usual), ())
 
 
+def numbered_names(rows: Sequence[Row]) -> list[str]:
+    """For the columns of a table that has no header."""
+    return [f"#{number + 1}" for number in range(max(map(len, rows[:HEADER_ROWS]), default=0))]
+
+
+def is_usual_name(name: str) -> bool:
+    return bool(_USUAL_NAME.fullmatch(_plain(name)))
+
+
 def is_one_column(rows: Sequence[Row]) -> bool:
     """Whether what split the rows is only punctuation: a usual name stands alone over rows of any length."""
     first, *others = list(filter(_filled, rows)) or [()]
-    if len(first) > 1 or len(set(map(len, others))) < 2 or not _USUAL_NAME.fullmatch(_plain(first[0])):
+    if len(first) > 1 or len(set(map(len, others))) < 2 or not is_usual_name(first[0]):
         return False
-    return not any(_USUAL_NAME.fullmatch(_plain(name)) for name in likely_header(others))
+    return not any(map(is_usual_name, likely_header(others)))
 
 
 def refuse_sub_columns(header: Row, under: Row, column: int, place: str, end: int | None = None) -> None:

@@ -9,9 +9,17 @@ from chuviet._files import content_suffix, name_of, read_blocks
 from chuviet.errors import InputError
 from chuviet.formats.tables._csv import csv_first_rows
 from chuviet.formats.tables._editing import SAMPLE_ROWS, is_workbook
-from chuviet.formats.tables._header import HEADER_ROWS, likely_header, refuse_sub_columns
+from chuviet.formats.tables._header import (
+    HEADER_ROWS,
+    is_usual_name,
+    likely_header,
+    numbered_names,
+    refuse_sub_columns,
+)
 from chuviet.formats.tables._json_rows import json_first_rows
 from chuviet.formats.tables._kinds import JSON_LINES, named_kind
+
+_TITLE_ROWS = 4
 
 
 class Sample(NamedTuple):
@@ -19,19 +27,21 @@ class Sample(NamedTuple):
     names: list[str]
     rows: list[list[str]]
     """Each is as long as `names`."""
+    headless: "Sample | None" = None
+    """The same table if its first row is data too, where the format allows that."""
 
 
 def read_samples(path: Path, encoding: str) -> list[Sample]:
-    """One for the table, or for each visible sheet of a workbook. Those without a header are left out."""
+    """One for the table, or for each visible sheet of a workbook. Empty ones are left out."""
     blocks, count = read_blocks(path, encoding, size=1 << 16, verbatim=True), HEADER_ROWS + SAMPLE_ROWS
     if is_workbook(path):
-        samples = [_under_header(sheet, rows) for sheet, rows in _sheets(path, count)]
+        samples = [_both_ways(sheet, rows, rows) for sheet, rows in _sheets(path, count)]
     elif named_kind(path) == JSON_LINES:
         names, *rows = json_first_rows(blocks, name_of(path), SAMPLE_ROWS)
         samples = [Sample(None, names, rows)]
     else:
         separator = "\t" if content_suffix(path) == ".tsv" else ","
-        samples = [_under_header(None, csv_first_rows(blocks, separator, count))]
+        samples = [_both_ways(None, *csv_first_rows(blocks, separator, count))]
     return [sample for sample in samples if sample.names]
 
 
@@ -46,10 +56,23 @@ def _sheets(path: Path, count: int) -> Iterator[tuple[str, list[list[str]]]]:
                 yield sheet.name, [row for _, row in islice(shown_rows(package, sheet, shared), count)]
 
 
+def _both_ways(sheet: str | None, with_header: list[list[str]], without: list[list[str]]) -> Sample:
+    return _under_header(sheet, with_header)._replace(
+        headless=_sample(sheet, numbered_names(without), without)
+    )
+
+
+def _sample(sheet: str | None, names: list[str], rows: list[list[str]]) -> Sample:
+    filled = [row for row in rows if "".join(row).strip()][:SAMPLE_ROWS]
+    return Sample(sheet, names, [(row + [""] * len(names))[: len(names)] for row in filled])
+
+
 def _under_header(sheet: str | None, rows: list[list[str]]) -> Sample:
     names = list(likely_header(rows[:HEADER_ROWS]))
     if not names:
         return Sample(sheet, [], [])
+    if len(names) == 1:  # a title is then as full as the header
+        names = next((row for row in rows[:_TITLE_ROWS] if len(row) == 1 and is_usual_name(row[0])), names)
     at = rows.index(names)
     if at and _lacks_name_of_numbers(rows[at - 1], names):
         at -= 1
@@ -59,8 +82,7 @@ def _under_header(sheet: str | None, rows: list[list[str]]) -> Sample:
     if at and _has_sub_columns(rows[at - 1], rows[at]):
         pairs = zip_longest(rows[at], rows[at - 1], fillvalue="")
         names = [name if name.strip() else above for name, above in pairs]
-    filled = [row for row in rows[at + 1 :] if "".join(row).strip()][:SAMPLE_ROWS]
-    return Sample(sheet, names, [(row + [""] * len(names))[: len(names)] for row in filled])
+    return _sample(sheet, names, rows[at + 1 :])
 
 
 def _lacks_name_of_numbers(row: list[str], under: list[str]) -> bool:

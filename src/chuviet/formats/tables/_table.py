@@ -28,6 +28,8 @@ class Columns(NamedTuple):
     converts: bool = False
     conversion: Conversion | None = None
     """With `converts`, what the job makes of a workbook's old fonts, as in `Task`."""
+    headless: bool = False
+    """Whether every row is data. The columns then have their `numbered_names`."""
 
 
 class Batch(NamedTuple):

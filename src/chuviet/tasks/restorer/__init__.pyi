@@ -1,7 +1,7 @@
 from ._array_names import CASE_SHARES as CASE_SHARES
 from ._fields import Field as Field
 from ._files import AnyField as AnyField, restore_file as restore_file, restoring_task as restoring_task
-from ._headers import role_of as role_of
+from ._headers import family_share as family_share, role_of as role_of
 from ._keystrokes import KeystrokeDecoder as KeystrokeDecoder
 from ._metric import (
     RestorationScore as RestorationScore,

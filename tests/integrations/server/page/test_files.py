@@ -93,6 +93,17 @@ def test_every_sheet_with_the_columns_is_done_unless_unticked(page, download):
     assert sheets_of("#save-result")["June"][-1] == (1, f"{DOUBTFUL} do")
 
 
+def test_a_list_with_no_header_is_done_whole_unless_the_user_says_that_it_has_one(page, download):
+    drop(page, "a.csv", b"cam on ban\nxin chao ban\n")
+    expect(page.locator("#rows ins")).to_have_count(2)
+    page.click("#start")
+    assert download("#save-result")[1].decode() == "cảm ơn bạn\nxin chào bạn\n"
+    page.get_by_label("is a header").check()
+    expect(page.locator("#rows th")).to_have_text(["cam on ban"])
+    page.click("#start")
+    assert download("#save-result")[1].decode() == "cam on ban\nxin chào bạn\n"
+
+
 def test_the_codes_of_json_stay_unless_ticked(page, download):
     drop(page, "a.json", b'{"loai": "cam", "ghi chu": "xin chao"}')
     page.click("#start")

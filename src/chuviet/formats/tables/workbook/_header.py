@@ -10,6 +10,7 @@ from chuviet.formats.tables._header import (
     find_header,
     lacking,
     likely_header,
+    numbered_names,
     refuse_sub_columns,
 )
 from chuviet.formats.tables._table import Columns, find_columns, folded, listed, missing_column
@@ -46,6 +47,11 @@ def choose_header(
     for sheet in [sheet for sheet in chosen if sheet.name == name] or chosen:
         rows = dict(islice(shown_rows(package, sheet, shared), HEADER_ROWS))
         table = list(rows.values())
+        if columns.headless:
+            numbered = numbered_names(table)
+            indexes = find_columns(numbered, columns, package.place(sheet))
+            above = next((number - 1 for number, row in rows.items() if row), 0)
+            return SheetHeader(sheet, above, [index + 1 for index in indexes], numbered)
         if header := find_header(table, columns.sources):
             rank = len(lacking(header.names, columns.sources)), header.among_data, sheet.hidden
             ranked.setdefault(rank, []).append((sheet, list(rows)[header.row], header.names, rows))

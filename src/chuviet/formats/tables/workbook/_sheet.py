@@ -104,7 +104,7 @@ class _SheetEditor:
         self._calculation = next(package.elements(package.workbook, "calcPr"), None)
         self._old_fonts = OldFonts(package)
         self._converts, self._conversion = columns.converts, columns.conversion
-        self._header_style = ""
+        self._headless, self._header_style = columns.headless, ""
         self._formulas = 0
         self._changed = False
 
@@ -123,7 +123,7 @@ class _SheetEditor:
                     continue
                 previous, number, cells = number, row_number(element, number), cells_of(element)
                 self._see_arrays(cells)
-                if number == header.row:
+                if number == header.row and not self._headless:
                     splices += self._in_header(piece, element, cells)
                 if number <= header.row:
                     continue

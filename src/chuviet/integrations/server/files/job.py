@@ -7,9 +7,13 @@ from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
+from chuviet._files import read_blocks
 from chuviet._files.reading import COMPRESSIONS
 from chuviet.errors import InputError
-from chuviet.formats._file_job import FileOptions, Task
+from chuviet.formats._file_job import FileJob, FileOptions, Task, is_json_lines
+from chuviet.formats.documents._engine import Paragraph
+from chuviet.formats.documents._kinds import Format, named_format
+from chuviet.formats.tables._kinds import XLSX, named_kind
 from chuviet.formats.tables._reading import stated_encoding
 from chuviet.integrations.server.files.order import Order, Upload
 from chuviet.integrations.server.files.progress import Progress
@@ -36,10 +40,30 @@ class Job:
         for path, upload in self.uploads.items():
             _check_packing(path, upload, UNPACKED_TIMES * max_bytes)
             path.write_bytes(upload.data)
+        _check_name(self.source, self.order.file)
 
     @property
     def encoding(self) -> str:
         return stated_encoding(self.source) or self.order.encoding
+
+    def document_format(self) -> Format | None:
+        """None for plain text and for a table, which JSON Lines is under any name."""
+        kind, blocks = named_format(self.source), read_blocks(self.source, self.encoding, verbatim=True)
+        return None if kind == "json" and is_json_lines(blocks, even_one=False)[0] else kind
+
+    def read(self, take: Callable[[Paragraph], None]) -> None:
+        """Each paragraph of a document."""
+
+        def rewrite(paragraphs: list[Paragraph]) -> list[str]:
+            self.progress.report("reading")
+            for paragraph in paragraphs:
+                if paragraph.text.strip(" \t\r\ufeff"):
+                    take(paragraph)
+            return [paragraph.text for paragraph in paragraphs]
+
+        reading = Task(bytes, paragraphs=rewrite, lines=rewrite, converts=self.order.repair)
+        for _ in FileJob(reading, self.options(())._replace(threads=1), self.source, None).result()[1]:
+            pass
 
     def options(self, column: Sequence[str]) -> FileOptions:
         order = self.order
@@ -50,6 +74,7 @@ class Job:
             wrapped=order.wrapped,
             encoding=self.encoding,
             threads=self._threads,
+            headless=order.header is False,
         )
 
     def task(
@@ -69,8 +94,21 @@ def _check_packing(path: Path, upload: Upload, max_unpacked: int) -> None:
     """The readers' own limits are for someone's own machine. A stream does not even tell its size."""
     if any(upload.data.startswith(signatures) for *_, signatures in COMPRESSIONS):
         raise InputError(f"{path} is compressed; unpack it first")
+    if sum(entry.file_size for entry in _entries(upload)) > max_unpacked:
+        raise InputError(f"{path}: unpacked, it is larger than the limit of {max_unpacked:,} bytes")
+
+
+def _check_name(path: Path, upload: Upload) -> None:
+    """The result is saved under the same suffix, and would not open."""
+    parts = {entry.filename for entry in _entries(upload)}
+    if "xl/workbook.xml" in parts and named_kind(path) != XLSX:
+        raise InputError(f"{path} is an Excel workbook; rename it so that it ends in .xlsx")
+    if "word/document.xml" in parts and named_format(path) != "docx":
+        raise InputError(f"{path} is a Word document; rename it so that it ends in .docx")
+
+
+def _entries(upload: Upload) -> list[zipfile.ZipInfo]:
     # Damage is left to the reader, which knows what the file should have been.
     with suppress(zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
-        entries = zipfile.ZipFile(BytesIO(upload.data)).infolist()
-        if sum(entry.file_size for entry in entries) > max_unpacked:
-            raise InputError(f"{path}: unpacked, it is larger than the limit of {max_unpacked:,} bytes")
+        return zipfile.ZipFile(BytesIO(upload.data)).infolist()
+    return []

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-_MOST_COLUMNS, _MOST_MEMORIES = 1000, 100
-_Names = Annotated[list[str], Field(max_length=_MOST_COLUMNS)]
+MOST_COLUMNS, _MOST_MEMORIES = 1000, 100
+_Names = Annotated[list[str], Field(max_length=MOST_COLUMNS)]
 
 
 class Upload(BaseModel):
@@ -27,6 +27,8 @@ class Order(BaseModel):
     """Those in which the same columns change too."""
     column: _Names | None = None
     """With None, a preview proposes some, and a result takes all of JSON."""
+    header: bool | None = None
+    """Whether a table has one. With None, a preview guesses, and a result assumes so."""
     into: _Names = []
     wrapped: bool = False
     encoding: Literal["utf-8", "cp1258", "cp1252"] = "utf-8"

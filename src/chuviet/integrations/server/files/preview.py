@@ -2,32 +2,25 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from chuviet._files import read_blocks
 from chuviet.errors import InputError
-from chuviet.formats._file_job import FileJob, Task, is_json_lines
+from chuviet.formats._file_job import Task
 from chuviet.formats.documents._engine import Paragraph, by_block
-from chuviet.formats.documents._kinds import named_format
 from chuviet.formats.tables._formulas import is_formula
 from chuviet.formats.tables._kinds import named_kind
 from chuviet.formats.tables._samples import Sample, read_samples
 from chuviet.formats.tables._table import Columns, find_columns, fitting
+from chuviet.integrations.server.files.guesses import LETTERS, LONGEST, has_header, is_vietnamese
 from chuviet.integrations.server.files.job import Job
-from chuviet.integrations.server.spellings import legal_spellings
-from chuviet.tasks.restorer import role_of
-from chuviet.text import strip
+from chuviet.integrations.server.files.order import MOST_COLUMNS
+from chuviet.integrations.server.files.paths import Paths
 
 ROWS = 8
-_LONGEST = 1000  # characters of one cell or paragraph
-_SAMPLE_TEXTS, _SAMPLE_WORDS = 50, 10
-_MOST_COLUMNS = 200
-_LETTERS = re.compile(r"[^\W\d_]+")
-_INDEX = re.compile(r"\[\d+\]")
-_WHOLE_PATH = 60  # characters; a longer key is cut short in a paragraph's place
 _COLUMN_NAME = re.compile(r"\ufeff?[^\W\d_][\w ]*")  # unlike "1." or "Họ tên:"
 
 
@@ -41,6 +34,8 @@ class _Preview(NamedTuple):
     sheet: str | None = None
     alike: Sequence[str] = ()
     """The other sheets that have all the chosen columns."""
+    header: bool | None = None
+    """Whether the table is taken to have one, if it may lack one."""
 
 
 class _EnoughError(Exception):
@@ -48,12 +43,7 @@ class _EnoughError(Exception):
 
 
 def preview(job: Job) -> dict[str, Any]:
-    kind = named_format(job.source)
-    if (
-        kind == "json"
-        and is_json_lines(read_blocks(job.source, job.encoding, verbatim=True), even_one=False)[0]
-    ):
-        kind = None
+    kind = job.document_format()
     is_table = not kind and (named_kind(job.source) or _is_tabbed(job))
     return (_of_table(job) if is_table else _of_document(job, kind or "text"))._asdict()
 
@@ -72,48 +62,53 @@ def _is_tabbed(job: Job) -> bool:
 
 
 def _of_table(job: Job) -> _Preview:
-    samples = [sample for sample in read_samples(job.source, job.encoding) if _text_columns(sample)]
+    order = job.order
+    found = [each for each in read_samples(job.source, job.encoding) if _has_letters(each.names, *each.rows)]
+    guessed = [each if has_header(each) else each.headless or each for each in found]
+    samples = [each for each in guessed if each.rows]
     if not samples:
         raise InputError(f"{job.source} has no header with rows of text under it")
-    sample = next((each for each in samples if each.sheet == job.order.sheet), samples[0])
-    columns = _text_columns(sample)
-    chosen = job.order.column
-    if chosen is None:
-        named_once = {at: name for at, name in columns.items() if len(fitting(sample.names, name)) == 1}
-        chosen = [
-            name for at, name in named_once.items() if _is_vietnamese(name, (r[at] for r in sample.rows))
-        ]
-    results = _edited_columns(job.task(), sample, chosen, str(job.source)) if chosen else {}
+    first = next((each for each in samples if _has_letters(*each.rows)), samples[0])
+    sample = next((each for each in samples if each.sheet == order.sheet), first)
+    others, headed = [each for each in samples if each is not sample], found[guessed.index(sample)]
+    if order.header is not None:
+        sample = headed if order.header else headed.headless or headed
+    columns = _offered(sample)
+    chosen = _proposed(sample) if order.column is None else order.column
+    results = _edited_columns(job.task(), sample, chosen, str(job.source)) if chosen and sample.rows else {}
     rows = [
-        [(row[at][:_LONGEST], results[at][number] if at in results else row[at][:_LONGEST]) for at in columns]
+        [(row[at][:LONGEST], results[at][number] if at in results else row[at][:LONGEST]) for at in columns]
         for number, row in enumerate(sample.rows[:ROWS])
     ]
     sheets = [each.sheet for each in samples if each.sheet is not None]
+    # A column's number, unlike its name, says nothing of what it holds in another sheet.
     alike = [
         each.sheet
-        for each in samples
-        if each.sheet and each is not sample and all(fitting(each.names, name) for name in chosen)
+        for each in others
+        if each.sheet
+        and all(fitting(each.names if sample is headed else _proposed(each), name) for name in chosen)
     ]
-    return _Preview("table", rows, list(columns.values()), chosen, sheets, sample.sheet, alike)
+    header = sample is headed if headed.headless else None
+    return _Preview("table", rows, list(columns.values()), chosen, sheets, sample.sheet, alike, header)
 
 
-def _text_columns(sample: Sample) -> dict[int, str]:
-    """The names of all but those that hold only numbers and dates."""
-    columns = dict[int, str]()
-    for at, name in enumerate(sample.names):
-        cells = "".join(row[at] for row in sample.rows).strip()
-        if name.strip() and len(columns) < _MOST_COLUMNS and (not cells or _LETTERS.search(cells)):
-            columns[at] = name
-    return columns if sample.rows else {}
+def _has_letters(*rows: Sequence[str]) -> bool:
+    return any(LETTERS.search(cell) for row in rows for cell in row)
 
 
-def _is_vietnamese(name: str, cells: Iterable[str]) -> bool:
-    """Single words could be codes or logins, so their header must say that they are not."""
-    found = (list(filter(_LETTERS.search, cell[:_LONGEST].split()))[:_SAMPLE_WORDS] for cell in cells)
-    texts = list(islice(filter(None, found), _SAMPLE_TEXTS))
-    words = [strip(word).strip(".,;:!?()\"'") for text in texts for word in text]
-    syllables = sum(any(legal_spellings(word)) for word in words)
-    return 2 * syllables > len(words) and (bool(role_of(name)) or 2 * len(words) > 3 * len(texts))
+def _offered(sample: Sample) -> dict[int, str]:
+    """Even those that start with numbers, as text may come later. Of too many, those with text."""
+    named = [at for at, name in enumerate(sample.names) if name.strip()]
+    named.sort(key=lambda at: not _has_letters([row[at] for row in sample.rows]))
+    return {at: sample.names[at] for at in sorted(named[:MOST_COLUMNS])}
+
+
+def _proposed(sample: Sample) -> list[str]:
+    return [
+        name
+        for at, name in _offered(sample).items()
+        if is_vietnamese(name, (row[at] for row in sample.rows)) and len(fitting(sample.names, name)) == 1
+    ]
 
 
 def _edited_columns(task: Task, sample: Sample, chosen: list[str], place: str) -> dict[int, list[str]]:
@@ -121,7 +116,7 @@ def _edited_columns(task: Task, sample: Sample, chosen: list[str], place: str) -
     editor = task.rows("") if task.rows else None
     columns = Columns(chosen, context=editor.context) if editor else Columns(chosen)
     places = find_columns(sample.names, columns, place)
-    cells = [[row[at][:_LONGEST] for row in sample.rows] for at in places]
+    cells = [[row[at][:LONGEST] for row in sample.rows] for at in places]
     first = [column[:ROWS] for column in cells]
     if editor:
         editor.prepare(cells)
@@ -140,53 +135,21 @@ def _edited(task: Task, texts: list[str]) -> list[str]:
 
 
 def _of_document(job: Job, kind: str) -> _Preview:
-    task, texts = job.task(), list[str]()
+    paths, texts = Paths(job) if kind == "json" else None, list[str]()
+    offered, chosen = list(paths.texts) if paths else [], job.order.column
+    if chosen is None:
+        chosen = paths.proposed() if paths else []
+    wanted = set(chosen)
 
     def take(paragraph: Paragraph) -> None:
-        texts.append(paragraph.text[:_LONGEST])
+        if not paths or paths.of(paragraph) in wanted:
+            texts.append(paragraph.text[:LONGEST])
         if len(texts) == ROWS:
             raise _EnoughError
 
-    paths, chosen = _paths(job, task) if kind == "json" else {}, job.order.column
-    if chosen is None:
-        can_choose = all(len(path) < _WHOLE_PATH for path in paths)
-        chosen = [
-            path for path in paths if not can_choose or _is_vietnamese(path.rpartition(".")[2], paths[path])
-        ]
-    if chosen or not paths:
-        with suppress(_EnoughError):
-            _read(job, task, [] if chosen == list(paths) else chosen, take)
-        if not texts:
-            raise InputError(f"{job.source} has no text")
-    rows = [[pair] for pair in zip(texts, _edited(task, texts), strict=True)]
-    return _Preview(kind, rows, list(paths), chosen)
-
-
-def _paths(job: Job, task: Task) -> dict[str, list[str]]:
-    """Those of JSON's strings, each with its first texts. Empty unless all of them can be offered."""
-    paths: dict[str, list[str]] = {}
-
-    def take(paragraph: Paragraph) -> None:
-        texts = paths.setdefault(_INDEX.sub("", paragraph.place).removeprefix("."), [])
-        if len(texts) < _SAMPLE_TEXTS:
-            texts.append(paragraph.text[:_LONGEST])
-        if len(paths) > _MOST_COLUMNS or "" in paths or "$" in paths:
-            paths.clear()
-            raise _EnoughError
-
     with suppress(_EnoughError):
-        _read(job, task, [], take)
-    return paths
-
-
-def _read(job: Job, task: Task, chosen: list[str], take: Callable[[Paragraph], None]) -> None:
-    def rewrite(paragraphs: list[Paragraph]) -> list[str]:
-        job.progress.report("reading")
-        for paragraph in paragraphs:
-            if paragraph.text.strip(" \t\r\ufeff"):
-                take(paragraph)
-        return [paragraph.text for paragraph in paragraphs]
-
-    reading = task._replace(paragraphs=rewrite, lines=rewrite)
-    for _ in FileJob(reading, job.options(chosen)._replace(threads=1), job.source, None).result()[1]:
-        pass
+        job.read(take)
+    if not (texts or offered):
+        raise InputError(f"{job.source} has no text")
+    rows = [[pair] for pair in zip(texts, _edited(job.task(), texts), strict=True)]
+    return _Preview(kind, rows, offered, chosen)

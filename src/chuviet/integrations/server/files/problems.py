@@ -9,6 +9,8 @@ from chuviet.integrations.server.files.job import Job
 # The page's phrase for each, and what gives it away. The first that fits counts.
 _SIGNS = {
     "fileTooLarge": "larger than the limit",
+    "misnamedWorkbook": r"rename it so that it ends in \.xlsx",
+    "misnamedDocument": r"rename it so that it ends in \.docx",
     "otherLetters": "has other letters",
     "oldFont": "from before Unicode",
     "oldOrLocked": r"has a password|does not read \.(?:doc|dot|odt|rtf) ",

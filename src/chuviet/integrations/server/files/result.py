@@ -11,13 +11,16 @@ from chuviet.formats._file_job import FileJob, Task
 from chuviet.formats.documents._engine import Paragraph, Rewrite
 from chuviet.formats.tables._editing import RowEditor
 from chuviet.integrations.server.files.job import Job
+from chuviet.integrations.server.files.paths import Paths
 from chuviet.integrations.server.files.problems import described
 from chuviet.integrations.server.files.progress import Progress
 
 
 def result(job: Job) -> dict[str, Any]:
     output, review = job.folder / f"result{job.source.suffix}", job.folder / "review.xlsx"
-    options, progress, doubtful = job.options(job.order.column or ()), job.progress, 0
+    column, progress, doubtful = job.order.column or (), job.progress, 0
+    paths = Paths(job) if column and job.document_format() == "json" else None
+    options = job.options(() if paths else column)
     others = [options._replace(sheet=sheet) for sheet in job.order.other_sheets]
 
     def on_review_row(done: int, total: int) -> None:
@@ -25,17 +28,20 @@ def result(job: Job) -> dict[str, Any]:
         doubtful = total
         progress.report("reviewing", done / total)
 
+    def watched(task: Task) -> Task:
+        return paths.only(column, _watched(task, progress)) if paths else _watched(task, progress)
+
     task = job.task(review, on_review_row)
     # Warnings name the user's columns, and must not reach the log. Only one job runs at a time.
     with warnings.catch_warnings(record=True, action="always", category=ChuvietWarning) as caught:
         # A first pass changes nothing. It counts the words, and meets most refusals before the long wait.
-        counting = _watched(Task(bytes, converts=task.converts), progress)
+        counting = watched(Task(bytes, converts=task.converts))
         for each in (*others, options):
             for _ in FileJob(counting, each, job.source, None).result()[1]:
                 progress.report("reading")
         caught.clear()
         progress.start_editing()
-        editing = _watched(task, progress)
+        editing = watched(task)
         for each in others:  # in the server's own copy, and with one review for all
             unfinished = _in_sheet(editing, each.sheet)._replace(finish=lambda: None)
             FileJob(unfinished, each, job.source, job.source).save()

@@ -17,8 +17,8 @@ const memories = new Map();
 let column = null;
 /** The other sheets that have those columns. */
 let alike = [];
-/** How many paths there are, if the file is nested JSON. */
-let paths = null;
+/** Whether the table has a header, once the server has guessed or the user has said. */
+let header = null;
 let limit = null;
 let request = new AbortController();
 let isUnsaved = false;
@@ -51,6 +51,7 @@ function order() {
   return {
     file,
     column,
+    header,
     memory: repairing.checked ? [] : [...memories.values()],
     repair: repairing.checked,
     sheet: byId("sheet").value || null,
@@ -67,8 +68,7 @@ export async function updateFile() {
   const { answer, problem } = await send("preview", order(), signal, () => {});
   if (signal.aborted) return;
   if (problem) return refuse(problem, problem.detail ? "refused" : "unanswered");
-  ({ chosen: column, alike } = answer);
-  paths = answer.kind === "json" ? answer.columns.length : null;
+  ({ chosen: column, alike, header } = answer);
   showPreview(answer);
   enter(answer.columns.length && !column.length ? "unchosen" : "ready");
 }
@@ -83,8 +83,7 @@ async function run() {
   const signal = enter("working");
   showProgress({ stage: "sending", share: null });
   byId("cancel").focus();
-  const wanted = { ...order(), column: column?.length === paths ? null : column };
-  const { answer, problem } = await send("result", wanted, signal, showProgress);
+  const { answer, problem } = await send("result", order(), signal, showProgress);
   if (signal.aborted) return;
   const hadFocus = document.activeElement === byId("cancel");
   if (problem) refuse(problem, "ready");
@@ -115,7 +114,7 @@ async function accept(picked, state) {
 }
 
 function showPanel(isShown) {
-  file = column = paths = null;
+  file = column = header = null;
   byId("file").hidden = !isShown;
   document.body.classList.toggle("with-file", isShown);
   byId("file-options").reset();
@@ -174,7 +173,8 @@ pickWith(byId("open"), byId("picker"), open);
 pickWith(byId("add-memory"), byId("memory-picker"), addMemory);
 byId("file-options").addEventListener("change", ({ target }) => {
   if (target.closest("#columns")) column = tickedColumns();
-  else if (target.matches("select")) column = null;
+  else if (target.id === "header") [column, header] = [null, target.checked];
+  else if (target.matches("select")) column = header = null;
   updateFile();
 });
 start.addEventListener("click", run);

@@ -23,7 +23,7 @@ function listSheets(id, names) {
 
 /** With null, there is nothing to show yet. */
 export function showPreview(preview) {
-  const { kind, sheets = [], columns: names = [], chosen = [], alike = [], rows: cells = [] } = preview ?? {};
+  const { kind, header = null, sheets = [], columns: names = [], chosen = [], alike = [], rows: cells = [] } = preview ?? {};
   sheet.replaceChildren(...sheets.map((name) => new Option(name, name, false, name === preview.sheet)));
   sheet.parentElement.hidden = sheets.length < 2;
   listSheets("alike-sheets", alike);
@@ -31,6 +31,8 @@ export function showPreview(preview) {
   redraw(columns, names, (name) => name, drawColumn);
   for (const box of columns.querySelectorAll("input")) box.checked = chosen.includes(box.value);
   columns.parentElement.hidden = !names.length;
+  byId("header").checked = header;
+  byId("header").parentElement.hidden = header === null;
   byId("into").parentElement.hidden = byId("table-note").hidden = kind !== "table";
   byId("wrapped").parentElement.hidden = kind !== "text";
 
