@@ -52,6 +52,7 @@ class FlatLevel {
   WordId word(uint32_t node) const { return load<WordId>(address(node)); }
   float prob(uint32_t node) const { return load<float>(address(node) + 4); }
   float backoff(uint32_t node) const { return load<float>(address(node) + 8); }
+  void expect_first_child(uint32_t) const {}
   uint32_t first_child(uint32_t node) const { return load<uint32_t>(address(node) + 12); }
 
  private:
@@ -107,6 +108,8 @@ class CompactLevel {
   float backoff(uint32_t node) const {
     return entry<float>(backoffs_, std::min(field(node, backoff_), last_backoff_));
   }
+  // Starts fetching what first_child() needs beside the record.
+  void expect_first_child(uint32_t node) const { prefetch(bases_ + size_t{node / kBlock} * 4); }
   uint32_t first_child(uint32_t node) const {
     const auto base = entry<uint32_t>(bases_, node / kBlock);
     if (!(base & kWideFlag)) return base + field(node, offset_);

@@ -7,6 +7,23 @@
 namespace chuviet {
 namespace {
 
+// The longest run of a rising list of words that are so close that one search finds them all, as a syllable's are.
+struct Neighbours {
+  static constexpr uint32_t kSpan = 32;
+
+  Neighbours(const WordId* words, size_t begin, size_t count) : first(words[begin]), end(begin) {
+    std::fill_n(places, kSpan, kNone);
+    do {
+      last = words[end];
+      places[last - first] = static_cast<uint32_t>(end++);
+    } while (end < count && words[end] > last && words[end] - first < kSpan);
+  }
+
+  WordId first, last;
+  size_t end;              // in the list
+  uint32_t places[kSpan];  // in the list, of the word `first + index`, or kNone
+};
+
 template <class Level>
 class Trie final : public Model {
  public:
@@ -30,7 +47,14 @@ class Trie final : public Model {
     if (level + 1 >= order_) return {};
     const Range range = children(level, node);
     if (likely_next != kNone && range.size()) {
-      prefetch(levels_[level + 1].address(start_search(range, likely_next).guess));
+      const Level& longer = levels_[level + 1];
+      const uint32_t guess = start_search(range, likely_next).guess;
+      prefetch(longer.address(guess));
+      // One word has so many followers that the search will need more steps, which mostly land nearby.
+      for (uint32_t away = Search::kRun; !level && away <= 2 * Search::kRun; away += Search::kRun) {
+        prefetch(longer.address(guess - std::min(guess, away)));
+        prefetch(longer.address(std::min(guess + away, range.end)));
+      }
     }
     return {range, levels_[level].backoff(node)};
   }
@@ -50,8 +74,10 @@ class Trie final : public Model {
   }
 
   void find_all(const Lookup* lookups, size_t size, const WordId* words, size_t count) const override {
-    for (size_t done = 0; done < size; done += kWindow) {
-      find_window(lookups + done, std::min(kWindow, size - done), words, count);
+    for (size_t next = 0; next < count;) {
+      const Neighbours sought(words, next, count);
+      for (size_t done = 0; done < size; done += kWindow) find_window(lookups + done, std::min(kWindow, size - done), sought);
+      next = sought.end;
     }
   }
 
@@ -161,16 +187,16 @@ class Trie final : public Model {
   }
 
   // The searches advance in turn, so their cache misses overlap. Each stops near the first word; the
-  // others usually follow it closely.
-  void find_window(const Lookup* lookups, size_t size, const WordId* words, size_t count) const {
+  // others follow it closely.
+  void find_window(const Lookup* lookups, size_t size, const Neighbours& sought) const {
     Search searches[kWindow];
     uint32_t starts[kWindow];
     size_t open = 0;
     for (uint32_t i = 0; i < size; ++i) {
       const Range range = lookups[i].range;
       starts[i] = range.begin;
-      searches[open] = {range.begin, range.end, 0, words_, words[0], 0, i};
-      open += range.size() > kStride;
+      searches[open] = {range.begin, range.end, 0, words_, sought.first, 0, i};
+      open += (range.size() > kStride) & (sought.first > kStride);
     }
     while (open) {
       size_t still_open = 0;
@@ -179,26 +205,27 @@ class Trie final : public Model {
         search.aim();
         const WordId seen = levels_[lookups[search.position].level].word(search.guess);
         search.narrow(seen);
-        starts[search.position] = search.begin;
+        // Words differ by at least one, so the place is no further back than the word that was seen is ahead.
+        const uint32_t start = search.end - std::min(search.end - search.begin, seen - search.word);
+        starts[search.position] = start;
         searches[still_open] = search;
-        still_open += (search.end - search.begin > kStride) & (search.word - seen > kStride);
+        still_open += (search.end - start > kStride) & (search.word - seen > kStride);
       }
       open = still_open;
     }
-    for (size_t i = 0; i < size; ++i) collect(lookups[i], starts[i], words, count);
+    for (size_t i = 0; i < size; ++i) collect(lookups[i], starts[i], sought);
   }
 
-  void collect(const Lookup& lookup, uint32_t node, const WordId* words, size_t count) const {
-    const Level& nodes = levels_[lookup.level];
-    const uint32_t end = lookup.range.end;
-    for (size_t i = 0; i < count && node < end;) {
+  void collect(const Lookup lookup, uint32_t node, const Neighbours& sought) const {
+    const Level nodes = levels_[lookup.level];
+    if (lookup.level + 1 < order_) nodes.expect_first_child(node);
+    const WordId first = sought.first, last = sought.last;
+    for (; node < lookup.range.end; ++node) {
       const WordId seen = nodes.word(node);
-      if (seen < words[i]) {
-        node = words[i] - seen > 4 * kStride ? approach(nodes, {node + 1, end}, words[i], seen) : node + 1;
-        continue;
-      }
-      if (seen == words[i]) lookup.probs[i] = nodes.prob(node), lookup.nodes[i] = node;
-      ++i;
+      if (seen > last) break;
+      if (seen < first) continue;
+      const uint32_t place = sought.places[seen - first];
+      if (place != kNone) lookup.probs[place] = nodes.prob(node), lookup.nodes[place] = node;
     }
   }
 

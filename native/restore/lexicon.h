@@ -69,7 +69,8 @@ class Lexicon {
   // One without candidates if the spelling is unknown.
   const Spelling& find(const Word& word) const { return table_[locate(key_of(word))]; }
   const Candidate& candidate(uint32_t index) const { return candidates_[index]; }
-  // Starts fetching candidates that will soon be read.
+  // These start fetching a spelling, or candidates, that will soon be read.
+  void expect(const Word& word) const { prefetch(&table_[home_of_key(key_of(word), shift_)]); }
   void expect(Range candidates) const {
     for (uint32_t index = candidates.begin; index < candidates.end; ++index) prefetch(&candidates_[index]);
   }

@@ -27,6 +27,9 @@ void Sentence::read() {
   readings.resize(modelled_size(text, tokens));
   marked_words = 0;
   decomposed = false;
+  for (const Token& token : tokens) {
+    if (is_word(token)) lexicon.expect(token.word);
+  }
   bool first_capital = false, later_capital = false, after_word = false;
   for (size_t i = 0; i < readings.size(); ++i) {
     const Token& token = tokens[i];

@@ -122,7 +122,7 @@ void Decoder::look_up(const WordId* words, size_t count) {
   model_.find_all(lookups_.data(), searches, words, count);
 }
 
-// Fills steps_ with what each arc would add to each hypothesis, and best_ with the best sum.
+// Fills steps_ with what each arc would add to each hypothesis, and best_by_arc_ and best_ with the best sums.
 void Decoder::score_arcs(const WordId* words, const float* scores, size_t count) {
   look_up(words, count);
   const size_t live = live_.size;
@@ -131,35 +131,53 @@ void Decoder::score_arcs(const WordId* words, const float* scores, size_t count)
   float* own_scores = &steps_[live * width_];
   store(own_scores + width_ - kLanes, Floats{} - kInfinity);  // the padding can never win
   std::copy_n(scores, count, own_scores);
+  make_room(best_by_arc_, width_);
 
+  // In locals, since a store of bytes could change any member.
+  const size_t width = width_, order = order_;
+  const Hypothesis* hypotheses = &history_[live_.first];
+  const float* probs = probs_.data();
+  const uint32_t* ngrams = ngrams_.data();
+  const size_t* rows = rows_.data();
+  float* steps = steps_.data();
   Floats best = Floats{} - kInfinity;
-  for (size_t h = 0; h < live; ++h) {
-    const Hypothesis& hypothesis = history_[live_.first + h];
-    for (size_t i = 0; i < width_; i += kLanes) {
-      Floats step = load<Floats>(&probs_[i]);
-      for (int level = 1; level <= hypothesis.length; ++level) {
-        const size_t slot = h * order_ + level, at = rows_[slot] + i;
-        step = load<Ngrams>(&ngrams_[at]) == kNone ? step + contexts[slot - 1].backoff : load<Floats>(&probs_[at]);
+  for (size_t i = 0; i < width; i += kLanes) {
+    Floats best_by_arc = Floats{} - kInfinity;
+    for (size_t h = 0; h < live; ++h) {
+      Floats step = load<Floats>(probs + i);
+      for (int level = 1; level <= hypotheses[h].length; ++level) {
+        const size_t slot = h * order + level, at = rows[slot] + i;
+        step = load<Ngrams>(ngrams + at) == kNone ? step + contexts[slot - 1].backoff : load<Floats>(probs + at);
       }
       step = step > kImpossible ? step : kImpossible;
       step = (step < -kImpossible ? step : -kImpossible) + load<Floats>(own_scores + i);
-      store(&steps_[h * width_ + i], step);
-      step += hypothesis.score;
-      best = step > best ? step : best;
+      store(steps + h * width + i, step);
+      step += hypotheses[h].score;
+      best_by_arc = step > best_by_arc ? step : best_by_arc;
     }
+    store(&best_by_arc_[i], best_by_arc);
+    best = best_by_arc > best ? best_by_arc : best;
   }
   best_ = std::max({best[0], best[1], best[2], best[3]});
 }
 
 // Of the paths that reach the same state, only the best can win.
 void Decoder::merge_states(size_t first_arc, size_t count, float floor, Trellis* trellis) {
-  const size_t live = live_.size;
-  make_room(survivors_, live * count);
-  size_t surviving = 0;
+  const size_t live = live_.size, width = width_;
+  const Hypothesis* hypotheses = &history_[live_.first];
+  make_room(hopeful_, count);
+  size_t hopeful = 0;
   for (uint32_t i = 0; i < count; ++i) {
+    hopeful_[hopeful] = i;
+    hopeful += best_by_arc_[i] >= floor;
+  }
+  make_room(survivors_, live * hopeful);
+  size_t surviving = 0;
+  for (size_t at = 0; at < hopeful; ++at) {
+    const uint32_t i = hopeful_[at];
     for (uint32_t h = 0; h < live; ++h) {
       survivors_[surviving] = {h, i};
-      surviving += history_[live_.first + h].score + steps_[h * width_ + i] >= floor;
+      surviving += hypotheses[h].score + steps_[h * width + i] >= floor;
     }
   }
   candidates_.clear();
@@ -167,26 +185,20 @@ void Decoder::merge_states(size_t first_arc, size_t count, float floor, Trellis*
   for (size_t s = 0; s < surviving; ++s) {
     const auto [h, i] = survivors_[s];
     if (s && survivors_[s - 1].second != i) first_rival = candidates_.size();
-    const Hypothesis& from = history_[live_.first + h];
-    const float step = steps_[h * width_ + i];
-    int length = std::min(from.length + 1, order_ - 1);
+    const float step = steps_[h * width + i], score = hypotheses[h].score + step - best_;
+    int length = std::min(hypotheses[h].length + 1, order_ - 1);
     while (length && (ngram(h, length - 1, i) == kNone || model_.dead_end(length - 1, ngram(h, length - 1, i)))) --length;
-    const Hypothesis next{from.score + step - best_, step, static_cast<uint32_t>(live_.first + h),
-                          static_cast<uint32_t>(first_arc + i), length, length ? ngram(h, length - 1, i) : 0};
+    const uint32_t state = length ? ngram(h, length - 1, i) : 0;
+    const auto previous = static_cast<uint32_t>(live_.first + h), arc = static_cast<uint32_t>(first_arc + i);
     size_t place = candidates_.size();
-    while (place > first_rival && (candidates_[place - 1].ngram != next.ngram || candidates_[place - 1].length != length)) {
-      --place;
-    }
-    if (place == first_rival) {
-      candidates_.push_back(next);
+    while (place > first_rival && (candidates_[place - 1].ngram != state || candidates_[place - 1].length != length)) --place;
+    const bool is_new = place == first_rival;
+    if (is_new) {
+      candidates_.emplace_back();
       place = candidates_.size();
-    } else if (next.score > candidates_[place - 1].score) {
-      candidates_[place - 1] = next;
     }
-    if (trellis) {
-      const auto to = static_cast<uint32_t>(history_.size() + place - 1);
-      trellis->edges.push_back({next.previous, to, next.arc, step});
-    }
+    if (is_new || score > candidates_[place - 1].score) candidates_[place - 1] = {score, step, previous, arc, length, state};
+    if (trellis) trellis->edges.push_back({previous, static_cast<uint32_t>(history_.size() + place - 1), arc, step});
   }
 }
 

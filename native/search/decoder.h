@@ -89,6 +89,8 @@ class Decoder {
   std::vector<size_t> rows_;  // [live hypothesis][level], into probs_ and ngrams_
   std::vector<std::pair<uint32_t, uint32_t>> survivors_;  // live hypothesis, arc
   std::vector<float> steps_;  // [live hypothesis][arc]
+  std::vector<float> best_by_arc_;
+  std::vector<uint32_t> hopeful_;  // the arcs by which some path survives
   std::vector<float> ranked_;
   std::vector<uint32_t> renumbered_;
   float best_ = 0;

@@ -7,10 +7,12 @@
 
 namespace chuviet {
 
+inline size_t home_of_key(uint64_t key, int shift) { return key * 0x9E3779B97F4A7C15 >> shift; }
+
 // Where `key` is, or would go, among 2^(64 - shift) slots, of which some must be free.
 template <class Slot>
 size_t locate_key(const std::vector<Slot>& slots, int shift, uint64_t key) {
-  size_t at = key * 0x9E3779B97F4A7C15 >> shift;
+  size_t at = home_of_key(key, shift);
   while (slots[at].key && slots[at].key != key) at = (at + 1) & (slots.size() - 1);
   return at;
 }

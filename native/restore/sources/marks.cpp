@@ -16,30 +16,27 @@ void add_forms(const Sentence& sentence, size_t position, EditLattice& lattice) 
   const bool frozen = is_untouchable(word, reading.typed) || !sentence.may_gain_marks(position);
   const float mark_cost = sentence.cost_of_marks(position);
   const Range candidates = reading.spelling->candidates;
-  Edit edit{token.begin, token.end, kMarksKind};
   bool is_known = false, has_forms = false;
   for (uint32_t index = candidates.begin; index < candidates.end; ++index) {
     const Candidate& candidate = sentence.lexicon.candidate(index);
     float score = candidate.case_scores[reading.letter_case] + network[candidate.mark_class];
-    if (reading.stretched) {  // it stays as typed, but its neighbours see the word that it stands for
-      edit.marks = nullptr;
-    } else if (candidate.marks == reading.typed) {
-      edit.marks = nullptr;
-      is_known = true;
+    const Marks* marks = nullptr;
+    if (reading.stretched || candidate.marks == reading.typed) {
+      // A stretched word stays as typed, but its neighbours see the word that it stands for.
+      is_known |= !reading.stretched;
     } else if (!frozen && candidate.marks.includes(reading.typed) &&
                (!candidate.abbreviation || (word.letters[0].upper && word.size > 1))) {
-      edit.marks = &candidate.marks;
+      marks = &candidate.marks;
       score -= mark_cost;
     } else {
       continue;
     }
-    lattice.add(candidate.word, score, edit);
+    lattice.add(candidate.word, score, {token.begin, token.end, kMarksKind, marks});
     has_forms = true;
   }
   if (is_known || (reading.spelling->common && has_forms && !reading.typed.any())) return;
   // The word may be right as typed, and only unknown.
-  edit.marks = nullptr;
-  lattice.add(kUnknown, sentence.unknown_score + network[reading.typed.mark_class()], edit);
+  lattice.add(kUnknown, sentence.unknown_score + network[reading.typed.mark_class()], {token.begin, token.end, kMarksKind});
 }
 
 // Words that were cut out of one token may be a code or a brand after all, such as 10am or MoMo.
