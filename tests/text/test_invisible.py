@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from chuviet import LanguageModel, Repairer, Restorer, Segmenter, normalize, repair, restore, segment, strip
-from chuviet.text import tokens
+from chuviet.text import _decode, _encode, tokens
 from chuviet.text._invisible import INVISIBLE, Visible, visible
 
 CHARACTERS = "\xad\u200b\u200c\u200d\u200e\u202a\u2060\ufeff"
@@ -107,9 +107,10 @@ PARTS = [*CHARACTERS, "vi", "ên", "sinh", "n", "íc", "Ã", " ", ",", "\u0301",
 
 @given(st.lists(st.sampled_from(PARTS), max_size=12).map("".join))
 def test_nothing_is_lost(text):
-    shown = Visible(text)
-    assert without(shown.text) == without(text)
-    start, end, same = shown.as_typed(0, len(shown.text), shown.text)
+    view = Visible(_encode(text))
+    shown = _decode(view.shown)
+    assert without(shown) == without(text)
+    start, end, same = view.as_typed(0, len(shown), shown)
     assert text[start:end] == same
     assert strip(restore(text, fast=True)) == strip(text)
     assert hidden(normalize(text)) == hidden(text)

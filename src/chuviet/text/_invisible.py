@@ -25,25 +25,24 @@ def on_visible(job: Callable[[bytes], bytes], typed: bytes) -> bytes:
 
 
 class Visible:
-    """For a job that gives edits of `text`."""
+    """For a job that gives edits of `shown`, which is UTF-8. Their offsets count code points."""
 
-    def __init__(self, typed: str) -> None:
-        self._typed, self.text = typed, visible(typed)
-        self._gaps: list[int] = []  # where each hidden character would be in `text`
-        for found in INVISIBLE.finditer(typed) if self.hides else ():
+    def __init__(self, typed: bytes) -> None:
+        shown = _native.visible(typed)
+        self.shown = typed if shown is None else shown
+        self.hides = len(self.shown) < len(typed)
+        self._typed, self._text = (_decode(typed), _decode(self.shown)) if self.hides else ("", "")
+        self._gaps: list[int] = []  # where each hidden character would be in what is shown
+        for found in INVISIBLE.finditer(self._typed):
             at = found.start() - len(self._gaps)
-            if not self.text.startswith(found[0], at):
+            if not self._text.startswith(found[0], at):
                 self._gaps.append(at)
-
-    @property
-    def hides(self) -> bool:
-        return len(self.text) < len(self._typed)
 
     def as_typed(self, start: int, end: int, replacement: str) -> tuple[int, int, str]:
         """The same edit of the typed text. What is hidden at its edges stays outside it."""
         first = start + bisect_right(self._gaps, start)
         last = max(first, end + bisect_left(self._gaps, end))
         if last - first > end - start:
-            parts = self._typed[first:last], self.text[start:end], replacement
+            parts = self._typed[first:last], self._text[start:end], replacement
             replacement = _decode(_native.with_invisible(*map(_encode, parts)))
         return first, last, replacement

@@ -22,6 +22,13 @@ def edited(text: str, edits: Sequence[RepairEdit]) -> str:
     return apply_edits(text, (Edit(*edit[:3]) for edit in edits))
 
 
+def chained(first: list[RepairEdit], between: str, stages: list[list[RepairEdit]]) -> list[RepairEdit]:
+    """Edits that do it all, where `first` gave `between`, and each stage edits what the last one gave."""
+    for stage in stages:
+        first, between = composed(first, between, stage), edited(between, stage)
+    return first
+
+
 def composed(first: list[RepairEdit], between: str, second: list[RepairEdit]) -> list[RepairEdit]:
     """Edits that do both, where `first` gave `between`, and `second` edits that. Overlaps merge."""
     if not first or not second:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple, cast, overload
 
@@ -14,7 +14,7 @@ from chuviet.errors import InputError, ModelError
 from chuviet.search._lattice import search_options
 from chuviet.tasks._batches import BATCH_CHARACTERS, Column, map_texts
 from chuviet.tasks._edits import Edit, apply_edits
-from chuviet.tasks.repairer._edits import RepairEdit, composed, edited
+from chuviet.tasks.repairer._edits import RepairEdit, chained, edited
 from chuviet.tasks.repairer._encoding import encoding_edits
 from chuviet.tasks.repairer._weights import BUNDLED_SPELLINGS, BY_NGRAMS, TOKENS, WITH_NETWORK, marking_engine
 from chuviet.tasks.repairer._words import Words, read_words
@@ -101,19 +101,16 @@ class Repairer:
         _encode(text)  # refuses anything but a string
         edits = [RepairEdit(*edit, "encoding", 1.0) for edit in self._encoding_edits(text)]
         between = edited(text, edits)
-        for stage in self._stages(Visible(between)):
-            edits, between = composed(edits, between, stage), edited(between, stage)
+        edits = chained(edits, between, self._stages(Visible(_encode(between))))
         return [edit for edit in edits if edit.text != text[edit.start : edit.end]]
 
     def _stages(self, visible: Visible) -> list[list[RepairEdit]]:
         """Each has edits of the text that those before it gave."""
-        found = self._engine.stages(_encode(visible.text), self._search)
+        found = self._engine.stages(visible.shown, self._search)
         stages = [list(map(RepairEdit._make, changes)) for changes in found]
         if not visible.hides:
             return stages
-        edits, between = list[RepairEdit](), visible.text
-        for stage in stages:
-            edits, between = composed(edits, between, stage), edited(between, stage)
+        edits = chained([], _decode(visible.shown), stages)
         return [[RepairEdit(*visible.as_typed(*edit[:3]), *edit[3:]) for edit in edits]]
 
     def _encoding_edits(self, text: str) -> list[Edit]:
@@ -131,10 +128,11 @@ class Repairer:
     def _repair_text(self, text: str) -> str:
         if self._min_confidence:
             return self.analyze(text).text
-        encoded = _encode(apply_edits(text, self._encoding_edits(text)))
-        if _native.visible(encoded) is None:
-            return _decode(self._engine.repair(encoded, self._search))
-        return self.analyze(text).text
+        between = apply_edits(text, self._encoding_edits(text))
+        visible = Visible(_encode(between))
+        if not visible.hides:
+            return _decode(self._engine.repair(visible.shown, self._search))
+        return reduce(edited, self._stages(visible), between)
 
     def _repair_block(self, lines: bytes) -> bytes:
         return _encode(self._repair_text(_decode(lines)))

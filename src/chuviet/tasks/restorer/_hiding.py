@@ -2,7 +2,6 @@
 
 from chuviet import _native
 from chuviet.tasks.restorer._model import Engine, Syllables, Versions
-from chuviet.text import _decode
 from chuviet.text._invisible import Visible, on_visible
 
 
@@ -16,12 +15,11 @@ class Hiding:
     def analyse(
         self, text: bytes, search: _native.SearchOptions, count: int, /
     ) -> tuple[Syllables, Versions]:
-        shown = _native.visible(text)
-        if shown is None:
-            return self._engine.analyse(text, search, count)
-        syllables, versions = self._engine.analyse(shown, search, count)
-        as_typed = Visible(_decode(text)).as_typed
+        visible = Visible(text)
+        syllables, versions = self._engine.analyse(visible.shown, search, count)
+        if not visible.hides:
+            return syllables, versions
         return (
-            [(*as_typed(start, end, word), confidence) for start, end, word, confidence in syllables],
-            [(_native.with_invisible(text, shown, version), chance) for version, chance in versions],
+            [(*visible.as_typed(start, end, word), confidence) for start, end, word, confidence in syllables],
+            [(_native.with_invisible(text, visible.shown, version), chance) for version, chance in versions],
         )

@@ -1,6 +1,5 @@
 """Decoding Telex and VNI, by the source of candidates in native/restore/sources/keystrokes.cpp."""
 
-from chuviet import _native
 from chuviet.search._lattice import search_options
 from chuviet.tasks._edits import Edit, apply_edits
 from chuviet.tasks.restorer._model import FAST, RestorerModel
@@ -21,13 +20,15 @@ class KeystrokeDecoder:
 
     def decode(self, text: str) -> list[Edit]:
         """An edit for each word that is keystrokes, in order."""
-        visible = Visible(text)
-        edits = self._editor.token_edits(_encode(visible.text), self._search)
-        return [Edit(*visible.as_typed(start, end, word)) for start, end, word, _ in edits]
+        return self._edits(Visible(_encode(text)))
 
     def rewrite(self, text: bytes) -> bytes:
         """The text with those edits made, without holding them all at once."""
-        if _native.visible(text) is None:
+        visible = Visible(text)
+        if not visible.hides:
             return self._editor.settle_tokens(text, self._search)
-        typed = _decode(text)
-        return _encode(apply_edits(typed, self.decode(typed)))
+        return _encode(apply_edits(_decode(text), self._edits(visible)))
+
+    def _edits(self, visible: Visible) -> list[Edit]:
+        edits = self._editor.token_edits(visible.shown, self._search)
+        return [Edit(*visible.as_typed(start, end, word)) for start, end, word, _ in edits]
