@@ -59,12 +59,13 @@ void Chooser::decode(float mark_cost) {
   lattice_.close(sentence_.node(0), sentence_.node(sentence_.size()));
   best_ = decoder_.decode(lattice_.words(), search_);
 
+  step_tokens_.resize(best_.arcs.size());
   marking_steps_.assign(sentence_.size(), kNone);
   for (uint32_t step = 0, token = 0; step < best_.arcs.size(); ++step) {
     const Edit& edit = lattice_.edits()[best_.arcs[step]];
-    if (!edit.marks) continue;
-    while (sentence_.tokens[token].end <= edit.begin) ++token;
-    marking_steps_[token] = step;
+    while (token + 1 < sentence_.size() && sentence_.tokens[token].end <= edit.begin) ++token;
+    step_tokens_[step] = token;
+    if (edit.marks) marking_steps_[token] = step;
   }
 }
 
@@ -109,10 +110,7 @@ bool Chooser::is_free_choice(size_t token) const {
 
 std::vector<float> Chooser::scores_by_token() const {
   std::vector<float> scores(sentence_.size());
-  for (uint32_t step = 0, token = 0; step < best_.arcs.size(); ++step) {
-    while (token + 1 < scores.size() && sentence_.tokens[token].end <= lattice_.edits()[best_.arcs[step]].begin) ++token;
-    scores[token] += best_.steps[step];
-  }
+  for (size_t step = 0; step < step_tokens_.size(); ++step) scores[step_tokens_[step]] += best_.steps[step];
   return scores;
 }
 
@@ -140,11 +138,10 @@ bool Chooser::find_bare_clauses(const std::vector<float>& gains, const std::vect
 // keep their marks in English, and say nothing of their neighbours.
 void Chooser::find_proper_nouns() {
   proper_.assign(sentence_.size(), false);
-  size_t token = 0, first = 0;
   float odds = 0;
-  for (const uint32_t arc : best_.arcs) {
-    const Edit& edit = lattice_.edits()[arc];
-    while (token + 1 < proper_.size() && sentence_.tokens[token].end <= edit.begin) ++token;
+  for (size_t step = 0, first = 0; step < step_tokens_.size(); ++step) {
+    const size_t token = step_tokens_[step];
+    const Edit& edit = lattice_.edits()[best_.arcs[step]];
     const Spelling* spelling = sentence_.readings[token].spelling;
     if (!spelling || (edit.kind != kNameKind && edit.kind != kPlaceKind)) {
       first = token + 1, odds = 0;

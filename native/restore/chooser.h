@@ -38,6 +38,7 @@ class Chooser {
   Sentence sentence_;
   EditLattice lattice_;
   Path best_;
+  std::vector<uint32_t> step_tokens_;    // by step of best_: the token in which its edit begins
   std::vector<uint32_t> marking_steps_;  // by token: the step of best_ that adds marks to it, or kNone
   std::vector<uint8_t> switches_;
   std::vector<bool> proper_;  // by token
