@@ -87,15 +87,17 @@ Visible::Visible(std::string_view typed) : typed_(typed) {
     if (!any) continue;
     const std::string_view word = typed.substr(begin, end - begin);
     const bool spells = spells_with_soft_hyphen(word), parts = parts_syllables(word);
-    for (size_t at = begin, next = begin; next < end; at = next) {
+    for (size_t at = begin, next = begin, run_end = begin; next < end; at = next) {
       const char32_t code = read_char(typed, next);
       if (!is_invisible(code)) {
         shown = code;
         continue;
       }
-      const CharClass after = char_class(char_at(typed, next));
-      const bool in_emoji = code == kJoiner && after == CharClass::symbol && shown > 0x2000;
-      if (in_emoji || after == CharClass::mark || (code == kSoftHyphen ? spells : parts)) continue;
+      // All of a run stays before a loose mark, since what is hidden comes back after the marks.
+      for (run_end = std::max(run_end, next); is_invisible(char_at(typed, run_end));) read_char(typed, run_end);
+      const bool before_mark = char_class(char_at(typed, run_end)) == CharClass::mark;
+      const bool in_emoji = code == kJoiner && char_class(char_at(typed, next)) == CharClass::symbol && shown > 0x2000;
+      if (in_emoji || before_mark || (code == kSoftHyphen ? spells : parts)) continue;
       text_ += typed.substr(copied, at - copied);
       copied = next;
       gaps_.push_back({text_.size(), next - text_.size()});

@@ -4,7 +4,7 @@ import random
 import unicodedata
 
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import example, given, strategies as st
 
 from chuviet import LanguageModel, Repairer, Restorer, Segmenter, normalize, repair, restore, segment, strip
 from chuviet.text import _decode, _encode, tokens
@@ -106,6 +106,7 @@ PARTS = [*CHARACTERS, "vi", "ên", "sinh", "n", "íc", "Ã", " ", ",", "\u0301",
 
 
 @given(st.lists(st.sampled_from(PARTS), max_size=12).map("".join))
+@example("a\xad\xad\u0301")
 def test_nothing_is_lost(text):
     view = Visible(_encode(text))
     shown = _decode(view.shown)
