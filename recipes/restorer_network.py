@@ -1,13 +1,8 @@
 """Train the restorer's network. Run it again to resume.
 
-    python -m recipes.restorer_network DATA WORK [--start NETWORK] [--open-only] [-o FILE]
-
-The rates hold until the network has seen --tokens in all, and then fall to 0 in --minutes. So `--tokens 0`
-finishes a checkpoint as it stands, and a larger number carries a finished one on. Without a checkpoint,
-`--start` carries on from a network that this recipe wrote at the same --size.
+python -m recipes.restorer_network DATA WORK [--start NETWORK] [--open-only] [-o FILE]
 """
 
-import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
@@ -26,6 +21,7 @@ from chuviet.training.restorer._loop import Trainer
 from chuviet.training.restorer._network import Architecture
 from chuviet.training.restorer._optimiser import Rates
 from chuviet.training.restorer._schedule import Progress, Settings
+from recipes.long_run import run, run_parser
 from recipes.text.corpus import prepared_text
 
 TABLES = Architecture(pair_width=64, words=11_000, pairs=200_000)
@@ -90,17 +86,7 @@ def write_network(trainer: Trainer, settings: Settings, sources: list[str], outp
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds corpus/ and places/")
-    parser.add_argument("work", type=Path, help="a folder for the prepared text and checkpoints")
-    parser.add_argument("--tokens", type=float, default=TOKENS, help="hold the rates until this many in all")
-    parser.add_argument("--minutes", type=float, default=60, help="then anneal for this long")
-    parser.add_argument("--size", choices=SIZES, default="large")
-    parser.add_argument("--start", type=Path, metavar="NETWORK", help="if there is no checkpoint")
-    parser.add_argument("--open-only", action="store_true", help="use the openly licensed files alone")
-    parser.add_argument("--output", "-o", type=Path, default=BUNDLED_NETWORK)
-    options = parser.parse_args()
-
+    options = run_parser(__doc__, SIZES, TOKENS, BUNDLED_NETWORK).parse_args()
     train, dev = (
         Corpus.read(prepared_text(options.data, split, options.work, open_only=options.open_only))
         for split in ("train", "dev")
@@ -112,15 +98,12 @@ def main() -> None:
     else:
         trainer = Trainer(train, settings, checkpoint)
 
-    def show(progress: Progress) -> None:
-        hours = progress.cpu_seconds / 3600
-        line = f"{progress.tokens:,} tokens, {hours:.2f} CPU hours, loss {progress.loss:.4f}"
-        if progress.turns % RECORD_TURNS == 0 or progress.done == 1:
-            line += f", dev accuracy {fmean(trainer.record(dev, RECORD_TOKENS).values()):.2f}"
-        print(line, flush=True)
+    def dev_accuracy(progress: Progress) -> str:
+        if progress.turns % RECORD_TURNS and progress.done < 1:
+            return ""
+        return f", dev accuracy {fmean(trainer.record(dev, RECORD_TOKENS).values()):.2f}"
 
-    trainer.hold(options.tokens, show)
-    trainer.finish(seconds=60 * options.minutes, on_turn=show)
+    run(trainer, options, dev_accuracy)
     write_network(trainer, settings, list(train.domains), options.output)
 
 

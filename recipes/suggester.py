@@ -1,13 +1,8 @@
 """Train the suggester's network. Run it again to resume.
 
-    python -m recipes.suggester DATA WORK [--start NETWORK] [--open-only] [-o FILE]
-
-The rates hold until the network has seen --tokens in all, and then fall to 0 in --minutes. So `--tokens 0`
-finishes a checkpoint as it stands, and a larger number carries a finished one on. Without a checkpoint,
-`--start` carries on from a network that this recipe wrote at the same --size. A GPU is used if there is one.
+python -m recipes.suggester DATA WORK [--start NETWORK] [--open-only] [-o FILE]
 """
 
-import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
@@ -21,6 +16,7 @@ from chuviet.tasks.suggester._network import Mixing
 from chuviet.tasks.suggester._network_features import Vocabulary
 from chuviet.tasks.suggester._suggester import BUNDLED_NETWORK, NETWORK_KIND
 from chuviet.training.restorer._schedule import Progress, Settings
+from recipes.long_run import run, run_parser
 from recipes.suggest.export import load_network, write_network
 from recipes.suggest.folds import ngrams_without, split_text
 from recipes.suggest.network import Architecture
@@ -72,19 +68,8 @@ def summary(results: dict[str, tuple[float, float]]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds corpus/")
-    parser.add_argument("work", type=Path, help="a folder for the prepared text and checkpoints")
-    parser.add_argument("--tokens", type=float, default=TOKENS, help="hold the rates until this many in all")
-    parser.add_argument("--minutes", type=float, default=90, help="then anneal for this long")
-    parser.add_argument("--annealed", type=float, default=1, help="or only for this last share of that time")
-    parser.add_argument("--size", choices=SIZES, default="full")
-    parser.add_argument("--start", type=Path, metavar="NETWORK", help="if there is no checkpoint")
-    parser.add_argument(
-        "--ngrams", type=Path, default=BUNDLED_NGRAMS, help="the restorer that it will correct"
-    )
-    parser.add_argument("--open-only", action="store_true", help="use the openly licensed files alone")
-    parser.add_argument("--output", "-o", type=Path, default=BUNDLED_NETWORK)
+    parser = run_parser(__doc__, SIZES, TOKENS, BUNDLED_NETWORK)
+    parser.add_argument("--ngrams", type=Path, default=BUNDLED_NGRAMS, help="the restorer that it corrects")
     options = parser.parse_args()
 
     def real_text(split: str) -> dict[str, Path]:
@@ -115,17 +100,14 @@ def main() -> None:
         facts = {"sources": list(parts[0]), **asdict(settings), "progress": asdict(trainer.progress)}
         write_network(trainer, {"mixing": mixing, **facts}, output)
 
-    def show(progress: Progress) -> None:
-        hours = progress.cpu_seconds / 3600
-        line = f"{progress.tokens:,} tokens, {hours:.2f} CPU hours, loss {progress.loss:.4f}"
+    def dev_top_3(progress: Progress) -> str:
         is_long = trainer.pass_tokens > settings.turn_tokens  # a short text has very many turns
-        if (progress.turns % RECORD_TURNS == 0 and is_long) or progress.done == 1:
-            write(Mixing(), checkpoint.with_suffix(".lm"))  # to try while the run goes on
-            line += f", dev top-3 (gain on the n-grams): {summary(trainer.record(dev, RECORD_TOKENS))}"
-        print(line, flush=True)
+        if (progress.turns % RECORD_TURNS or not is_long) and progress.done < 1:
+            return ""
+        write(Mixing(), checkpoint.with_suffix(".lm"))  # to try while the run goes on
+        return f", dev top-3 (gain on the n-grams): {summary(trainer.record(dev, RECORD_TOKENS))}"
 
-    trainer.hold(options.tokens, show)
-    trainer.finish(seconds=60 * options.minutes, annealed=options.annealed, on_turn=show)
+    run(trainer, options, dev_top_3)
     mixing = trainer.best_mixing(dev, MIXING_TOKENS)
     write(mixing, options.output)
     print(f"{options.output}: {options.output.stat().st_size:,} bytes, {mixing}")

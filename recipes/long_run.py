@@ -1,0 +1,42 @@
+"""The options and the progress line that the recipes of the restorer's and the suggester's networks share."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from chuviet.training.restorer._schedule import Progress, Schedule
+
+HOW_IT_RUNS = """
+The rates hold until the network has seen --tokens in all, and then fall to 0 in --minutes. So `--tokens 0`
+finishes a checkpoint as it stands, and a larger number carries a finished one on. Without a checkpoint,
+`--start` carries on from a network that this recipe wrote at the same --size. A GPU is used if there is one.
+"""
+
+
+def run_parser(summary: str, sizes: Iterable[str], tokens: float, output: Path) -> argparse.ArgumentParser:
+    """The last of `sizes` is the default."""
+    parser = argparse.ArgumentParser(
+        description=summary + HOW_IT_RUNS, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("data", type=Path, help="the folder that holds corpus/")
+    parser.add_argument("work", type=Path, help="a folder for the prepared text and checkpoints")
+    parser.add_argument("--tokens", type=float, default=tokens, help="hold the rates until this many in all")
+    parser.add_argument("--minutes", type=float, default=60, help="then anneal for this long")
+    parser.add_argument("--annealed", type=float, default=1, help="or only for this last share of that time")
+    parser.add_argument("--size", choices=list(sizes), default=list(sizes)[-1])
+    parser.add_argument("--start", type=Path, metavar="NETWORK", help="if there is no checkpoint")
+    parser.add_argument("--open-only", action="store_true", help="use the openly licensed files alone")
+    parser.add_argument("--output", "-o", type=Path, default=output)
+    return parser
+
+
+def run(trainer: Schedule, options: argparse.Namespace, remark: Callable[[Progress], str]) -> None:
+    """Print a line after each turn, which `remark` may add to."""
+
+    def show(progress: Progress) -> None:
+        hours = progress.cpu_seconds / 3600
+        line = f"{progress.tokens:,} tokens, {hours:.2f} CPU hours, loss {progress.loss:.4f}"
+        print(line + remark(progress), flush=True)
+
+    trainer.hold(options.tokens, show)
+    trainer.finish(seconds=60 * options.minutes, annealed=options.annealed, on_turn=show)
