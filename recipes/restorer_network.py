@@ -1,6 +1,8 @@
 """Train the restorer's network. Run it again to resume.
 
 python -m recipes.restorer_network DATA WORK [--start NETWORK] [--open-only] [-o FILE]
+
+`--start` also takes a network of a smaller size, and widens it.
 """
 
 from dataclasses import asdict, replace
@@ -18,14 +20,15 @@ from chuviet.training._device import choose_device
 from chuviet.training.restorer._corpus import Corpus
 from chuviet.training.restorer._export import load_exported
 from chuviet.training.restorer._loop import Trainer
-from chuviet.training.restorer._network import Architecture
+from chuviet.training.restorer._network import Architecture, RestorerNetwork
 from chuviet.training.restorer._optimiser import Rates
 from chuviet.training.restorer._schedule import Progress, Settings
 from recipes.long_run import run, run_parser
+from recipes.restorer_growth import grow
 from recipes.text.corpus import prepared_text
 
 TABLES = Architecture(pair_width=64, words=11_000, pairs=200_000)
-SIZES = {
+SIZES = {  # each has the blocks of the one before, so that a network can grow
     "small": replace(TABLES, pair_width=48),
     "medium": replace(TABLES, width=192, blocks=("conv:1", "lstm:160", "conv:2", "mlp:288")),
     "large": replace(
@@ -59,12 +62,16 @@ def settings_for(size: str) -> Settings:
 
 
 def started_from(network: Container, train: Corpus, settings: Settings, checkpoint: Path) -> Trainer:
-    made = network.manifest.get("architecture", {})
-    if made | {"blocks": tuple(made.get("blocks", ()))} != asdict(settings.architecture):
-        raise SystemExit(f"{network.name} is not a network of this size")
+    made, shapes = network.manifest.get("architecture", {}), list(SIZES.values())
+    made = made | {"blocks": tuple(made.get("blocks", ()))}
+    smaller = shapes[: shapes.index(settings.architecture) + 1]
+    if not (shape := next((shape for shape in smaller if asdict(shape) == made), None)):
+        raise SystemExit(f"{network.name} is not a network of this size or a smaller one")
     weights = NetworkWeights.from_buffers(network.arrays)
     trainer = Trainer(train, settings, checkpoint, weights.vocabulary)
-    load_exported(trainer.model, weights)
+    model = RestorerNetwork(shape, weights.vocabulary)
+    load_exported(model, weights)
+    grow(model, trainer.model)
     # A gradient is a mean over its step, so its squares shrink as the steps grow.
     shrunk = (network.manifest["batch_tokens"] / settings.batch_tokens) ** 2
     for name, squares in trainer.optimiser.row_squares.items():

@@ -46,9 +46,11 @@ def test_the_ngrams_learn_from_a_file_of_any_name(tmp_path, cook, domains):
 
 def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, cook):
     data, first, second = write_folder(tmp_path / "data", ["diary"]), tmp_path / "1.lm", tmp_path / "2.lm"
-    briefly = ("--size", "small", "--tokens", 0, "--minutes", 0.02)
-    cook(restorer_network, data, tmp_path / "work", *briefly, "-o", first)
-    cook(restorer_network, data, tmp_path / "new work", *briefly, "--start", first, "-o", second)
+    briefly = ("--tokens", 0, "--minutes", 0.02, "--size")
+    cook(restorer_network, data, tmp_path / "work", *briefly, "small", "-o", first)
+    cook(restorer_network, data, tmp_path / "new work", *briefly, "medium", "--start", first, "-o", second)
+    with pytest.raises(SystemExit, match=r"2\.lm is not a network of this size or a smaller one"):
+        cook(restorer_network, data, tmp_path / "new work", *briefly, "small", "--start", second, "-o", first)
     before, after = Container.open(first), Container.open(second)
     assert 0 < before.manifest["progress"]["tokens"] < after.manifest["progress"]["tokens"]
     assert after.manifest["progress"]["history"][0] == before.manifest["progress"]["history"][0]
