@@ -50,7 +50,7 @@ class Layer(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         # cuDNN may take autocast to mean float16, in which small gradients vanish.
-        with torch.autocast(states.device.type, enabled=False):
+        with torch.autocast("cuda", enabled=False):
             read = self.lstm(self.lstm_norm(states.float()))[0]
         states = states + self.lstm_out(read)
         return states + self.gated_out(functional.glu(self.mix(self.gated_norm(states))))
