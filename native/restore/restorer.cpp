@@ -13,9 +13,10 @@
 namespace chuviet {
 namespace {
 
-// The search for a choice's rivals: its least width, and how much further behind (log10) it looks. Neither is tuned.
+// The search for a choice's rivals: its least width, and how far behind (log10) it looks once the scores have
+// their sharpness. A confidence cannot show a doubt smaller than that. Neither is tuned.
 constexpr size_t kRivalsBeam = 32;
-constexpr float kRivalsMargin = 2;
+constexpr float kRivalsReach = 4.75f;
 
 // The best ways to write a text whose sentences are restored independently.
 class Alternatives {
@@ -190,7 +191,8 @@ Analysis Restorer::analyse(std::string_view text, const SearchOptions& search, s
   // The choice is that of restore(); a wider search then finds its rivals.
   SearchOptions wide = search;
   wide.beam = std::max({search.beam, count, kRivalsBeam});
-  wide.threshold = count > 1 ? std::numeric_limits<float>::infinity() : search.threshold + kRivalsMargin;
+  const float reach = count > 1 ? std::numeric_limits<float>::infinity() : kRivalsReach / weights.sharpness;
+  wide.threshold = std::max(search.threshold, reach);
 
   Analysis analysis;
   Alternatives alternatives(count);
