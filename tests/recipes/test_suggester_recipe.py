@@ -131,7 +131,7 @@ def test_use_gives_the_scores_of_training(folder):
         for end, target in enumerate(targets, 1):
             sentence = " ".join(history[:end]).lower().rpartition("<s>")[2].split()
             logs = ngram.distribution(ngram.state_after(sentence)) * math.log(10)
-            found.append(network.probabilities(history[:end], logs, 0)[target])
+            found.append(network.probabilities(history[:end], logs)[target])
         assert found == pytest.approx(wanted, rel=2e-3)
 
 

@@ -73,11 +73,8 @@ class Network:
         self._readings: OrderedDict[_Tokens, _Reading] = OrderedDict()
         self._lock = threading.Lock()
 
-    def probabilities(self, history: Sequence[str], scores: Floats, shared: int) -> Floats:
-        """By word id, from the n-grams' natural logs after `history`.
-
-        Its first `shared` words are worth keeping a reading of, since other histories start with them.
-        """
+    def probabilities(self, history: Sequence[str], scores: Floats) -> Floats:
+        """By word id, from the n-grams' natural logs after `history`."""
         words = np.array([self._ngram.native.word_id(word.lower().encode()) for word in history])
         start = _window_start(words)
         tokens = tuple(
@@ -86,8 +83,6 @@ class Network:
         opening = () if words[start] == BEGIN else ((BEGIN, letter_case("<s>")),)
         try:
             with no_fork:
-                if start < shared < len(history):
-                    self._read(opening + tokens[: shared - start])
                 reading = self._read(opening + tokens)
             mixed = self._mixing.network * self._added(reading, words, scores) + self._mixing.ngrams * scores
         except Exception as error:  # some damage shows only when the graph runs

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import reduce
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -34,7 +34,6 @@ _UNFINISHED_SENTENCE = _native.SearchOptions(DEFAULT_BEAM, DEFAULT_THRESHOLD, Tr
 # The most readings of a context that have a say, and the least probability beside the likeliest one's.
 # No tuning of these two is on record.
 _READINGS, _LEAST_READING = 12, 0.01
-_NETWORK_READINGS = 3  # the likeliest ones; the n-grams alone speak for the rest
 _REPETITION = 0.12  # added for each time that a word has already followed the last one; tuned on dev
 # The network knows of repeats, but only multiplies a probability, which does too little for a rare name.
 # Adding this as well costs 0.06 points of top-3 on dev.
@@ -141,13 +140,13 @@ class NgramSource(_WordSource):
         return tuple(map(str.lower, words)) if self._of_keys else words
 
     def _probabilities(self, histories: Histories) -> "Array":
-        read = list(histories)[:_NETWORK_READINGS] if self._network else []
-        shared = len(list(takewhile(lambda words: len(set(words)) == 1, zip(*read, strict=False))))
+        # The network reads only this one. More would gain 0.3 points on bare dev text, in twice the time.
+        likeliest = next(iter(histories))
 
         def after(history: History) -> "Array":
             scores = self._scores(history)
-            if self._network and history in read:
-                corrected = self._network.probabilities(history, scores, shared)
+            if self._network and history == likeliest:
+                corrected = self._network.probabilities(history, scores)
                 return self._with_repeats(history, corrected, _NETWORK_REPETITION)
             return self._with_repeats(history, np.exp(scores), _REPETITION)
 
