@@ -9,12 +9,14 @@ from chuviet.training.restorer._schedule import Progress, Schedule
 HOW_IT_RUNS = """
 The rates hold until the network has seen --tokens in all, and then fall to 0 in --minutes. So `--tokens 0`
 finishes a checkpoint as it stands, and a larger number carries a finished one on. Without a checkpoint,
-`--start` carries on from a network that this recipe wrote at the same --size. A GPU is used if there is one.
+`--start` carries on from a network that this recipe wrote. A GPU is used if there is one.
 """
 
 
-def run_parser(summary: str, sizes: Iterable[str], tokens: float, output: Path) -> argparse.ArgumentParser:
-    """The last of `sizes` is the default."""
+def run_parser(
+    summary: str, sizes: Iterable[str], size: str, tokens: float, output: Path
+) -> argparse.ArgumentParser:
+    """The last three are defaults."""
     parser = argparse.ArgumentParser(
         description=summary + HOW_IT_RUNS, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -23,7 +25,7 @@ def run_parser(summary: str, sizes: Iterable[str], tokens: float, output: Path) 
     parser.add_argument("--tokens", type=float, default=tokens, help="hold the rates until this many in all")
     parser.add_argument("--minutes", type=float, default=60, help="then anneal for this long")
     parser.add_argument("--annealed", type=float, default=1, help="or only for this last share of that time")
-    parser.add_argument("--size", choices=list(sizes), default=list(sizes)[-1])
+    parser.add_argument("--size", choices=list(sizes), default=size)
     parser.add_argument("--start", type=Path, metavar="NETWORK", help="if there is no checkpoint")
     parser.add_argument("--open-only", action="store_true", help="use the openly licensed files alone")
     parser.add_argument("--output", "-o", type=Path, default=output)

@@ -44,7 +44,7 @@ WEIGHTS = {
     "chat": 0.7, "pieces": 0.5, "addresses": 0.5, "units": 0.5, "names": 1.0, "name_parts": 1.0,
     "transfers": 0.5, "banks": 0.4, "orders": 0.4,
 }  # fmt: skip
-TOKENS = 750e6  # about 50 CPU hours of the large network
+TOKENS = 1.2e9  # about 20 CPU hours of the medium network, on a processor with bfloat16
 # The tokens of a batch and of a turn. A GPU needs large ones, or it waits for Python.
 CPU_SIZES, GPU_SIZES = (2_048, 2_000_000), (32_768, 24_000_000)
 STEP_BATCHES = 4
@@ -93,7 +93,7 @@ def write_network(trainer: Trainer, settings: Settings, sources: list[str], outp
 
 
 def main() -> None:
-    options = run_parser(__doc__, SIZES, TOKENS, BUNDLED_NETWORK).parse_args()
+    options = run_parser(__doc__, SIZES, "medium", TOKENS, BUNDLED_NETWORK).parse_args()
     train, dev = (
         Corpus.read(prepared_text(options.data, split, options.work, open_only=options.open_only))
         for split in ("train", "dev")

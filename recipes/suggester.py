@@ -26,7 +26,6 @@ from recipes.text.corpus import INFORMAL, domain_files, prepared_text
 
 SIZES = {
     "tiny": Architecture(2, 24, 16, 16, word_width=16, pair_width=8, words=500, pairs=500, samples=64),
-    "small": Architecture(1, 96, 96, 96, word_width=96, pair_width=32, pairs=40_000, samples=768),
     "full": Architecture(),
 }
 # How often a pass sees each domain. A long run makes several passes, so no small domain may weigh much more.
@@ -37,7 +36,7 @@ WEIGHTS = {
 }  # fmt: skip
 TOKENS = 100e6
 BATCH_TOKENS = 1536
-STEP_BATCHES = {"tiny": 1, "small": 2, "full": 4}
+STEP_BATCHES = {"tiny": 1, "full": 4}
 TURN_TOKENS = 500_000
 ON_GPU = {
     "batch_tokens": 49_152,
@@ -68,7 +67,7 @@ def summary(results: dict[str, tuple[float, float]]) -> str:
 
 
 def main() -> None:
-    parser = run_parser(__doc__, SIZES, TOKENS, BUNDLED_NETWORK)
+    parser = run_parser(__doc__, SIZES, "full", TOKENS, BUNDLED_NETWORK)
     parser.add_argument("--ngrams", type=Path, default=BUNDLED_NGRAMS, help="the restorer that it corrects")
     options = parser.parse_args()
 

@@ -53,7 +53,10 @@ def flags_of(command):
 
 
 def flags_of_script(file):
-    return set(re.findall(r'"(--?[a-z][\w-]*)"', file.read_text("utf-8")))
+    source = file.read_text("utf-8")
+    if "run_parser(" in source:
+        source += (ROOT / "recipes/long_run.py").read_text("utf-8")
+    return set(re.findall(r'"(--?[a-z][\w-]*)"', source))
 
 
 @cache

@@ -46,17 +46,17 @@ class Weights(NamedTuple):
 
 FAST = Weights()
 HYBRID = Weights(
-    letter_case=0.15,
-    english_bias=0.35,
-    english_switch=4.0,
-    accented_margin=7.7,
+    letter_case=0.3,
+    english_bias=0.2,
+    english_switch=4.4,
+    accented_margin=9.1,
     clause_margin=5.0,
     unsplit_cost=3.0,
     places=2.0,
     names=2.5,
-    unknown_word=-6.8,
-    sharpness=0.5,  # a step below the tuned value, so that 0.99 stays 99% right on informal text
-    network=0.9,  # 0.6 does as well on the whole objective, but news wants more
+    unknown_word=-6.1,
+    sharpness=0.45,
+    network=1.2,
     network_prior=0.3,
     network_floor=-15.0,
 )
