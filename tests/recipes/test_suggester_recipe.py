@@ -110,7 +110,8 @@ def test_it_resumes_and_goes_on_from_its_own_output(folder):
     assert after["loss"] < 1.3 * before["loss"]
 
 
-def test_use_gives_the_scores_of_training(folder):
+def test_use_gives_the_scores_of_training(folder, monkeypatch):
+    monkeypatch.setattr("recipes.suggest.network.has_bfloat16", lambda _: False)  # too coarse for a reference
     container, ngram = Container.open(folder / "network.lm"), bundled_model().ngram
     text = Text({"wiki": folder / "work" / "text-dev" / "wiki.txt"}, ngram)
     settings = Settings(recipe.SIZES["tiny"], Rates())
