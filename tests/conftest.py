@@ -15,6 +15,18 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="module")
+def full_precision():
+    """Networks compute in 32 bits on any processor: bfloat16 is too coarse for a reference."""
+    from chuviet.training._device import has_bfloat16
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: False)
+        has_bfloat16.cache_clear()
+        yield
+    has_bfloat16.cache_clear()
+
+
 @pytest.fixture(scope="session")
 def run() -> Callable[..., subprocess.CompletedProcess[bytes]]:
     """Run `python -m chuviet ARGS`. Output is bytes; `env` adds to the environment."""

@@ -16,9 +16,8 @@ DEEPER = ("mlp:7", "conv:1", "conv:2", "lstm:9", "lstm:5", "mlp:14")
 
 
 @pytest.fixture
-def text(tmp_path, monkeypatch):
-    """A vocabulary and a batch. In bfloat16, rounding would hide small differences."""
-    monkeypatch.setattr("chuviet.training.restorer._network.has_bfloat16", lambda _: False)
+def text(tmp_path, full_precision):
+    """A vocabulary and a batch."""
     (tmp_path / "text").write_text("bà bán ba cái bàn\nbạn bắn bả cải bán\n" * 3, "utf-8")
     corpus = Corpus.read({"text": tmp_path / "text"})
     vocabulary = build_vocabulary(corpus, {}, 100, 100)

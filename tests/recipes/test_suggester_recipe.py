@@ -52,7 +52,7 @@ def cook(*arguments):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def folder(tmp_path_factory, full_precision):
     folder, lines = tmp_path_factory.mktemp("suggester"), random.Random(0).sample(LINES, len(LINES))
     for split, chosen in {"dev": lines[:40], "train": lines[40:]}.items():
         (folder / "corpus" / split).mkdir(parents=True)
@@ -110,8 +110,7 @@ def test_it_resumes_and_goes_on_from_its_own_output(folder):
     assert after["loss"] < 1.3 * before["loss"]
 
 
-def test_use_gives_the_scores_of_training(folder, monkeypatch):
-    monkeypatch.setattr("recipes.suggest.network.has_bfloat16", lambda _: False)  # too coarse for a reference
+def test_use_gives_the_scores_of_training(folder):
     container, ngram = Container.open(folder / "network.lm"), bundled_model().ngram
     text = Text({"wiki": folder / "work" / "text-dev" / "wiki.txt"}, ngram)
     settings = Settings(recipe.SIZES["tiny"], Rates())

@@ -27,6 +27,8 @@ from chuviet.training.restorer._network import Architecture, RestorerNetwork
 from chuviet.training.restorer._optimiser import Rates
 from chuviet.training.restorer._schedule import Progress, Settings
 
+pytestmark = pytest.mark.usefixtures("full_precision")
+
 TOPICS = {"Mua": "bán", "Ghế": "bàn", "Tôi": "bạn"}
 FILLERS = ("và", "rồi", "thì", ",", "<num>")
 SETTINGS = Settings(
@@ -108,8 +110,7 @@ def test_input_with_nothing_to_score(network: Network) -> None:
     assert not network.log_probabilities([[], [","]]).any()
 
 
-def test_the_export_agrees_with_torch(network: Network, trainer: Trainer, monkeypatch) -> None:
-    monkeypatch.setattr("chuviet.training.restorer._network.has_bfloat16", lambda _: False)  # it rounds too
+def test_the_export_agrees_with_torch(network: Network, trainer: Trainer) -> None:
     [sentence] = random_sentences([20])
     vocabulary = trainer.model.vocabulary
     tokens = Tokens(*np.array([vocabulary.describe(key) for key in sentence]).T[:, :, None])
@@ -120,8 +121,7 @@ def test_the_export_agrees_with_torch(network: Network, trainer: Trainer, monkey
     assert np.array_equal(classes[possible], vocabulary.form_classes[candidates.forms])
     found = network.log_probabilities([sentence])[owners, classes]
     # Rounding to 8 bits shows most where two forms are about equally likely.
-    errors = np.abs(np.exp(found) - np.exp(expected))
-    assert errors.mean() < 0.01 and errors.max() < 0.08
+    assert np.exp(found) == pytest.approx(np.exp(expected), abs=0.03)
 
 
 def test_batch_and_threads_change_no_bit(network: Network) -> None:
