@@ -10,28 +10,31 @@ from torch.nn import functional
 
 from chuviet.training.restorer._network import Convolution, Recurrent, RestorerNetwork
 
-# How many like parts lie end to end, by a piece of the weight's name.
-OUTPUT_PARTS = {"lstm.": 4, "mix.": 2, "1.0.": 2}
-INPUT_PARTS = {"join.weight": 2, "mix.weight": 3, "1.out.weight": 2}
-
-
-def _parts(name: str, table: dict[str, int]) -> int:
-    return next((parts for mark, parts in table.items() if mark in name), 1)
-
 
 def _repeated(old: Tensor, size: int, axis: int, parts: int = 1) -> Tensor:
     units = torch.arange(size // parts) % (old.shape[axis] // parts)
     return old.unflatten(axis, (parts, -1)).index_select(axis + 1, units).flatten(axis, axis + 1)
 
 
-def _widen(old: nn.Module, new: nn.Module, prefix: str = "") -> None:
+def _widen(old: nn.Module, new: nn.Module, outputs: int = 1, inputs: int = 1) -> None:
+    """Its outputs and its inputs are so many like parts, end to end."""
     for name, weight in new.named_parameters():
-        grown = _repeated(old.get_parameter(name), len(weight), 0, _parts(prefix + name, OUTPUT_PARTS))
+        grown = _repeated(old.get_parameter(name), len(weight), 0, outputs)
         if weight.dim() == 2:
-            parts = _parts(prefix + name, INPUT_PARTS)
-            added = (weight.shape[1] - grown.shape[1]) // parts
-            grown = functional.pad(grown.unflatten(1, (parts, -1)), (0, added)).flatten(1)
+            added = (weight.shape[1] - grown.shape[1]) // inputs
+            grown = functional.pad(grown.unflatten(1, (inputs, -1)), (0, added)).flatten(1)
         weight.copy_(grown)
+
+
+def _widen_layer(old: nn.Module, new: nn.Module) -> None:
+    if isinstance(new, Convolution):
+        _widen(old.mix, new.mix, outputs=2, inputs=3)  # values and gates, of three tokens
+    elif isinstance(new, Recurrent):
+        _widen(old.lstm, new.lstm, outputs=4)  # gates
+        _widen(old.out, new.out, inputs=2)  # directions
+    else:
+        _widen(old[0], new[0], outputs=2)
+        _widen(old[-1], new[-1])
 
 
 def _silence(layer: nn.Module) -> None:
@@ -52,12 +55,15 @@ def grow(old: RestorerNetwork, new: RestorerNetwork) -> None:
     """Both have one vocabulary. The blocks of `old` are among those of `new`, in their order."""
     for name, table in new.tables.items():
         table.weight.copy_(_repeated(old.tables[name].weight, table.embedding_dim, 1))
-    for name in ("join", "norm", "out"):
-        _widen(getattr(old.encoder, name), getattr(new.encoder, name), f"{name}.")
+    _widen(old.encoder.join, new.encoder.join, inputs=2)  # the pairs on either side
+    _widen(old.encoder.norm, new.encoder.norm)
+    _widen(old.encoder.out, new.encoder.out)
     waiting = list(old.encoder.blocks)
     for block in new.encoder.blocks:
         if waiting and _kind(waiting[0]) == _kind(block):
-            _widen(waiting.pop(0), block)
+            norm, layer = waiting.pop(0)
+            _widen(norm, block[0])
+            _widen_layer(layer, block[1])
         else:
             _silence(block[1])
     assert not waiting
