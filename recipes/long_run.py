@@ -1,9 +1,10 @@
-"""The options and the progress line that the recipes of the restorer's and the suggester's networks share."""
+"""The options, the start and the progress line that the restorer's and the suggester's networks share."""
 
 import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from chuviet.store._container import Container
 from chuviet.training.restorer._schedule import Progress, Schedule
 
 HOW_IT_RUNS = """
@@ -32,13 +33,27 @@ def run_parser(
     return parser
 
 
-def run(trainer: Schedule, options: argparse.Namespace, remark: Callable[[Progress], str]) -> None:
-    """Print a line after each turn, which `remark` may add to."""
+def checkpoint_and_start(options: argparse.Namespace, name: str) -> tuple[Path, Container | None]:
+    """The network to start from counts only while there is no checkpoint."""
+    checkpoint = options.work / f"{'open-' * options.open_only}{name}-{options.size}.pt"
+    return checkpoint, Container.open(options.start) if options.start and not checkpoint.exists() else None
+
+
+def progress_after(network: Container) -> Progress:
+    return Progress(**network.manifest["progress"] | {"done": 0.0, "warm_steps": 0})
+
+
+def run(trainer: Schedule, options: argparse.Namespace, measure: Callable[[], str], every: int) -> None:
+    """Print a line after each turn. `measure` adds to it once in `every` so many tokens, and at the end."""
+    measured = trainer.progress.tokens // every
 
     def show(progress: Progress) -> None:
+        nonlocal measured
         hours = progress.cpu_seconds / 3600
         line = f"{progress.tokens:,} tokens, {hours:.2f} CPU hours, loss {progress.loss:.4f}"
-        print(line + remark(progress), flush=True)
+        if progress.done == 1 or progress.tokens // every > measured:
+            line, measured = f"{line}, {measure()}", progress.tokens // every
+        print(line, flush=True)
 
     trainer.hold(options.tokens, show)
     trainer.finish(seconds=60 * options.minutes, annealed=options.annealed, on_turn=show)

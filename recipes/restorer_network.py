@@ -22,8 +22,8 @@ from chuviet.training.restorer._export import load_exported
 from chuviet.training.restorer._loop import Trainer
 from chuviet.training.restorer._network import Architecture, RestorerNetwork
 from chuviet.training.restorer._optimiser import Rates
-from chuviet.training.restorer._schedule import Progress, Settings
-from recipes.long_run import run, run_parser
+from chuviet.training.restorer._schedule import Settings
+from recipes.long_run import checkpoint_and_start, progress_after, run, run_parser
 from recipes.restorer_growth import grow
 from recipes.text.corpus import prepared_text
 
@@ -76,7 +76,7 @@ def started_from(network: Container, train: Corpus, settings: Settings, checkpoi
     shrunk = (network.manifest["batch_tokens"] / settings.batch_tokens) ** 2
     for name, squares in trainer.optimiser.row_squares.items():
         squares.copy_(shrunk * torch.tensor(np.frombuffer(network.arrays[SQUARES + name], "<f4")))
-    trainer.progress = Progress(**network.manifest["progress"] | {"done": 0.0, "warm_steps": 0})
+    trainer.progress = progress_after(network)
     return trainer
 
 
@@ -99,18 +99,15 @@ def main() -> None:
         for split in ("train", "dev")
     )
     settings = settings_for(options.size)
-    checkpoint = options.work / f"{'open-' * options.open_only}network-{options.size}.pt"
-    if options.start and not checkpoint.exists():
-        trainer = started_from(Container.open(options.start), train, settings, checkpoint)
-    else:
-        trainer = Trainer(train, settings, checkpoint)
+    checkpoint, start = checkpoint_and_start(options, "network")
+    trainer = (
+        started_from(start, train, settings, checkpoint) if start else Trainer(train, settings, checkpoint)
+    )
 
-    def dev_accuracy(progress: Progress) -> str:
-        if progress.turns % RECORD_TURNS and progress.done < 1:
-            return ""
-        return f", dev accuracy {fmean(trainer.record(dev, RECORD_TOKENS).values()):.2f}"
+    def dev_accuracy() -> str:
+        return f"dev accuracy {fmean(trainer.record(dev, RECORD_TOKENS).values()):.2f}"
 
-    run(trainer, options, dev_accuracy)
+    run(trainer, options, dev_accuracy, RECORD_TURNS * settings.turn_tokens)
     write_network(trainer, settings, list(train.domains), options.output)
 
 

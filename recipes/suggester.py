@@ -15,8 +15,8 @@ from chuviet.tasks.restorer._model import BUNDLED_NGRAMS
 from chuviet.tasks.suggester._network import Mixing
 from chuviet.tasks.suggester._network_features import Vocabulary
 from chuviet.tasks.suggester._suggester import BUNDLED_NETWORK, NETWORK_KIND
-from chuviet.training.restorer._schedule import Progress, Settings
-from recipes.long_run import run, run_parser
+from chuviet.training.restorer._schedule import Settings
+from recipes.long_run import checkpoint_and_start, progress_after, run, run_parser
 from recipes.suggest.export import load_network, write_network
 from recipes.suggest.folds import ngrams_without, split_text
 from recipes.suggest.network import Architecture
@@ -53,7 +53,7 @@ def started_from(network: Container, folds: list[Text], settings: Settings, chec
         raise SystemExit(f"{network.name} is not a suggester's network of this size")
     trainer = Trainer(folds, settings, checkpoint, Vocabulary.from_arrays(network.arrays))
     load_network(trainer, network)
-    trainer.progress = Progress(**manifest["progress"] | {"done": 0.0, "warm_steps": 0})
+    trainer.progress = progress_after(network)
     return trainer
 
 
@@ -89,24 +89,20 @@ def main() -> None:
     if torch.cuda.is_available():
         settings = replace(settings, **ON_GPU)
         torch.backends.cuda.matmul.allow_tf32 = True
-    checkpoint = options.work / f"{prefix}suggester-{size}.pt"
-    if options.start and not checkpoint.exists():
-        trainer = started_from(Container.open(options.start), folds, settings, checkpoint)
-    else:
-        trainer = Trainer(folds, settings, checkpoint)
+    checkpoint, start = checkpoint_and_start(options, "suggester")
+    trainer = (
+        started_from(start, folds, settings, checkpoint) if start else Trainer(folds, settings, checkpoint)
+    )
 
     def write(mixing: Mixing, output: Path) -> None:
         facts = {"sources": list(parts[0]), **asdict(settings), "progress": asdict(trainer.progress)}
         write_network(trainer, {"mixing": mixing, **facts}, output)
 
-    def dev_top_3(progress: Progress) -> str:
-        is_long = trainer.pass_tokens > settings.turn_tokens  # a short text has very many turns
-        if (progress.turns % RECORD_TURNS or not is_long) and progress.done < 1:
-            return ""
+    def dev_top_3() -> str:
         write(Mixing(), checkpoint.with_suffix(".lm"))  # to try while the run goes on
-        return f", dev top-3 (gain on the n-grams): {summary(trainer.record(dev, RECORD_TOKENS))}"
+        return f"dev top-3 (gain on the n-grams): {summary(trainer.record(dev, RECORD_TOKENS))}"
 
-    run(trainer, options, dev_top_3)
+    run(trainer, options, dev_top_3, RECORD_TURNS * settings.turn_tokens)
     mixing = trainer.best_mixing(dev, MIXING_TOKENS)
     write(mixing, options.output)
     print(f"{options.output}: {options.output.stat().st_size:,} bytes, {mixing}")

@@ -2,8 +2,10 @@
 
 import inspect
 import re
+from argparse import ArgumentParser
 from functools import cache
 from importlib import import_module
+from unittest.mock import patch
 
 import pytest
 import typer
@@ -52,17 +54,24 @@ def flags_of(command):
     return {"--help", *(flag for option in command.params for flag in (*option.opts, *option.secondary_opts))}
 
 
+def flags_in(file):
+    return set(re.findall(r'"(--?[a-z][\w-]*)"', file.read_text("utf-8")))
+
+
+@cache
 def flags_of_script(file):
-    source = file.read_text("utf-8")
-    if "run_parser(" in source:
-        source += (ROOT / "recipes/long_run.py").read_text("utf-8")
-    return set(re.findall(r'"(--?[a-z][\w-]*)"', source))
+    if file.parent.name != "recipes":  # a benchmark imports its peers, which may not be installed
+        return flags_in(file)
+    with patch.object(ArgumentParser, "parse_args", autospec=True, side_effect=SystemExit) as parse:
+        with pytest.raises(SystemExit):
+            import_module(f"recipes.{file.stem}").main()
+        return set(parse.call_args.args[0]._option_string_actions)
 
 
 @cache
 def any_flag():
     scripts = [*(ROOT / "recipes").glob("*.py"), *(ROOT / "benchmarks").glob("*.py")]
-    return set().union(*map(flags_of, COMMANDS.values()), *map(flags_of_script, scripts))
+    return set().union(*map(flags_of, COMMANDS.values()), *map(flags_in, scripts))
 
 
 @cache

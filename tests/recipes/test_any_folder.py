@@ -7,6 +7,7 @@ import pytest
 
 from chuviet import LanguageModel, Restorer
 from chuviet.store._container import Container
+from chuviet.tasks.restorer._model import BUNDLED_NETWORK
 from recipes import restorer, restorer_network
 
 PEOPLE = ("Tôi", "Mẹ tôi", "Chị Lan", "Ông ấy", "Các bạn", "Bà ngoại")
@@ -44,14 +45,22 @@ def test_the_ngrams_learn_from_a_file_of_any_name(tmp_path, cook, domains):
     assert Restorer(model).restore("me toi tuoi cay ngoai vuon") == "mẹ tôi tưới cây ngoài vườn"
 
 
-def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, cook):
+@pytest.mark.parametrize("size", ["small", "medium"])
+def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, cook, size):
     data, first, second = write_folder(tmp_path / "data", ["diary"]), tmp_path / "1.lm", tmp_path / "2.lm"
     briefly = ("--tokens", 0, "--minutes", 0.02, "--size")
     cook(restorer_network, data, tmp_path / "work", *briefly, "small", "-o", first)
-    cook(restorer_network, data, tmp_path / "new work", *briefly, "medium", "--start", first, "-o", second)
-    with pytest.raises(SystemExit, match=r"2\.lm is not a network of this size or a smaller one"):
-        cook(restorer_network, data, tmp_path / "new work", *briefly, "small", "--start", second, "-o", first)
+    cook(restorer_network, data, tmp_path / "new work", *briefly, size, "--start", first, "-o", second)
     before, after = Container.open(first), Container.open(second)
     assert 0 < before.manifest["progress"]["tokens"] < after.manifest["progress"]["tokens"]
     assert after.manifest["progress"]["history"][0] == before.manifest["progress"]["history"][0]
     assert after.arrays["network.words"] == before.arrays["network.words"]
+
+
+def test_the_network_cannot_start_from_a_larger_one(tmp_path, cook):
+    data, options = (
+        write_folder(tmp_path / "data", ["diary"]),
+        ("--size", "small", "-o", tmp_path / "small.lm"),
+    )
+    with pytest.raises(SystemExit, match=r"network\.lm is not a network of this size or a smaller one"):
+        cook(restorer_network, data, tmp_path / "work", "--start", BUNDLED_NETWORK, *options)
