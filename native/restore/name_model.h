@@ -30,7 +30,7 @@ class NameModel {
 
   const Syllable* find(const Word& word) const { return syllables_.find(Lexicon::key_of(word)); }
   const Form& form(uint32_t number) const { return forms_[number]; }
-  float share_of(int sex) const { return sex ? women_ : 1 - women_; }
+  float women() const { return women_; }
   float share(const Form& form, Role role) const { return form.shares[role][0] * (1 - women_) + form.shares[role][1] * women_; }
   // How many times likelier `before` makes a form than its share alone says.
   float lift(const Form& before, const Form& form, Role role) const {

@@ -29,7 +29,7 @@ NameSpellings::NameSpellings(const NameModel& model, const Sentence& sentence, s
   }
 }
 
-void NameSpellings::add(Role first, Role last, double share) {
+void NameSpellings::add(Role first, Role last, double share, std::optional<float> women) {
   if (!share) return;
   for (size_t i = 0; i < choices.size(); ++i) {
     const Role role = roles_[i] = i + 1 == choices.size() ? last : i ? NameModel::kMiddle : first;
@@ -37,7 +37,8 @@ void NameSpellings::add(Role first, Role last, double share) {
       return std::pair(model_.share(*left.form, role), left.form) > std::pair(model_.share(*right.form, role), right.form);
     });
   }
-  extend(0, share * model_.share_of(0), share * model_.share_of(1), State(), -kNamesInText);
+  const double as_woman = women.value_or(model_.women());
+  extend(0, share * (1 - as_woman), share * as_woman, State(), -kNamesInText);
 }
 
 const NameSpellings::Choice& NameSpellings::best_at(size_t token) const {

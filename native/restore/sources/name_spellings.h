@@ -21,7 +21,8 @@ class NameSpellings {
   NameSpellings(const NameModel& model, const Sentence& sentence, size_t first, size_t size);
 
   // Adds the readings in which the first and last syllables have these roles. Any others are middle names.
-  void add(NameModel::Role first, NameModel::Role last, double share);
+  // Of the people meant, `women` are women, if more is known than that they are people.
+  void add(NameModel::Role first, NameModel::Role last, double share, std::optional<float> women = {});
 
   // Only if there is any spelling.
   const Choice& best_at(size_t token) const;

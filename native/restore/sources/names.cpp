@@ -25,6 +25,23 @@ constexpr float kLowerShare = 0.3f;     // of the weight, for a name in lower ca
 constexpr float kEcho = 2, kTypedEcho = 10;  // for a spelling that the sentence has elsewhere, guessed or typed
 constexpr size_t kEchoTokens = 48;
 
+// What a customer list may have before a name. The list and its numbers are model-written.
+struct Title {
+  Title(std::string_view spelled, float log_share, float women) : log_share(log_share), women(women) {
+    word.parse(spelled);
+    marks = Marks(word);
+  }
+  Word word;
+  Marks marks;
+  float log_share, women;  // of the cells, and of those who have it
+};
+
+// Made on use, since parsing needs the tables of another file.
+std::vector<Title> titles() {
+  return {{"anh", -2, 0.01f},    {"chị", -2, 0.99f},   {"ông", -2.3f, 0.01f}, {"bà", -2.3f, 0.99f}, {"cô", -2.3f, 0.99f}, {"chú", -2.6f, 0.01f},
+          {"bác", -2.6f, 0.5f},  {"em", -2.6f, 0.5f},  {"thầy", -3, 0.01f},   {"dì", -3, 0.99f},    {"bé", -3, 0.5f},     {"cụ", -3, 0.5f}};
+}
+
 bool has_capital(const Sentence& sentence, size_t token) {
   return sentence.readings[token].spelling && sentence.tokens[token].word.letters[0].upper;
 }
@@ -55,6 +72,7 @@ class Names : public Source {
       }
     }
     if (sentence.size() && sentence.size() <= kLongest) offer_as_line(sentence, lattice);
+    if (is_name_ && sentence.size() > 1 && sentence.size() <= kLongest + 1) offer_after_title(sentence, lattice);
   }
 
   const NameModel::Syllable* syllable_at(const Sentence& sentence, size_t token) const {
@@ -151,6 +169,27 @@ class Names : public Source {
     add_chain(sentence, 0, spellings, kNameAsLine + kLengths[size] + extra, true, lattice);
   }
 
+  void offer_after_title(const Sentence& sentence, EditLattice& lattice) const {
+    const size_t size = sentence.size() - 1;
+    // Another space parts the cells of a row, where a first cell of one word is a family name.
+    if (sentence.text[sentence.tokens[0].end] != ' ') return;
+    for (size_t i = 1; i <= size; ++i) {
+      if (!syllable_at(sentence, i)) return;
+    }
+    for (const Title& title : titles_) {
+      if (!sentence.readings[0].spelling || Lexicon::key_of(title.word) != Lexicon::key_of(sentence.tokens[0].word)) continue;
+      auto arc = spelled_arc(sentence, 0, title.marks, kNameKind);
+      if (!arc || lattice.claimed(0) || (arc->edit.marks && !sentence.may_gain_marks(0))) return;
+      if (arc->edit.marks) arc->score -= sentence.cost_of_marks(0);
+      NameSpellings spellings(model_, sentence, 1, size);
+      const double called = size == 1 ? 1 : size == 2 ? 0.7 : 0.01;  // without the family name
+      spellings.add(NameModel::kMiddle, NameModel::kGiven, called, title.women);
+      spellings.add(NameModel::kFamily, NameModel::kGiven, 1 - called, title.women);
+      const float score = kNameAsLine + title.log_share + kLengths[size] + kNameField + bonus(spellings);
+      add_chain(sentence, 1, spellings, score, true, lattice, &*arc);
+    }
+  }
+
   // All of it for a usual name, and none for one whose syllables are rare.
   float bonus(const NameSpellings& spellings) const {
     const float each = spellings.log_chance / float(spellings.choices.size());
@@ -160,12 +199,13 @@ class Names : public Source {
   // Each row holds all the forms of its token, but shows the n-grams the best one, and takes back what they will say
   // of it. A name inside a line keeps their score for its first word, which is how the context speaks.
   void add_chain(const Sentence& sentence, size_t first, const NameSpellings& spellings, float score, bool whole_line,
-                 EditLattice& lattice) const {
+                 EditLattice& lattice, const EditLattice::Arc* title = nullptr) const {
     if (std::isinf(spellings.log_chance)) return;
     const size_t size = spellings.choices.size();
     std::vector<std::vector<EditLattice::Arc>> rows(size);
     State state;
     if (whole_line) sentence.model.step(state, kBegin, state);
+    if (title) score -= sentence.model.step(state, title->word, state).prob;
     for (size_t i = 0; i < size; ++i) {
       const auto& choices = spellings.choices[i];
       const auto& best = spellings.best_at(i);
@@ -193,10 +233,12 @@ class Names : public Source {
     }
     if (whole_line) score -= sentence.model.step(state, kEnd, state).prob;
     for (EditLattice::Arc& arc : rows[0]) arc.score += score;
-    lattice.add_chain(sentence.node(first), sentence.node(first + size), rows);
+    if (title) rows.insert(rows.begin(), {*title});
+    lattice.add_chain(sentence.node(title ? first - 1 : first), sentence.node(first + size), rows);
   }
 
   const NameModel model_;
+  const std::vector<Title> titles_ = titles();
   const float bonus_, sharpness_;
   const bool is_name_;
 };

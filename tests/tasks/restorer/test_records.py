@@ -113,6 +113,7 @@ def test_one_capitalised_word_may_be_a_family_name(restorer):
     ("field", "lines"),
     [
         ("name", ["võ", "phạm", "thị", "đỗ đức mạnh", "văn tuấn"]),
+        ("name", ["Chị Lan", "cô hoa", "BÀ TRẦN THỊ HÀ", "Chú Lê Ngọc Sơn", "Chu Văn An", "Chí Cường"]),
         ("address", ["xã sủng máng", "cầu giấy", "hàng mắm"]),
         ("unit", ["đôi", "bộ", "cái", "HỘP", "mét vuông"]),
     ],

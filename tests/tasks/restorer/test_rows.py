@@ -58,6 +58,10 @@ def test_what_a_header_says(field, headers):
 def test_names_and_units(restored, fast):
     names = restored(["ho", "dem", "ten"], [["Nguyen", "Van", "Duc"], ["Vo", "Thi", "Ha"]], fast=fast)
     assert names == [["Nguyễn", "Văn", "Đức"], ["Võ", "Thị", "Hà"]]
+    assert restored(["ho", "ten"], [["Chu", "Minh"], ["Chi Lan", ""]], fast=fast) == [
+        ["Chu", "Minh"],
+        ["Chị Lan", ""],
+    ]
     goods = restored(["ten", "dvt"], [["Gang tay", "doi"], ["Dung cu", "bo"]], fast=fast)
     assert goods == [["Găng tay", "đôi"], ["Dụng cụ", "bộ"]]
 
