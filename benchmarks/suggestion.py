@@ -132,7 +132,7 @@ def learning(suggester: Suggester, book: list[str]) -> Iterator[list[str]]:
     for name, learned in {"Nothing": [], "The first half": first}.items():
         suggester.learn("\n".join(learned))
         figures = *accuracy(ours(suggester), second), keystrokes_saved(ours(suggester), second[::5])
-        yield [name, *(f"{value:.1f}" for value in figures)]
+        yield [name, *(f"{value:.2f}" for value in figures)]
 
 
 def timing(make: Callable[[], Suggester], lines: list[str], book: list[str]) -> Iterator[list[str]]:

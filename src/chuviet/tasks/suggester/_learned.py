@@ -53,6 +53,10 @@ class Sightings(NamedTuple):
     spelling: str = ""
     """How it was last written, if that was with a capital inside, as in iPhone."""
 
+    @property
+    def name_share(self) -> float:
+        return self.capitalised / (self.telling + _USUAL_CASE)
+
     def after(self, key: str, telling: bool) -> "Sightings":
         is_regular = key.islower() or key.istitle() or key.isupper()
         return Sightings(
@@ -161,6 +165,15 @@ class Learned:
         prior = _USUAL_CASE if known else _GUESSED_CASE
         return [(own + prior * share) / (seen.telling + prior) for own, share in pairs]
 
+    def seen(
+        self, history: Sequence[str], words: Iterable[str]
+    ) -> tuple[dict[str, int], dict[str, int], list[Sightings], int]:
+        """What has followed the history's last word and last two, the `words`, and the count of all words."""
+        before = _before(history)
+        with self._held():
+            one, two = (dict(self._followers.get(ending, {})) for ending in (before[-1:], before))
+            return one, two, [self._words.get(word, Sightings()) for word in words], self._total
+
     def mixed(
         self, histories: Mapping[Before, float], starts: Sequence[str], words: dict[str, float], total: float
     ) -> tuple[dict[str, float], float]:
@@ -169,7 +182,7 @@ class Learned:
         rest = 0.0
         with self._held():
             for history, share in histories.items():
-                before = tuple(word.lower() for word in (BEGIN, *history)[-2:])
+                before = _before(history)
                 for length in (2, 1):
                     counts = self._followers.get(before[-length:], {}) if len(before) >= length else {}
                     share = _shared_out(share, TRUST[length], counts.items(), sum(counts.values()), gains)
@@ -191,9 +204,7 @@ class Learned:
 
     def _habit(self, word: str) -> float:
         times = self._words[word].times if word in self._words else 0
-        return math.pow(
-            (times + _HABIT_PRIOR) / (self._total * _frequency(word) + _HABIT_PRIOR), _HABIT_POWER
-        )
+        return math.pow((times + _HABIT_PRIOR) / (self._total * frequency(word) + _HABIT_PRIOR), _HABIT_POWER)
 
     def _completions(self, starts: Sequence[str]) -> Iterator[str]:
         for letters in {strip(start.lower()) for start in starts}:
@@ -202,8 +213,12 @@ class Learned:
             yield from heapq.nlargest(_COMPLETIONS, fitting, key=self._words.__getitem__)
 
 
+def _before(history: Sequence[str]) -> Before:
+    return tuple(word.lower() for word in (BEGIN, *history)[-2:])
+
+
 @lru_cache(1 << 12)
-def _frequency(word: str) -> float:
+def frequency(word: str) -> float:
     """In other people's text."""
     native = bundled_model().ngram.native
     index, state = native.word_id(word.encode()), _native.State()

@@ -19,6 +19,8 @@ from chuviet.search._lattice import DEFAULT_BEAM, DEFAULT_THRESHOLD
 from chuviet.tasks._word_index import WordIndex
 from chuviet.tasks.restorer import CASE_SHARES, RestorerModel, bundled_model
 from chuviet.tasks.suggester._context import BEGIN, Context
+from chuviet.tasks.suggester._learned import Learned
+from chuviet.tasks.suggester._ranker import Choice, bundled_ranker
 from chuviet.text import strip
 
 if TYPE_CHECKING:
@@ -39,6 +41,7 @@ _REPETITION = 0.12  # added for each time that a word has already followed the l
 # Adding this as well costs 0.06 points of top-3 on dev.
 _NETWORK_REPETITION = 0.04
 _MOST_LETTERS_TRIED = 400
+RIVALS = 40  # of a model's words, whose probabilities the writer's own words are weighed against
 
 
 class Next(NamedTuple):
@@ -70,6 +73,15 @@ class Source(ABC):
     @abstractmethod
     def next_words(self, histories: Histories, starts: Sequence[str], count: int) -> Next:
         """If there are `starts`, only a word that has one of them fits."""
+
+    def with_learned(self, learned: Learned, histories: Histories, starts: Sequence[str], count: int) -> Next:
+        """As `next_words`, for one writer."""
+        usual, total = self.next_words(histories, starts, max(count, RIVALS))
+        mixed, total = learned.mixed(histories, starts, usual, total)
+        return Next(self._reordered(Choice(next(iter(histories)), usual, mixed, total), learned), total)
+
+    def _reordered(self, choice: Choice, learned: Learned) -> dict[str, float]:
+        return choice.mixed
 
 
 class _WordSource(Source):
@@ -121,6 +133,10 @@ class NgramSource(_WordSource):
                 shares[likeliest.setdefault(self._ending(history), history)] += probability
         total = sum(shares.values())
         return {history: share / total for history, share in sorted(shares.items(), key=lambda i: -i[1])}
+
+    def _reordered(self, choice: Choice, learned: Learned) -> dict[str, float]:
+        """The ranker was fitted to what the network misses."""
+        return bundled_ranker().reordered(choice, learned) if self._network else choice.mixed
 
     def _words(self, text: bytes, ended: bool = False) -> list[str]:
         if self._of_keys:

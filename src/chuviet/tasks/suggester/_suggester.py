@@ -32,7 +32,6 @@ MAX_COUNT, MAX_LENGTH = 1000, 8
 # A phrase grows while its next syllable is likelier than not. On dev, less costs keystrokes.
 _LIKELY = 0.5
 _CASES = 3  # a model may hold nam, Nam and NAM, which can become one suggestion
-_RIVALS = 40  # of a model's words, whose probabilities the writer's own words are weighed against
 _UNASKED_KEYS = 300  # how many times likelier a word must be as keystrokes than as letters; chosen on dev
 
 
@@ -155,8 +154,7 @@ class Suggester:
         """As `Source.next_words`, with what was learned."""
         if not self._learned:
             return source.next_words(histories, starts, count)
-        found = source.next_words(histories, starts, max(count, _RIVALS))
-        return self._learned.mixed(histories, starts, *found)
+        return source.with_learned(self._learned, histories, starts, count)
 
     def _next_words(
         self, source: "Source", histories: "Histories", starts: Sequence[str], count: int
