@@ -8,6 +8,7 @@ namespace {
 // Anything longer, or more broken up, is a key or a hash.
 constexpr size_t kMaxBytes = 96, kMaxRuns = 4;
 constexpr size_t kNeighbours = 2;  // on each side
+constexpr size_t kSerialDigits = 6;
 
 bool is_word(const Token& token) { return token.kind == TokenKind::word; }
 bool in_capitals(const Token& token) { return is_word(token) && token.word.letter_case() == Case::upper; }
@@ -47,8 +48,9 @@ class Splitter {
       at = end;
     }
     // Beside a code, capitals are more of it: AO01-DEN.
+    const auto in_code = [&](const Token& piece) { return in_capitals(piece) && !stands_apart(piece); };
     const bool has_code = std::any_of(pieces.begin(), pieces.end(), [](const Token& piece) { return piece.kind == TokenKind::code; });
-    if (std::none_of(pieces.begin(), pieces.end(), is_word) || (has_code && std::any_of(pieces.begin(), pieces.end(), in_capitals))) {
+    if (std::none_of(pieces.begin(), pieces.end(), is_word) || (has_code && std::any_of(pieces.begin(), pieces.end(), in_code))) {
       pieces.clear();
     }
   }
@@ -62,6 +64,17 @@ class Splitter {
     token.begin = begin;
     token.end = end;
     return token;
+  }
+
+  // Whether a hyphen only parts it from an account's or a telephone's number, or from a note: 0912345678-LE, HA-tra.
+  bool stands_apart(const Token& word) const {
+    const auto is_serial = [&](size_t start) {
+      return start < text_.size() && text_.size() - start >= kSerialDigits &&
+             std::all_of(&text_[start], &text_[start] + kSerialDigits, is_ascii_digit);
+    };
+    if (word.begin && text_[word.begin - 1] == '-' && is_serial(word.begin - 1 - kSerialDigits)) return true;
+    if (word.end + 1 >= text_.size() || text_[word.end] != '-') return false;
+    return is_serial(word.end + 1) || (in_capitals(word) && is_ascii_lower(text_[word.end + 1]));
   }
 
   // What lies between two hyphens. False if it shows that the token is a path, a tag or an identifier.
@@ -79,7 +92,7 @@ class Splitter {
       }
       while (at < end && read_letter(text_, at).base) {}
       if (at == start) return false;
-      plausible &= add_words(start, at);
+      plausible &= add_words(start, at) || (start > begin && is_dong(text_, pieces[pieces.size() - 2], pieces.back()));
     }
     if (runs && (!plausible || runs > kMaxRuns)) {
       pieces.resize(first);
@@ -118,7 +131,7 @@ class Splitter {
       const Case letter_case = word.letter_case();
       if (!alone) return letter_case == Case::title;
       if (letter_case == Case::mixed || (letter_case == Case::upper && !capitals_around_)) return false;
-      return word.size > 2 || letter_case == Case::lower;  // not Su-30 or 59MA
+      return word.size > 2 || letter_case == Case::lower || stands_apart(piece);  // not Su-30 or 59MA
     });
   }
 
@@ -127,6 +140,12 @@ class Splitter {
 };
 
 }  // namespace
+
+bool is_dong(std::string_view text, const Token& number, const Token& word) {
+  const std::string_view digits = number.in(text), letters = word.in(text);
+  if (number.kind != TokenKind::number || digits.size() < 5 || (letters != "d" && letters != "D")) return false;
+  return is_one_of(digits[digits.size() - 4], ".,") || digits.substr(digits.size() - 3) == "000";
+}
 
 void split_glued(std::string_view text, std::vector<Token>& tokens, std::vector<Range>& runs) {
   runs.clear();

@@ -1,4 +1,5 @@
 // Each word with every set of marks that the vocabulary knows for its letters, and any other token as it is.
+#include "restore/glued.h"
 #include "restore/sources/source.h"
 
 namespace chuviet {
@@ -16,6 +17,7 @@ void add_forms(const Sentence& sentence, size_t position, EditLattice& lattice) 
   const bool frozen = is_untouchable(word, reading.typed) || !sentence.may_gain_marks(position);
   const float mark_cost = sentence.cost_of_marks(position);
   const Range candidates = reading.spelling->candidates;
+  const bool may_abbreviate = (word.letters[0].upper && word.size > 1) || (position && is_dong(sentence.text, sentence.tokens[position - 1], token));
   bool is_known = false, has_forms = false;
   for (uint32_t index = candidates.begin; index < candidates.end; ++index) {
     const Candidate& candidate = sentence.lexicon.candidate(index);
@@ -24,8 +26,7 @@ void add_forms(const Sentence& sentence, size_t position, EditLattice& lattice) 
     if (reading.stretched || candidate.marks == reading.typed) {
       // A stretched word stays as typed, but its neighbours see the word that it stands for.
       is_known |= !reading.stretched;
-    } else if (!frozen && candidate.marks.includes(reading.typed) &&
-               (!candidate.abbreviation || (word.letters[0].upper && word.size > 1))) {
+    } else if (!frozen && candidate.marks.includes(reading.typed) && (!candidate.abbreviation || may_abbreviate)) {
       marks = &candidate.marks;
       score -= mark_cost;
     } else {
