@@ -41,11 +41,12 @@ def joined(rows):
         ("name", "Họ|Họ đệm|Tên lót|last_name|First Name|Customer's surname|Họ tên người nhận"),
         ("address", "Địa chỉ|diachi|Địa chỉ giao hàng|Shipping Address|address_line_1|Quê quán"),
         ("address", "Phường/Xã|quan_huyen|Tỉnh/Thành phố|Tên đường|Tỉnh (mới)|City|province_name"),
+        ("address", "Phường/Xã/Đặc khu|Số nhà, tên đường|HKTT"),
         ("unit", "ĐVT|don vi tinh|UoM|Unit of Measure"),
         (None, "Hộ|Quán|Tình|tinh trang|ho so|Tên sản phẩm|product name|Địa chỉ email|ip_address|ma tinh|"),
         (None, "phuong thuc|Đường dẫn|unit price|username|ghi chú|" + "khach" * 10_000),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_a_header_says(field, headers):
     roles = {header[:30]: role_of(header) for header in headers.split("|")}
@@ -90,6 +91,13 @@ def test_a_part_that_was_not_named_helps_and_stays(restored):
     # The marks of one column hold back no other.
     mixed = [[*right[:2], parts[2]] for parts, right in zip(PARTS, whole, strict=True)]
     assert restored(["ho", "dem", "ten"], mixed, column="ten") == whole
+
+
+def test_one_corrected_cell_holds_back_no_other(restored):
+    given = ["Hùng", "Tâm", "Toàn", "Sơn", "Khánh", "Phú", "Quý", "Lâm", "Nhân", "Hải"]
+    rows = [["Lê Văn", given[0]], *(["Lê Văn", strip(name)] for name in given[1:])]
+    alone = AS_NAMES.restore([f"Le Van {strip(name)}" for name in given])
+    assert joined(restored(["ho dem", "ten"], rows, column="ten")) == alone != joined(rows)
 
 
 def test_each_address_of_a_row_is_read_by_itself(restored):

@@ -15,6 +15,7 @@ _PEOPLE = (
     "khách hàng, khách, kh, nhân viên, nv, học sinh, hs, sinh viên, sv, học viên, giáo viên, giảng viên, gv, "
     "bệnh nhân, thí sinh, ứng viên, cán bộ, thành viên, tác giả, tài xế, phụ huynh, cha, bố, mẹ, vợ, chồng, "
     "người nhận, người nhận hàng, người gửi, người mua, người mua hàng, người bán, người đặt, người liên hệ, "
+    "người nộp, người chuyển, "
     "người đại diện, người lao động, người thụ hưởng, người thân, chủ hộ, chủ tài khoản, chủ tk, customer, "
     "client, employee, staff, student, patient, contact, recipient, receiver, sender, buyer, member, author, "
     "owner, person, father, mother, billing, shipping"
@@ -33,12 +34,12 @@ _NAME = (
     "tên gọi, đệm và tên, tên đệm và tên, first name, given name, forename",
 )
 _ADDRESS = (
-    "nơi ở, chỗ ở, nơi sinh, nơi cư trú, nơi thường trú, quê quán, nguyên quán, hộ khẩu, trụ sở, hometown, "
-    "home, birthplace, place of birth",
+    "nơi ở, chỗ ở, nơi sinh, nơi cư trú, nơi thường trú, quê quán, nguyên quán, hộ khẩu, hktt, trụ sở, "
+    "hometown, home, birthplace, place of birth",
     "địa chỉ, đc, address, addr",
-    "số nhà, đường, phố, street",
+    "số nhà, số nhà tên đường, đường, phố, street",
     "thôn, xóm, ấp, khu phố, tổ dân phố, hamlet, village",
-    "phường, xã, thị trấn, ward, commune",
+    "phường, xã, thị trấn, đặc khu, ward, commune",
     "quận, huyện, thị xã, district",
     "thành phố, tp, city, town",
     "tỉnh, tỉnh thành, province",

@@ -1,5 +1,6 @@
 """Restoring a table by rows: each column as what its header says, and the parts of one thing together."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,7 +16,8 @@ from chuviet.text import strip
 if TYPE_CHECKING:
     from chuviet.tasks.restorer._review import Review
 
-_BARE_CELLS = 5  # so many different cells without a mark show that a column was typed without them
+# So many different bare cells show that a column was typed without marks, and more for each marked one.
+_BARE_CELLS, _BARE_FOR_MARKED = 5, 4
 _THINGS = {"name": "a name", "address": "an address", "unit": "a unit of measure", None: "one text"}
 
 
@@ -81,7 +83,9 @@ class RowRestorer:
             self._tell(f"reading {names}{how} as {_THINGS[field]}; --field text turns this off")
         # Text that has marks is taken to be mostly finished, which must not hold back a column without any.
         bare = [column for column in columns if _is_bare(sample[column])]
-        marked = [column for column in columns if not "".join(sample[column]).isascii()]
+        marked = [
+            column for column in columns if column not in bare and not "".join(sample[column]).isascii()
+        ]
         written = [column for column in columns if column < self._count]
         if bare and marked:
             if own := [column for column in written if column not in marked]:
@@ -172,7 +176,8 @@ def _is_street_address(role: Role | None) -> bool:
 
 
 def _is_bare(cells: list[str]) -> bool:
-    return "".join(cells).isascii() and len(set(filter(WORD.search, cells))) >= _BARE_CELLS
+    kinds = Counter(map(str.isascii, set(filter(WORD.search, cells))))
+    return kinds[True] >= _BARE_CELLS + _BARE_FOR_MARKED * kinds[False]
 
 
 def _punctuated(row: Sequence[str], group: _Group) -> Sequence[str]:
