@@ -32,7 +32,7 @@ Chooser::Chooser(const Restorer& restorer, std::string_view text, const SearchOp
       decoder_(restorer.model),
       sentence_(restorer.model, restorer.lexicon,
                 std::min(0.0f, restorer.weights.unknown_word - restorer.model.prob(0, kUnknown)), text) {
-  if (restorer.network) network_scores_.emplace(restorer.network, text, kMaxTokens, restorer.field != Field::any);
+  if (restorer.network) network_scores_.emplace(restorer.network, text, kMaxTokens, restorer.field == Field::address);
 }
 
 bool Chooser::next_tokens() {

@@ -15,7 +15,7 @@ using MarkScorer = std::function<std::vector<float>(const std::string& keys)>;
 
 class NetworkScores {
  public:
-  // With `as_names`, the network is shown a capital on each word, which is how it learned names and addresses.
+  // With `as_names`, the network is shown a capital on each word, which is how it learned addresses.
   NetworkScores(const MarkScorer& scorer, std::string_view text, size_t max_tokens, bool as_names)
       : scorer_(scorer), text_(text), reader_(text, max_tokens, SentenceReader::Escapes::skipped), as_names_(as_names) {}
 

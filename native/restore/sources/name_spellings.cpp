@@ -13,18 +13,35 @@ constexpr float kNgramShare = 0.5f;
 // These two are set by judgement.
 constexpr float kLeastForm = 1e-3f;  // the chance of a form, or of the start of a name, beside the likeliest
 constexpr size_t kMostForms[NameSpellings::kLongest] = {5, 4, 2, 2, 1};  // for each syllable, from the last
+// A form that so many names have, and so many times more than have its bare letters, was meant by them.
+constexpr float kUsualForm = 1e-3f, kSlipOdds = 200;
+
+bool lacks_marks(const NameModel& model, const Word& word, Role role) {
+  float bare = 0, marked = 0;
+  const Range forms = model.find(word)->forms;
+  for (uint32_t number = forms.begin; number < forms.end; ++number) {
+    float& most = model.form(number).marks.any() ? marked : bare;
+    most = std::max(most, model.share(model.form(number), role));
+  }
+  return !word.marked() && marked > std::max(kUsualForm, kSlipOdds * bare);
+}
 
 }  // namespace
 
-NameSpellings::NameSpellings(const NameModel& model, const Sentence& sentence, size_t first, size_t size)
+NameSpellings::NameSpellings(const NameModel& model, const Sentence& sentence, size_t first, size_t size, bool surely)
     : choices(size), model_(model), ngrams_(sentence.model), roles_(size), path_(size), likeliest_(size + 1) {
   // A name that was typed with some marks is taken as it is. Tuân must not become the commoner Tuấn.
   const bool as_typed = sentence.has_marks(first, size);
+  for (size_t i = 0; surely && as_typed && i < size; ++i) {
+    const Role role = i + 1 == size ? NameModel::kGiven : i ? NameModel::kMiddle : NameModel::kFamily;
+    unfinished |= lacks_marks(model, sentence.tokens[first + i].word, role);
+  }
   for (size_t i = 0; i < size; ++i) {
+    const bool stays = unfinished ? sentence.readings[first + i].typed.any() : as_typed;
     const Range forms = model.find(sentence.tokens[first + i].word)->forms;
     for (uint32_t number = forms.begin; number < forms.end; ++number) {
       const auto arc = spelled_arc(sentence, first + i, model.form(number).marks, kNameKind);
-      if (arc && !(as_typed && arc->edit.marks)) choices[i].push_back({&model.form(number), *arc, 0, 0});
+      if (arc && !(stays && arc->edit.marks)) choices[i].push_back({&model.form(number), *arc, 0, 0});
     }
   }
 }

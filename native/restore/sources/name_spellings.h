@@ -17,8 +17,8 @@ class NameSpellings {
     double total, best;  // of the spellings that have it
   };
 
-  // The model must know the letters of each token.
-  NameSpellings(const NameModel& model, const Sentence& sentence, size_t first, size_t size);
+  // The model must know the letters of each token. `surely` says that the user calls them a name.
+  NameSpellings(const NameModel& model, const Sentence& sentence, size_t first, size_t size, bool surely);
 
   // Adds the readings in which the first and last syllables have these roles. Any others are middle names.
   // Of the people meant, `women` are women, if more is known than that they are people.
@@ -27,6 +27,7 @@ class NameSpellings {
   // Only if there is any spelling.
   const Choice& best_at(size_t token) const;
 
+  bool unfinished = false;                   // it has marks, but clearly lacks others, as Lê Thị Yen does
   std::vector<std::vector<Choice>> choices;  // by token
   float log_chance = -Sentence::kForbidden;  // of the best one, by the name model alone
 

@@ -14,7 +14,10 @@ constexpr size_t kLongest = NameSpellings::kLongest;
 // The values from here on are log10, and set by judgement. The weight `names` is tuned with them in place.
 constexpr float kLengths[kLongest + 1] = {0, -0.3f, -0.6f, -0.15f, -0.6f, -1.8f};
 constexpr float kNameAsLine = -1;       // of short lines, those that are a name or a part of one
-constexpr float kNameField = 6;         // if the user says that they are
+// If the user says that they are: for one word, for more that make a usual name, and if only some have capitals.
+// These three and the next were tuned on dev names beside other short lines.
+constexpr float kWordInField = 6, kNameInField = 2, kPartlyLower = -4;
+constexpr float kFamilyLast = 0.02f;    // the share of a field's names that are in the Western order
 constexpr float kLeastFamily = -4;      // a rarer family name starts no search inside a line
 constexpr float kLeastOdds = 1.5f;      // nor do letters that are barely likelier as a name than as prose
 constexpr float kCapitalOdds = 0.5f;    // what each capital adds to those odds
@@ -24,6 +27,7 @@ constexpr float kUsualSyllable = -2.5f, kRareSyllable = -3.2f;  // a name's mean
 constexpr float kLowerShare = 0.3f;     // of the weight, for a name in lower case inside a line
 constexpr float kEcho = 2, kTypedEcho = 10;  // for a spelling that the sentence has elsewhere, guessed or typed
 constexpr size_t kEchoTokens = 48;
+constexpr std::string_view kCellBreak = "\xE2\x80\x88";  // CELL_BREAK in tasks/restorer/_spellings.py
 
 // What a customer list may have before a name. The list and its numbers are model-written.
 struct Title {
@@ -38,8 +42,11 @@ struct Title {
 
 // Made on use, since parsing needs the tables of another file.
 std::vector<Title> titles() {
-  return {{"anh", -2, 0.01f},    {"chị", -2, 0.99f},   {"ông", -2.3f, 0.01f}, {"bà", -2.3f, 0.99f}, {"cô", -2.3f, 0.99f}, {"chú", -2.6f, 0.01f},
-          {"bác", -2.6f, 0.5f},  {"em", -2.6f, 0.5f},  {"thầy", -3, 0.01f},   {"dì", -3, 0.99f},    {"bé", -3, 0.5f},     {"cụ", -3, 0.5f}};
+  constexpr float man = 0.01f, either = 0.5f, woman = 0.99f;
+  return {{"anh", -2, man},   {"chị", -2, woman},    {"ông", -2.3f, man},    {"bà", -2.3f, woman}, {"cô", -2.3f, woman},
+          {"chú", -2.6f, man}, {"bác", -2.6f, either}, {"em", -2.6f, either}, {"bạn", -3, either},  {"bé", -3, either},
+          {"cụ", -3, either}, {"thầy", -3, man},     {"cậu", -3, man},       {"dì", -3, woman},    {"bố", -3, either},
+          {"mẹ", -3, either}, {"mợ", -3.5f, woman},  {"thím", -3.5f, woman}, {"sếp", -3.5f, either}};
 }
 
 bool has_capital(const Sentence& sentence, size_t token) {
@@ -106,7 +113,7 @@ class Names : public Source {
     for (size_t i = first + 1; i < end; ++i) {
       if (case_of(i) != case_of(first + 1) || (case_of(i) != Case::lower && case_of(i) != case_of(first))) return;
     }
-    NameSpellings spellings(model_, sentence, first, size);
+    NameSpellings spellings(model_, sentence, first, size, false);
     spellings.add(NameModel::kFamily, NameModel::kGiven, 1);
     const bool cut_short = goes_on(sentence, end - 1);
     const float extra = cut_short ? kCutShort : case_of(end - 1) == Case::lower ? kLowerShare * bonus(spellings) : bonus(spellings);
@@ -154,7 +161,7 @@ class Names : public Source {
     if (size < 3 && !is_name_ && (!capitals || sentence.tokens.size() > size)) return;
     const bool full = size > 2 && !is_name_;
     if (full && syllable_at(sentence, 0)->log_shares[NameModel::kFamily] < kLeastFamily) return;
-    NameSpellings spellings(model_, sentence, 0, size);
+    NameSpellings spellings(model_, sentence, 0, size, is_name_);
     if (size == 1) {
       spellings.add(NameModel::kFamily, NameModel::kFamily, 0.45);
       spellings.add(NameModel::kMiddle, NameModel::kMiddle, 0.1);
@@ -164,15 +171,17 @@ class Names : public Source {
       spellings.add(NameModel::kFamily, NameModel::kGiven, 1 - 2 * part);
       spellings.add(NameModel::kFamily, NameModel::kMiddle, part);
       spellings.add(NameModel::kMiddle, NameModel::kGiven, part);
+      if (is_name_) spellings.add(NameModel::kGiven, NameModel::kFamily, kFamilyLast);
     }
-    const float extra = is_name_ ? kNameField + bonus(spellings) : full ? bonus(spellings) : 0;
+    const float extra = is_name_ ? field_bonus(sentence, spellings) : full ? bonus(spellings) : 0;
     add_chain(sentence, 0, spellings, kNameAsLine + kLengths[size] + extra, true, lattice);
   }
 
   void offer_after_title(const Sentence& sentence, EditLattice& lattice) const {
     const size_t size = sentence.size() - 1;
-    // Another space parts the cells of a row, where a first cell of one word is a family name.
-    if (sentence.text[sentence.tokens[0].end] != ' ') return;
+    // A word that has a cell of the row to itself is a family name, and so is one before Thị, as in Bế Thị Lan.
+    if (sentence.text.substr(sentence.tokens[0].end, kCellBreak.size()) == kCellBreak) return;
+    if (size > 1 && sentence.readings[1].spelling && sentence.tokens[1].word.bare() == "thi") return;
     for (size_t i = 1; i <= size; ++i) {
       if (!syllable_at(sentence, i)) return;
     }
@@ -181,19 +190,30 @@ class Names : public Source {
       auto arc = spelled_arc(sentence, 0, title.marks, kNameKind);
       if (!arc || lattice.claimed(0) || (arc->edit.marks && !sentence.may_gain_marks(0))) return;
       if (arc->edit.marks) arc->score -= sentence.cost_of_marks(0);
-      NameSpellings spellings(model_, sentence, 1, size);
+      NameSpellings spellings(model_, sentence, 1, size, true);
       const double called = size == 1 ? 1 : size == 2 ? 0.7 : 0.01;  // without the family name
       spellings.add(NameModel::kMiddle, NameModel::kGiven, called, title.women);
       spellings.add(NameModel::kFamily, NameModel::kGiven, 1 - called, title.women);
-      const float score = kNameAsLine + title.log_share + kLengths[size] + kNameField + bonus(spellings);
+      const float score = kNameAsLine + title.log_share + kLengths[size] + field_bonus(sentence, spellings);
       add_chain(sentence, 1, spellings, score, true, lattice, &*arc);
     }
   }
 
-  // All of it for a usual name, and none for one whose syllables are rare.
-  float bonus(const NameSpellings& spellings) const {
+  // 1 for a usual name, and 0 for one whose syllables are rare.
+  static float usualness(const NameSpellings& spellings) {
     const float each = spellings.log_chance / float(spellings.choices.size());
-    return bonus_ * std::clamp((each - kRareSyllable) / (kUsualSyllable - kRareSyllable), 0.0f, 1.0f);
+    return std::clamp((each - kRareSyllable) / (kUsualSyllable - kRareSyllable), 0.0f, 1.0f);
+  }
+
+  float bonus(const NameSpellings& spellings) const { return bonus_ * usualness(spellings); }
+
+  // A list of customers also holds shops, notes and totals, which must not be bent into names.
+  float field_bonus(const Sentence& sentence, const NameSpellings& spellings) const {
+    const bool partly_lower = std::any_of(sentence.readings.begin(), sentence.readings.end(), [](const Reading& reading) {
+      return reading.letter_case == kLowerAmongCapitals || reading.letter_case == kLowerAfterFirst;
+    });
+    const float named = sentence.size() == 1 ? kWordInField : kNameInField * usualness(spellings);
+    return named + bonus(spellings) + (partly_lower ? kPartlyLower : 0);
   }
 
   // Each row holds all the forms of its token, but shows the n-grams the best one, and takes back what they will say
@@ -210,17 +230,19 @@ class Names : public Source {
       const auto& choices = spellings.choices[i];
       const auto& best = spellings.best_at(i);
       const EditLattice::Arc& shown = best.arc;
-      if (lattice.claimed(first + i) || (shown.edit.marks && !sentence.may_gain_marks(first + i))) return;
+      const bool may_gain_marks = spellings.unfinished || sentence.may_gain_marks(first + i);
+      const float cost_of_marks = spellings.unfinished ? 0 : sentence.cost_of_marks(first + i);
+      if (lattice.claimed(first + i) || (shown.edit.marks && !may_gain_marks)) return;
       // The n-grams know Thanh Thúy, and would let a name that stops at Thanh spell the syllable after it.
       const WordId word = i + 1 == size && !whole_line ? kUnknown : shown.word;
       float network = -Sentence::kForbidden;
       for (const NameSpellings::Choice& choice : choices) {
         if (!choice.total) continue;
         const EditLattice::Arc& arc = choice.arc;
-        if (arc.edit.marks && !sentence.may_gain_marks(first + i)) continue;
+        if (arc.edit.marks && !may_gain_marks) continue;
         network = std::max(network, sentence.network(first + i)[choice.form->marks.mark_class()]);
         const float odds = &choice == &best ? 0 : std::min(float(std::log10(choice.total / best.total)), -0.01f);
-        rows[i].push_back({word, odds / sharpness_ - (arc.edit.marks ? sentence.cost_of_marks(first + i) : 0), arc.edit});
+        rows[i].push_back({word, odds / sharpness_ - (arc.edit.marks ? cost_of_marks : 0), arc.edit});
       }
       const float ngrams = sentence.model.step(state, word, state).prob;
       score += network - ngrams;

@@ -91,6 +91,12 @@ def test_an_accented_name_stays_though_another_is_commoner(fast, field):
     assert restorer.restore("Nguyễn Van Duc") == "Nguyễn Văn Đức"
 
 
+def test_in_a_field_a_name_that_clearly_lacks_marks_is_completed(fast):
+    typed = ["Lê Thị Yen", "Nguyễn Van Tung", "Chị Hue", "Nguyễn Van Tuân"]
+    completed = ["Lê Thị Yến", "Nguyễn Văn Tùng", "Chị Huệ", "Nguyễn Văn Tuân"]
+    assert Restorer(fast=fast, field="name").restore(typed) == completed
+
+
 def test_english_around_a_name_stays(restorer):
     rng = random.Random(1)
     names = [" ".join(map(rng.choice, (FAMILIES, MIDDLES, GIVEN))) for _ in range(40)]
@@ -114,6 +120,7 @@ def test_one_capitalised_word_may_be_a_family_name(restorer):
     [
         ("name", ["võ", "phạm", "thị", "đỗ đức mạnh", "văn tuấn"]),
         ("name", ["Chị Lan", "cô hoa", "BÀ TRẦN THỊ HÀ", "Chú Lê Ngọc Sơn", "Chu Văn An", "Chí Cường"]),
+        ("name", ["Bạn Lan", "Chị\xa0Hà", "Lan Nguyễn", "Hùng Trần"]),
         ("address", ["xã sủng máng", "cầu giấy", "hàng mắm"]),
         ("unit", ["đôi", "bộ", "cái", "HỘP", "mét vuông"]),
     ],
@@ -122,6 +129,11 @@ def test_a_field_says_what_each_line_is(fast, field, lines):
     restorer = pickle.loads(pickle.dumps(Restorer(fast=fast, field=field)))
     assert restorer.restore(list(map(strip, lines))) == lines
     assert restorer.restore("cong ty co phan xuat nhap khau") == "công ty cổ phần xuất nhập khẩu"
+
+
+def test_what_is_no_name_in_a_field_of_names_is_read_as_text(fast):
+    cells = ["Khach le", "Cua hang Minh Anh", "Nha thuoc Hai Yen", "Chi Lan ban ca", "Khong co", "Tien mat"]
+    assert Restorer(fast=fast, field="name").restore(cells) == Restorer(fast=fast).restore(cells)
 
 
 def test_an_unknown_field_lists_the_known_ones():
@@ -171,6 +183,8 @@ def test_any_mixture_only_gains_marks(in_field, text):
         "Q3,TP.HồChíMinh",
         "TIỀN NHÀ THÁNG5",
         "100924-NGUYỄN VĂN AN",
+        "MOMO-0912345678-LÊ THỊ HÀ-thanh toán",
+        "áo thun giá 150.000đ, máy ảnh 1000D",
         "Hà-Nội-2020",
         "hẹn lúc 10am, thanh toán qua MoMo",
         *(
