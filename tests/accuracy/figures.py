@@ -73,12 +73,14 @@ def segmentation(retype, model=None):
     return evaluate_segmentation(gold, Segmenter(model).segment(list(map(retype, TEXTS)))).f1
 
 
-def entities(retype):
+def entities(retype, model=None):
     """F1 of all levels."""
-    found = Tagger().entities(list(map(retype, TEXTS)))
+    found = Tagger(model).entities(list(map(retype, TEXTS)))
     return evaluate_entities([line.spans for line in LINES], found).all_levels.f1
 
 
+# A saved segmenter or tagger reads bare text through whichever restorer is bundled. Those in
+# tests/store/version_1 are too small to show what a change of restorer does to them.
 RELEASED = Path(__file__).with_name("released")
 MEASURES = {
     **{
@@ -102,6 +104,10 @@ MEASURES = {
         for name, retype in TYPINGS.items()
     },
     **{f"ner: {name}": partial(entities, retype) for name, retype in TYPINGS.items()},
+    **{
+        f"released tagger: {name}": partial(entities, retype, RELEASED / "tagger.lm")
+        for name, retype in TYPINGS.items()
+    },
 }
 
 if __name__ == "__main__":

@@ -32,7 +32,10 @@ FLOORS = {
     "released segmenter: as written": 96.4,
     "released segmenter: no marks": 95.8,
     "released segmenter: no marks, lower case": 95.3,
-    "ner: as written": 94.8,
-    "ner: no marks": 93.5,
-    "ner: no marks, lower case": 91.4,
+    "ner: as written": 95.1,
+    "ner: no marks": 93.7,
+    "ner: no marks, lower case": 92.7,
+    "released tagger: as written": 94.8,
+    "released tagger: no marks": 93.5,
+    "released tagger: no marks, lower case": 91.4,
 }
