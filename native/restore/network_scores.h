@@ -15,9 +15,9 @@ using MarkScorer = std::function<std::vector<float>(const std::string& keys)>;
 
 class NetworkScores {
  public:
-  // With `as_names`, the network is shown a capital on each word, which is how it learned addresses.
-  NetworkScores(const MarkScorer& scorer, std::string_view text, size_t max_tokens, bool as_names)
-      : scorer_(scorer), text_(text), reader_(text, max_tokens, SentenceReader::Escapes::skipped), as_names_(as_names) {}
+  // If `capitalised`, the network is shown a capital on each word, which is how it learned addresses.
+  NetworkScores(const MarkScorer& scorer, std::string_view text, size_t max_tokens, bool capitalised)
+      : scorer_(scorer), text_(text), reader_(text, max_tokens, SentenceReader::Escapes::skipped), capitalised_(capitalised) {}
 
   // The rows of the next sentence, which has this many modelled tokens.
   const float* next(size_t tokens) {
@@ -44,7 +44,7 @@ class NetworkScores {
     size_t tokens = 0;
     while (tokens < kBatchTokens && reader_.next(sentence)) {
       split_glued(text_, sentence, glued_runs);
-      if (as_names_) capitalise(sentence);
+      if (capitalised_) capitalise(sentence);
       tokens += append_keys(text_, sentence, true, keys);
     }
     scores_ = scorer_(keys);
@@ -55,7 +55,7 @@ class NetworkScores {
   const MarkScorer& scorer_;
   std::string_view text_;
   SentenceReader reader_;
-  bool as_names_;
+  bool capitalised_;
   std::vector<float> scores_;
   size_t used_ = 0;
 };
