@@ -79,7 +79,7 @@ def test_answers_are_those_of_the_command(client, run, route):
     "options", [{"fast": True}, {"keys": "telex"}, {"field": "name"}, {"min_confidence": 1}]
 )
 def test_options_of_restore(client, options):
-    text = "tooi muon mua mot con ga"
+    text = "tooi muon mua mot con ga\nvo"  # the last line is a name only in a field
     answer = ask(client, "restore", text, nbest=3, **options)
     assert answer == restore_answer(chuviet.Restorer(**options).analyze(text, nbest=3))
     assert answer != ask(client, "restore", text, nbest=3)
