@@ -9,6 +9,11 @@ bool is_untouchable(const Word& word, const Marks& typed) {
   return word.letter_case() == Case::mixed || word.size > Marks::kMaxLetters || (typed.tone && typed.tone_position < 0);
 }
 
+bool may_abbreviate(const Sentence& sentence, size_t position) {
+  const Token& token = sentence.tokens[position];
+  return (token.word.letters[0].upper && token.word.size > 1) || (position && is_dong(sentence.text, sentence.tokens[position - 1], token));
+}
+
 void add_forms(const Sentence& sentence, size_t position, EditLattice& lattice) {
   const Reading& reading = sentence.readings[position];
   const Token& token = sentence.tokens[position];
@@ -17,7 +22,6 @@ void add_forms(const Sentence& sentence, size_t position, EditLattice& lattice) 
   const bool frozen = is_untouchable(word, reading.typed) || !sentence.may_gain_marks(position);
   const float mark_cost = sentence.cost_of_marks(position);
   const Range candidates = reading.spelling->candidates;
-  const bool may_abbreviate = (word.letters[0].upper && word.size > 1) || (position && is_dong(sentence.text, sentence.tokens[position - 1], token));
   bool is_known = false, has_forms = false;
   for (uint32_t index = candidates.begin; index < candidates.end; ++index) {
     const Candidate& candidate = sentence.lexicon.candidate(index);
@@ -26,7 +30,7 @@ void add_forms(const Sentence& sentence, size_t position, EditLattice& lattice) 
     if (reading.stretched || candidate.marks == reading.typed) {
       // A stretched word stays as typed, but its neighbours see the word that it stands for.
       is_known |= !reading.stretched;
-    } else if (!frozen && candidate.marks.includes(reading.typed) && (!candidate.abbreviation || may_abbreviate)) {
+    } else if (!frozen && candidate.marks.includes(reading.typed) && (!candidate.abbreviation || may_abbreviate(sentence, position))) {
       marks = &candidate.marks;
       score -= mark_cost;
     } else {
@@ -100,13 +104,20 @@ std::optional<EditLattice::Arc> spelled_arc(const Sentence& sentence, size_t pos
   return arc;
 }
 
+std::optional<EditLattice::Arc> allowed_arc(const Sentence& sentence, size_t position, const Marks& marks, const char* kind,
+                                            const EditLattice& lattice) {
+  auto arc = spelled_arc(sentence, position, marks, kind);
+  if (!arc || lattice.claimed(position) || (arc->edit.marks && !sentence.may_gain_marks(position))) return {};
+  if (arc->edit.marks) arc->score -= sentence.cost_of_marks(position);
+  return arc;
+}
+
 void offer_spelling(const Sentence& sentence, size_t first, const std::vector<const Marks*>& marks, float bonus,
                     const char* kind, EditLattice& lattice) {
   std::vector<EditLattice::Arc> chain;
   for (size_t i = first; i < first + marks.size(); ++i) {
-    auto arc = spelled_arc(sentence, i, *marks[i - first], kind);
-    if (!arc || lattice.claimed(i) || (arc->edit.marks && !sentence.may_gain_marks(i))) return;
-    if (arc->edit.marks) arc->score -= sentence.cost_of_marks(i);
+    const auto arc = allowed_arc(sentence, i, *marks[i - first], kind, lattice);
+    if (!arc) return;
     chain.push_back(*arc);
   }
   chain.front().score += bonus;

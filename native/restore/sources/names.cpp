@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "restore/sources/name_spellings.h"
+#include "restore/sources/titles.h"
 
 namespace chuviet {
 namespace {
@@ -28,26 +29,6 @@ constexpr float kLowerShare = 0.3f;     // of the weight, for a name in lower ca
 constexpr float kEcho = 2, kTypedEcho = 10;  // for a spelling that the sentence has elsewhere, guessed or typed
 constexpr size_t kEchoTokens = 48;
 constexpr std::string_view kCellBreak = "\xE2\x80\x88";  // CELL_BREAK in tasks/restorer/_spellings.py
-
-// What a customer list may have before a name. The list and its numbers are model-written.
-struct Title {
-  Title(std::string_view spelled, float log_share, float women) : log_share(log_share), women(women) {
-    word.parse(spelled);
-    marks = Marks(word);
-  }
-  Word word;
-  Marks marks;
-  float log_share, women;  // of the cells, and of those who have it
-};
-
-// Made on use, since parsing needs the tables of another file.
-std::vector<Title> titles() {
-  constexpr float man = 0.01f, either = 0.5f, woman = 0.99f;
-  return {{"anh", -2, man},   {"chị", -2, woman},    {"ông", -2.3f, man},    {"bà", -2.3f, woman}, {"cô", -2.3f, woman},
-          {"chú", -2.6f, man}, {"bác", -2.6f, either}, {"em", -2.6f, either}, {"bạn", -3, either},  {"bé", -3, either},
-          {"cụ", -3, either}, {"thầy", -3, man},     {"cậu", -3, man},       {"dì", -3, woman},    {"bố", -3, either},
-          {"mẹ", -3, either}, {"mợ", -3.5f, woman},  {"thím", -3.5f, woman}, {"sếp", -3.5f, either}};
-}
 
 bool has_capital(const Sentence& sentence, size_t token) {
   return sentence.readings[token].spelling && sentence.tokens[token].word.letters[0].upper;
@@ -185,18 +166,15 @@ class Names : public Source {
     for (size_t i = 1; i <= size; ++i) {
       if (!syllable_at(sentence, i)) return;
     }
-    for (const Title& title : titles_) {
-      if (!sentence.readings[0].spelling || Lexicon::key_of(title.word) != Lexicon::key_of(sentence.tokens[0].word)) continue;
-      auto arc = spelled_arc(sentence, 0, title.marks, kNameKind);
-      if (!arc || lattice.claimed(0) || (arc->edit.marks && !sentence.may_gain_marks(0))) return;
-      if (arc->edit.marks) arc->score -= sentence.cost_of_marks(0);
-      NameSpellings spellings(model_, sentence, 1, size, true);
-      const double called = size == 1 ? 1 : size == 2 ? 0.7 : 0.01;  // without the family name
-      spellings.add(NameModel::kMiddle, NameModel::kGiven, called, title.women);
-      spellings.add(NameModel::kFamily, NameModel::kGiven, 1 - called, title.women);
-      const float score = kNameAsLine + title.log_share + kLengths[size] + field_bonus(sentence, spellings);
-      add_chain(sentence, 1, spellings, score, true, lattice, &*arc);
-    }
+    const Title* title = sentence.readings[0].spelling ? find_title(sentence.tokens[0].word) : nullptr;
+    const auto arc = title ? allowed_arc(sentence, 0, title->marks, kNameKind, lattice) : std::nullopt;
+    if (!arc) return;
+    NameSpellings spellings(model_, sentence, 1, size, true);
+    const double called = size == 1 ? 1 : size == 2 ? 0.7 : 0.01;  // without the family name
+    spellings.add(NameModel::kMiddle, NameModel::kGiven, called, title->women);
+    spellings.add(NameModel::kFamily, NameModel::kGiven, 1 - called, title->women);
+    const float score = kNameAsLine + title->log_share + kLengths[size] + field_bonus(sentence, spellings);
+    add_chain(sentence, 1, spellings, score, true, lattice, &*arc);
   }
 
   // 1 for a usual name, and 0 for one whose syllables are rare.
@@ -260,7 +238,6 @@ class Names : public Source {
   }
 
   const NameModel model_;
-  const std::vector<Title> titles_ = titles();
   const float bonus_, sharpness_;
   const bool is_name_;
 };

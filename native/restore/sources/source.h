@@ -45,6 +45,10 @@ inline constexpr char kMarksKind[] = "marks", kPhraseKind[] = "phrase", kPlaceKi
 // It has not yet paid for adding them.
 std::optional<EditLattice::Arc> spelled_arc(const Sentence& sentence, size_t token, const Marks& marks, const char* kind);
 
+// The same, paid for. None also if the token is claimed, or may not gain marks.
+std::optional<EditLattice::Arc> allowed_arc(const Sentence& sentence, size_t token, const Marks& marks, const char* kind,
+                                            const EditLattice& lattice);
+
 // A chain that gives these marks to the tokens from `first`, and gains `bonus`, unless a token is claimed or may not
 // have them. The marks must outlive the lattice.
 void offer_spelling(const Sentence& sentence, size_t first, const std::vector<const Marks*>& marks, float bonus,
