@@ -77,9 +77,7 @@ def examples(lines: list[str], count: int, rng: random.Random) -> Iterator[Examp
             learned = suggester._learned
             for at in chosen if learned else ():
                 for histories, starts, usual, total, answer in asked[at]:
-                    choice = Choice(
-                        next(iter(histories)), usual, *learned.mixed(histories, starts, usual, total)
-                    )
+                    choice = Choice.of(learned, histories, starts, usual, total)
                     if len(choice.best) == RANKED and answer in choice.best:
                         evidence = choice.evidence(learned).astype(np.float32)
                         yield Example(

@@ -193,8 +193,7 @@ class Learned:
             favoured = {word: probability * self._habit(word.lower()) for word, probability in words.items()}
         change = sum(favoured.values()) - sum(words.values())
         rest /= 1 + change
-        index = WordIndex(list(gains))
-        own = {index.words[i]: gains[index.words[i]] for i in index.starting(*starts)} if starts else gains
+        own = _starting(gains, starts) if starts else gains
         total = rest * (total + change) + sum(own.values()) if starts else 1.0
         # A model may keep capitals, and its likeliest form of a word takes the gain.
         mixed = {
@@ -211,6 +210,11 @@ class Learned:
             first, end = (bisect_left(self._by_letters, (letters + limit,)) for limit in ("", "\U0010ffff"))
             fitting = (word for _, word in self._by_letters[first:end])
             yield from heapq.nlargest(_COMPLETIONS, fitting, key=self._words.__getitem__)
+
+
+def _starting(gains: dict[str, float], starts: Sequence[str]) -> dict[str, float]:
+    index = WordIndex(list(gains))
+    return {index.words[i]: gains[index.words[i]] for i in index.starting(*starts)}
 
 
 def _before(history: Sequence[str]) -> Before:

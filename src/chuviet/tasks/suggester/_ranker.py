@@ -5,7 +5,7 @@ which was written twice is likelier to return than a verb, and that the model ha
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chuviet.tasks.suggester._learned import Learned, frequency
+from chuviet.tasks.suggester._learned import Before, Learned, frequency
 
 BUNDLED_RANKER = Path(__file__).parents[2] / "models" / "suggester_ranker.json"
 RANKED = 24
@@ -33,6 +33,17 @@ class Choice(NamedTuple):
     """With the writer's counts."""
     total: float
     """Of all the words that fit what has been typed."""
+
+    @classmethod
+    def of(
+        cls,
+        learned: Learned,
+        histories: Mapping[Before, float],
+        starts: Sequence[str],
+        usual: dict[str, float],
+        total: float,
+    ) -> "Choice":
+        return cls(next(iter(histories)), usual, *learned.mixed(histories, starts, usual, total))
 
     @property
     def best(self) -> list[str]:
