@@ -1,7 +1,6 @@
 """The restorer's recipes run on any folder of accented text, laid out as recipes/README.md says."""
 
 import itertools
-import sys
 
 import pytest
 
@@ -9,6 +8,7 @@ from chuviet import LanguageModel, Restorer
 from chuviet.store._container import Container
 from chuviet.tasks.restorer._model import BUNDLED_NETWORK
 from recipes import restorer, restorer_network
+from tests.recipes.cooking import cook
 
 PEOPLE = ("Tôi", "Mẹ tôi", "Chị Lan", "Ông ấy", "Các bạn", "Bà ngoại")
 TIMES = ("hôm nay", "sáng mai", "tối qua", "tuần trước")
@@ -28,17 +28,8 @@ def write_folder(data, domains):
     return data
 
 
-@pytest.fixture
-def cook(monkeypatch):
-    def cook(recipe, *arguments):
-        monkeypatch.setattr(sys, "argv", [recipe.__name__, *map(str, arguments)])
-        recipe.main()
-
-    return cook
-
-
 @pytest.mark.parametrize("domains", [["diary"], ["diary", "news"]], ids=" and ".join)
-def test_the_ngrams_learn_from_a_file_of_any_name(tmp_path, cook, domains):
+def test_the_ngrams_learn_from_a_file_of_any_name(tmp_path, domains):
     model = tmp_path / "ngrams.lm"
     cook(restorer, write_folder(tmp_path / "data", domains), tmp_path / "work", "-o", model)
     assert "tưới" in LanguageModel(model)
@@ -46,7 +37,7 @@ def test_the_ngrams_learn_from_a_file_of_any_name(tmp_path, cook, domains):
 
 
 @pytest.mark.parametrize("size", ["small", "medium"])
-def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, cook, size):
+def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, size):
     data, first, second = write_folder(tmp_path / "data", ["diary"]), tmp_path / "1.lm", tmp_path / "2.lm"
     briefly = ("--tokens", 0, "--minutes", 0.02, "--size")
     cook(restorer_network, data, tmp_path / "work", *briefly, "small", "-o", first)
@@ -57,7 +48,7 @@ def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, cook, size
     assert after.arrays["network.words"] == before.arrays["network.words"]
 
 
-def test_the_network_cannot_start_from_a_larger_one(tmp_path, cook):
+def test_the_network_cannot_start_from_a_larger_one(tmp_path):
     data, options = (
         write_folder(tmp_path / "data", ["diary"]),
         ("--size", "small", "-o", tmp_path / "small.lm"),

@@ -26,6 +26,7 @@ from recipes.suggest.network import repeat_kinds
 from recipes.suggest.ngrams import Trigrams, native_scores
 from recipes.suggest.text import Text
 from recipes.suggest.trainer import Rates, Trainer
+from tests.recipes.cooking import cook
 
 # The food depends on the animal, which no trigram can see.
 LIKES = {"Mèo": "cá", "Thỏ": "rau", "Gà": "thóc", "Khỉ": "chuối"}
@@ -41,14 +42,13 @@ LINES = [
 TEXTS = ["Mèo của tôi rất thích", "ga nha em hom nay van thich an", "Thỏ ở quê. Thỏ ở", "bà " * 70]
 
 
-def cook(*arguments):
+def cook_tiny(*arguments):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "argv", ["recipe", "--size", "tiny", *map(str, arguments)])
         patch.setattr(folds, "RUN_LINES", 10)
         patch.setattr(recipe, "Rates", lambda: Rates(matrices=0.03, vectors=0.02))
         patch.setattr(recipe, "BATCH_TOKENS", 4 * WINDOW)
         patch.setattr(recipe, "MIXING_TOKENS", 4 * WINDOW)
-        recipe.main()
+        cook(recipe, "--size", "tiny", *arguments)
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def folder(tmp_path_factory, full_precision):
     for split, chosen in {"dev": lines[:40], "train": lines[40:]}.items():
         (folder / "corpus" / split).mkdir(parents=True)
         (folder / "corpus" / split / "wiki.txt").write_text("\n".join(chosen), "utf-8")
-    cook(folder, folder / "work", "--tokens", 30_000, "--minutes", 1e-9, "-o", folder / "network.lm")
+    cook_tiny(folder, folder / "work", "--tokens", 30_000, "--minutes", 1e-9, "-o", folder / "network.lm")
     return folder
 
 
@@ -101,10 +101,10 @@ def test_trigrams_in_tensors_give_the_native_scores(tmp_path):
 
 def test_it_resumes_and_goes_on_from_its_own_output(folder):
     first, briefly = Container.open(folder / "network.lm"), ("--tokens", 0, "--minutes", 1e-9)
-    cook(folder, folder / "work", *briefly, "-o", folder / "again.lm")
+    cook_tiny(folder, folder / "work", *briefly, "-o", folder / "again.lm")
     assert Container.open(folder / "again.lm").arrays == first.arrays
     more = "--tokens", first.manifest["progress"]["tokens"] + 1, "--minutes", 1e-9, "--open-only"
-    cook(folder, folder / "new", *more, "--start", folder / "network.lm", "-o", folder / "next.lm")
+    cook_tiny(folder, folder / "new", *more, "--start", folder / "network.lm", "-o", folder / "next.lm")
     before, after = (Container.open(folder / name).manifest["progress"] for name in ("network.lm", "next.lm"))
     assert after["tokens"] > before["tokens"] and after["history"][0] == before["history"][0]
     assert after["loss"] < 1.3 * before["loss"]
