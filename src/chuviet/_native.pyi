@@ -177,6 +177,15 @@ def press_keys(
     keys: bytes, method: str, /
 ) -> tuple[str, int, int] | None: ...  # text, liberties, corrections
 
+class NetworkTables:
+    """`tokens` is a batch. The last arguments of each method are arrays of float32 that it writes to."""
+
+    def __init__(self, tables: object, vocabulary: object, compatible: _Buffer, /) -> None: ...
+    def add_inputs(self, tokens: object, vectors: _Buffer, pairs: _Buffer, /) -> None: ...
+    def score(
+        self, tokens: object, states: _Buffer, prior: float, floor: float, scores: _Buffer, /
+    ) -> None: ...
+
 class Restorer:
     def __init__(
         self,

@@ -21,10 +21,3 @@ class Table(NamedTuple):
 
     def rows(self, indices: Indices) -> NDArray[np.float32]:
         return self.values[indices].astype(np.float32) * self.scales[indices][..., None]
-
-    def dot(self, indices: Indices, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Each indexed row times its own vector."""
-        products: NDArray[np.float32] = np.einsum(
-            "ij,ij->i", self.values[indices].astype(np.float32), vectors
-        )
-        return products * self.scales[indices]

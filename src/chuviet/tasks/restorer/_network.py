@@ -1,4 +1,4 @@
-"""The restorer's network at inference: table look-ups in NumPy around an encoder in ONNX Runtime."""
+"""The restorer's network at inference: table look-ups around an encoder in ONNX Runtime."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from chuviet import _native
 from chuviet.errors import InputError, ModelError
 from chuviet.lm._onnx import open_session
-from chuviet.tasks._mark_classes import CLASSES
+from chuviet.tasks._mark_classes import CLASSES, COMPATIBLE
 from chuviet.tasks._vector_table import Indices
 from chuviet.tasks.restorer._network_features import WINDOW, Tokens
 from chuviet.tasks.restorer._network_weights import NetworkWeights
@@ -53,6 +54,7 @@ class Network:
 
     def __init__(self, weights: NetworkWeights) -> None:
         self._weights = weights
+        self._tables = _native.NetworkTables(weights.tables, weights.vocabulary, COMPATIBLE)
         self._describe = lru_cache(CACHED_KEYS)(weights.vocabulary.describe)
         try:
             self._session = open_session(weights.encoder)
@@ -106,26 +108,16 @@ class Network:
 
     def _score(self, tokens: Tokens, prior: float, floor: float) -> NDArray[np.float32]:
         """[length, sentences] -> [length * sentences, CLASSES]."""
-        vocabulary, tables = self._weights.vocabulary, self._weights.tables
-        inputs = {
-            "tokens": tables["words"].rows(tokens.words) + tables["styles"].rows(tokens.styles),
-            "pairs": tables["pairs"].rows(vocabulary.pair_rows(tokens.words)),
-        }
+        length, sentences = tokens.words.shape
+        widths = {name: table.values.shape[1] for name, table in self._weights.tables.items()}
+        vectors = np.zeros((length, sentences, widths["words"]), np.float32)
+        pairs = np.zeros((length + 1, sentences, widths["pairs"]), np.float32)
+        self._tables.add_inputs(tokens, vectors, pairs)
         try:
-            states = self._session.run(None, inputs)[0]
-            states = states.reshape(tokens.words.size, tables["forms"].values.shape[1])
+            states = self._session.run(None, {"tokens": vectors, "pairs": pairs})[0]
+            states = states.reshape(length * sentences, widths["forms"])
         except Exception as error:  # some damage shows only when the graph runs
             raise ModelError("the restorer's network is corrupt: it cannot be run") from error
-
-        owners, forms = vocabulary.candidates(tokens)
-        scores = tables["forms"].dot(forms, states[owners]) + vocabulary.form_priors[forms]
-        opens = np.diff(owners, prepend=-1) > 0
-        starts, groups = np.flatnonzero(opens), np.cumsum(opens) - 1
-        scores -= np.maximum.reduceat(scores, starts)[groups]
-        scores -= np.log(np.add.reduceat(np.exp(scores), starts))[groups]
-
-        result = np.zeros((len(states), CLASSES), np.float32)
-        result[owners[starts]] = floor
-        scores = np.maximum(scores, floor) - np.float32(prior) * vocabulary.form_priors[forms]
-        result[owners, vocabulary.form_classes[forms]] = scores
-        return result
+        scores = np.empty((len(states), CLASSES), np.float32)
+        self._tables.score(tokens, states, prior, floor, scores)
+        return scores

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chuviet._forks import cached_property
-from chuviet.tasks._mark_classes import CASES, COMPATIBLE, bare_key, letter_case, mark_class
+from chuviet.tasks._mark_classes import CASES, bare_key, letter_case, mark_class
 from chuviet.tasks._vector_table import Indices
 
 UNKNOWN, BOUNDARY = 0, 1
@@ -30,13 +30,6 @@ class Tokens(NamedTuple):
     @property
     def styles(self) -> Indices:
         return self.marks * CASES + self.cases
-
-
-class Candidates(NamedTuple):
-    """Parallel arrays with an entry for each form that a token may take, in the order of the tokens."""
-
-    tokens: Indices
-    forms: Indices
 
 
 def spans(starts: Indices, lengths: Indices) -> Indices:
@@ -81,20 +74,3 @@ class Vocabulary:
     def describe(self, key: str) -> tuple[int, int, int]:
         """The word, case and marks of a key."""
         return self._word_ids.get(bare_key(key), UNKNOWN), letter_case(key), mark_class(key)
-
-    def pair_rows(self, words: Indices) -> Indices:
-        """[length, sentences] -> [length + 1, sentences]: the pair across each gap, and across both ends."""
-        edge = np.full((1, words.shape[1]), BOUNDARY)
-        padded = np.concatenate([edge, words, edge])
-        codes = padded[:-1] * len(self.words) + padded[1:]
-        found = np.searchsorted(self.pairs, codes).clip(max=len(self.pairs) - 1)
-        return np.where(self.pairs[found] == codes, found + 1, 0)
-
-    def candidates(self, tokens: Tokens) -> Candidates:
-        """The forms that keep the typed marks, for tokens numbered in flattened order."""
-        words = tokens.words.ravel()
-        starts = self.form_starts[words]
-        counts = self.form_starts[words + 1] - starts
-        owners, forms = np.repeat(np.arange(len(words)), counts), spans(starts, counts)
-        keep = COMPATIBLE[tokens.marks.ravel()[owners], self.form_classes[forms]]
-        return Candidates(owners[keep], forms[keep])
