@@ -10,7 +10,14 @@ from onnx import GraphProto, TensorProto, helper
 from torch import Tensor, nn
 
 from chuviet.training._graph_builder import RUNTIME_OPERATIONS, GraphBuilder, Shapes
-from chuviet.training.restorer._network import Convolution, Encoder, Recurrent
+from chuviet.training.restorer._network import (
+    ATTENTION_SCALE,
+    HEAD_WIDTH,
+    Attention,
+    Convolution,
+    Encoder,
+    Recurrent,
+)
 
 # Without VNNI, x86 adds two products of 8 bits in 16, which larger weights would overflow.
 LARGEST_WEIGHT = 63
@@ -68,11 +75,32 @@ class Graph(GraphBuilder):
                     "Concat", self._rows(padded, 0, -2 * gap), states, self._rows(padded, 2 * gap), axis=2
                 )
                 return self._gated(self._linear(near, layer.mix), axis=2)
+            case Attention():
+                return self._apply(self._attended(self._apply(states, layer.mix), layer), layer.out)
             case Recurrent():
                 states = self._quantised(states, layer.lstm)
                 both_ways = [self._lstm(states, layer, backwards) for backwards in (False, True)]
                 return self._linear(self._op("Concat", *both_ways, axis=2), layer.out)
         raise TypeError(f"cannot export {type(layer).__name__}")
+
+    def _attended(self, mixed: str, layer: Attention) -> str:
+        """In 32 bits: these products are small, and have no fixed weights."""
+        heads = self._op("Reshape", mixed, self._numbers(0, 0, -1, HEAD_WIDTH))
+        queries, keys, values = self._outputs(
+            3, "Split", self._op("Transpose", heads, perm=[1, 2, 0, 3]), axis=1
+        )
+        units = (self._op("LpNormalization", part) for part in (queries, keys))
+        scores = self._op("FusedMatMul", *units, transB=1, alpha=ATTENTION_SCALE, domain=RUNTIME_OPERATIONS)
+        square = self._op("Shape", scores, start=2)
+        penalties = self._op(
+            "Slice",
+            self._constant(as_array(layer.penalties)),
+            self._numbers(0, 0),
+            square,
+            self._numbers(1, 2),
+        )
+        read = self._op("MatMul", self._op("Softmax", self._op("Add", scores, penalties)), values)
+        return self._op("Reshape", self._op("Transpose", read, perm=[2, 0, 1, 3]), self._numbers(0, 0, -1))
 
     def _lstm(self, quantised: str, layer: Recurrent, backwards: bool) -> str:
         """One direction's outputs, quantised for the next layer. ONNX's own LSTM has no 8-bit form."""

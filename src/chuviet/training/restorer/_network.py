@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from chuviet.errors import ChuvietError
 from chuviet.tasks._mark_classes import CASES, CLASSES, COMPATIBLE
-from chuviet.tasks.restorer._network_features import BOUNDARY, Tokens, Vocabulary
+from chuviet.tasks.restorer._network_features import BOUNDARY, WINDOW, Tokens, Vocabulary
 from chuviet.training._device import has_bfloat16, sent
 from chuviet.training.restorer._batches import Batch
 
@@ -19,12 +19,15 @@ PAIR_DROPOUT = 0.2
 # Of the first, random rows. No tuning is on record.
 WORD_DEVIATION, STYLE_DEVIATION = 0.3, 0.05
 RULED_OUT = -1e4
+HEAD_WIDTH = 32
+# Attention scores are cosines times this. Unbounded ones grow until rounding to 8 bits changes the answers.
+ATTENTION_SCALE = 10.0
 
 
 @dataclass(frozen=True)
 class Architecture:
     # "lstm:H" is a BiLSTM with H units each way, "conv:D" a gated convolution over three tokens D apart,
-    # and "mlp:H" a gated layer of H units that reads one token.
+    # "attention:H" has H heads that read the whole window, and "mlp:H" H gated units that read one token.
     blocks: tuple[str, ...] = ("conv:1", "lstm:96", "mlp:192")
     width: int = 128
     pair_width: int = 48
@@ -59,15 +62,39 @@ class Convolution(nn.Module):
         return functional.glu(self.mix(torch.cat([padded[:-reach], states, padded[reach:]], dim=2)))
 
 
+class Attention(nn.Module):
+    penalties: Tensor
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.mix = nn.Linear(width, 3 * heads * HEAD_WIDTH)
+        self.out = nn.Linear(heads * HEAD_WIDTH, width)
+        # Each head looks farther than the one before (Press et al. 2022). Convolutions tell left from right.
+        places, slopes = torch.arange(WINDOW), 2 ** (-8 * torch.arange(1, heads + 1) / heads)
+        penalties = -slopes[:, None, None] * (places[:, None] - places).abs()
+        self.register_buffer("penalties", penalties, persistent=False)
+
+    def forward(self, states: Tensor) -> Tensor:
+        queries, keys, values = self.mix(states).unflatten(2, (3, self.heads, -1)).permute(2, 1, 3, 0, 4)
+        cosines = functional.normalize(queries, dim=3) @ functional.normalize(keys, dim=3).mT
+        scores = self.penalties[:, : len(states), : len(states)].add(cosines, alpha=ATTENTION_SCALE)
+        read = scores.softmax(dim=3) @ values
+        result: Tensor = self.out(read.permute(2, 0, 1, 3).flatten(2))
+        return result
+
+
 def _block(name: str, width: int) -> nn.Module:
     match name.split(":"):
         case ["lstm", units]:
             return Recurrent(width, int(units))
         case ["conv", dilation]:
             return Convolution(width, int(dilation))
+        case ["attention", heads]:
+            return Attention(width, int(heads))
         case ["mlp", units]:
             return nn.Sequential(nn.Linear(width, 2 * int(units)), nn.GLU(), nn.Linear(int(units), width))
-    raise ChuvietError(f"unknown block {name!r}: use lstm:UNITS, conv:DILATION or mlp:UNITS")
+    raise ChuvietError(f"unknown block {name!r}: use lstm:UNITS, conv:DILATION, attention:HEADS or mlp:UNITS")
 
 
 class Encoder(nn.Module):
