@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chuviet.training.restorer._network import Convolution, Recurrent, RestorerNetwork
+from chuviet.training.restorer._network import Attention, Convolution, Recurrent, RestorerNetwork
 
 
 def _repeated(old: Tensor, size: int, axis: int, parts: int = 1) -> Tensor:
@@ -32,6 +32,9 @@ def _widen_layer(old: nn.Module, new: nn.Module) -> None:
     elif isinstance(new, Recurrent):
         _widen(old.lstm, new.lstm, outputs=4)  # gates
         _widen(old.out, new.out, inputs=2)  # directions
+    elif isinstance(new, Attention):
+        _widen(old.mix, new.mix, outputs=3)  # queries, keys and values
+        _widen(old.out, new.out)
     else:
         _widen(old[0], new[0], outputs=2)
         _widen(old[-1], new[-1])
@@ -41,13 +44,13 @@ def _silence(layer: nn.Module) -> None:
     if isinstance(layer, Convolution):
         outputs = [weight.chunk(2)[0] for weight in layer.mix.parameters()]  # the gates stay random
     else:
-        outputs = (layer.out if isinstance(layer, Recurrent) else layer[-1]).parameters()
+        outputs = (layer[-1] if isinstance(layer, nn.Sequential) else layer.out).parameters()
     for weight in outputs:
         weight.zero_()
 
 
 def _kind(block: nn.Module) -> tuple[type, int | None]:
-    return type(block[1]), getattr(block[1], "dilation", None)
+    return type(block[1]), getattr(block[1], "dilation", None) or getattr(block[1], "heads", None)
 
 
 @torch.no_grad()

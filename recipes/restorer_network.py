@@ -32,7 +32,9 @@ SIZES = {  # each has the blocks of the one before, so that a network can grow
     "small": replace(TABLES, pair_width=48),
     "medium": replace(TABLES, width=192, blocks=("conv:1", "lstm:160", "conv:2", "mlp:288")),
     "large": replace(
-        TABLES, width=256, blocks=("conv:1", "mlp:384", "lstm:192", "conv:1", "mlp:384", "conv:2", "mlp:384")
+        TABLES,
+        width=192,
+        blocks=("conv:1", "mlp:384", "lstm:160", "conv:1", "mlp:384", "attention:4", "conv:2", "mlp:384"),
     ),
 }
 # How often a pass sees each domain: most where dev errors are commonest, but a small domain not so often
@@ -45,9 +47,8 @@ WEIGHTS = {
     "transfers": 0.5, "banks": 0.4, "orders": 0.4,
 }  # fmt: skip
 TOKENS = 1.2e9  # about 20 CPU hours of the medium network, on a processor with bfloat16
-# The tokens of a batch and of a turn. A GPU needs large ones, or it waits for Python.
-CPU_SIZES, GPU_SIZES = (2_048, 2_000_000), (32_768, 24_000_000)
-STEP_BATCHES = 4
+# A batch's tokens, a step's batches and a turn's tokens. A GPU needs large batches, or it waits for Python.
+CPU_SIZES, GPU_SIZES = (2_048, 8, 2_000_000), (32_768, 4, 24_000_000)
 MATRIX_DECAY = 0.1
 # Over this many tokens, about four passes, a pair's row fades: too soon to learn its sentences by heart.
 PAIR_MEMORY = 650e6
@@ -56,9 +57,9 @@ SQUARES = "training.squares."
 
 
 def settings_for(size: str) -> Settings:
-    batch_tokens, turn_tokens = CPU_SIZES if choose_device().type == "cpu" else GPU_SIZES
-    rates = Rates(decay=MATRIX_DECAY, pair_decay=batch_tokens * STEP_BATCHES / PAIR_MEMORY)
-    return Settings(SIZES[size], rates, WEIGHTS, batch_tokens, STEP_BATCHES, turn_tokens)
+    batch_tokens, step_batches, turn_tokens = CPU_SIZES if choose_device().type == "cpu" else GPU_SIZES
+    rates = Rates(decay=MATRIX_DECAY, pair_decay=batch_tokens * step_batches / PAIR_MEMORY)
+    return Settings(SIZES[size], rates, WEIGHTS, batch_tokens, step_batches, turn_tokens)
 
 
 def started_from(network: Container, train: Corpus, settings: Settings, checkpoint: Path) -> Trainer:
@@ -73,7 +74,7 @@ def started_from(network: Container, train: Corpus, settings: Settings, checkpoi
     load_exported(model, weights)
     grow(model, trainer.model)
     # A gradient is a mean over its step, so its squares shrink as the steps grow.
-    shrunk = (network.manifest["batch_tokens"] / settings.batch_tokens) ** 2
+    shrunk = (network.manifest["batch_tokens"] * network.manifest["step_batches"] / settings.step_tokens) ** 2
     for name, squares in trainer.optimiser.row_squares.items():
         squares.copy_(shrunk * torch.tensor(np.frombuffer(network.arrays[SQUARES + name], "<f4")))
     trainer.progress = progress_after(network)
@@ -93,7 +94,7 @@ def write_network(trainer: Trainer, settings: Settings, sources: list[str], outp
 
 
 def main() -> None:
-    options = run_parser(__doc__, SIZES, "medium", TOKENS, BUNDLED_NETWORK).parse_args()
+    options = run_parser(__doc__, SIZES, "large", TOKENS, BUNDLED_NETWORK).parse_args()
     train, dev = (
         Corpus.read(prepared_text(options.data, split, options.work, open_only=options.open_only))
         for split in ("train", "dev")

@@ -11,8 +11,8 @@ from chuviet.training.restorer._network import Architecture, RestorerNetwork
 from recipes.restorer_growth import grow
 from recipes.restorer_network import SIZES
 
-SMALL = Architecture(("conv:1", "lstm:6", "mlp:10"), width=8, pair_width=4, form_width=8)
-DEEPER = ("mlp:7", "conv:1", "conv:2", "lstm:9", "lstm:5", "mlp:14")
+SMALL = Architecture(("conv:1", "lstm:6", "attention:2", "mlp:10"), width=8, pair_width=4, form_width=8)
+DEEPER = ("mlp:7", "conv:1", "conv:2", "lstm:9", "lstm:5", "attention:1", "attention:2", "mlp:14")
 
 
 @pytest.fixture
