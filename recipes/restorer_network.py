@@ -46,7 +46,7 @@ WEIGHTS = {
     "chat": 0.7, "pieces": 0.5, "addresses": 0.5, "units": 0.5, "names": 1.0, "name_parts": 1.0,
     "transfers": 0.5, "banks": 0.4, "orders": 0.4,
 }  # fmt: skip
-TOKENS = 1.2e9  # about 20 CPU hours of the medium network, on a processor with bfloat16
+TOKENS = 1.05e9  # about 20 CPU hours of the large network, on a processor with bfloat16
 # A batch's tokens, a step's batches and a turn's tokens. A GPU needs large batches, or it waits for Python.
 CPU_SIZES, GPU_SIZES = (2_048, 8, 2_000_000), (32_768, 4, 24_000_000)
 MATRIX_DECAY = 0.1
