@@ -21,8 +21,8 @@ from chuviet.tasks.restorer._network_weights import NetworkWeights
 FLOOR = -20.0
 # The context that a window of a long sentence has on each side of the tokens that it scores.
 MARGIN = 16
-# Small enough for the processor's cache.
-BATCH_TOKENS = 512
+# Near the size of the processor's cache. Smaller batches pay for more steps of the LSTM.
+BATCH_TOKENS = 1024
 CACHED_KEYS = 1 << 16
 # The search adds scores up in single precision, and cannot compare infinite ones.
 LARGEST_SCORE = 1e6
