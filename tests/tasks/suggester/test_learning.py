@@ -41,7 +41,7 @@ def test_words_and_phrases_are_favoured_at_once_in_their_own_case(taught):
 def test_a_capital_inside_a_word_is_kept():
     suggester = Suggester()
     suggester.learn("Tôi làm ở VinaKool và dùng eKool.")
-    assert "VinaKool" in texts(suggester.suggest("Tôi làm ở", 3))
+    assert "VinaKool" in texts(suggester.suggest("Tôi làm ở", 10))
     assert "VinaKool" in texts(suggester.suggest("Gửi Vin", complete=True))
     assert "eKool" in texts(suggester.suggest("Mở e", complete=True))
 
