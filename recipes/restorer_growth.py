@@ -49,8 +49,13 @@ def _silence(layer: nn.Module) -> None:
         weight.zero_()
 
 
-def _kind(block: nn.Module) -> tuple[type, int | None]:
-    return type(block[1]), getattr(block[1], "dilation", None) or getattr(block[1], "heads", None)
+def _grows_into(old: nn.Module, new: nn.Module) -> bool:
+    match old, new:
+        case Convolution(), Convolution():
+            return old.dilation == new.dilation
+        case Attention(), Attention():
+            return old.heads == new.heads
+    return type(old) is type(new)
 
 
 @torch.no_grad()
@@ -63,7 +68,7 @@ def grow(old: RestorerNetwork, new: RestorerNetwork) -> None:
     _widen(old.encoder.out, new.encoder.out)
     waiting = list(old.encoder.blocks)
     for block in new.encoder.blocks:
-        if waiting and _kind(waiting[0]) == _kind(block):
+        if waiting and _grows_into(waiting[0][1], block[1]):
             norm, layer = waiting.pop(0)
             _widen(norm, block[0])
             _widen_layer(layer, block[1])

@@ -7,11 +7,11 @@
 namespace chuviet {
 namespace {
 
-struct MappedTables {
-  MappedTables(nb::handle named, nb::handle vocabulary, nb::handle compatible)
+struct MappedTables : Mapped {
+  MappedTables(nb::handle named, nb::handle vocabulary, size_t boundary, nb::handle compatible)
       : tables(table(named["words"]), table(named["styles"]), table(named["pairs"]), table(named["forms"]),
                {kept<int64_t>(vocabulary.attr("pairs")), kept<int64_t>(vocabulary.attr("form_starts")),
-                kept<int64_t>(vocabulary.attr("form_classes")), kept<float>(vocabulary.attr("form_priors"))},
+                kept<int64_t>(vocabulary.attr("form_classes")), kept<float>(vocabulary.attr("form_priors")), boundary},
                kept<bool>(compatible)) {}
   MappedTables(const MappedTables&) = delete;
 
@@ -24,20 +24,19 @@ struct MappedTables {
     return {kept<int8_t>(values), kept<float>(given.attr("scales")), rows, width};
   }
 
-  std::deque<Buffer> buffers;
   const NetworkTables tables;
 };
 
 struct GivenTokens {
   GivenTokens(const NetworkTables& tables, nb::handle tokens)
-      : words(tokens.attr("words")), cases(tokens.attr("cases")), marks(tokens.attr("marks")) {
+      : words(tokens.attr("words")), styles(tokens.attr("styles")), marks(tokens.attr("marks")) {
     const auto [length, sentences] = nb::cast<std::pair<size_t, size_t>>(tokens.attr("words").attr("shape"));
-    batch = {words.data<int64_t>(), cases.data<int64_t>(), marks.data<int64_t>(), length, sentences};
-    for (const Buffer* part : {&words, &cases, &marks}) require(part->size<int64_t>() == batch.size(), "the tokens differ in size");
+    batch = {words.data<int64_t>(), styles.data<int64_t>(), marks.data<int64_t>(), length, sentences};
+    for (const Buffer* part : {&words, &styles, &marks}) require(part->size<int64_t>() == batch.size(), "the tokens differ in size");
     require(tables.holds(batch), "no such token");
   }
 
-  const Buffer words, cases, marks;
+  const Buffer words, styles, marks;
   TokenBatch batch;
 };
 
@@ -50,7 +49,7 @@ float* rows_of(const Buffer& buffer, size_t rows, size_t width) {
 
 void bind_network_tables(nb::module_& m) {
   nb::class_<MappedTables>(m, "NetworkTables")
-      .def(nb::init<nb::handle, nb::handle, nb::handle>())
+      .def(nb::init<nb::handle, nb::handle, size_t, nb::handle>())
       .def("add_inputs", [](const MappedTables& mapped, nb::handle tokens, nb::handle vectors, nb::handle pairs) {
         const NetworkTables& tables = mapped.tables;
         const GivenTokens given(tables, tokens);

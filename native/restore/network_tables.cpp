@@ -9,7 +9,6 @@
 namespace chuviet {
 namespace {
 
-constexpr size_t kBoundary = 1;  // the word beyond either end of a sentence
 constexpr size_t kClasses = Marks::kClasses;
 constexpr size_t kLanes = 16;  // sums in a fixed order, which a compiler may still run side by side
 
@@ -46,7 +45,7 @@ bool NetworkTables::holds(const TokenBatch& batch) const {
   const auto below = [&](const int64_t* numbers, size_t limit) {
     return std::all_of(numbers, numbers + batch.size(), [&](int64_t number) { return size_t(number) < limit; });
   };
-  return below(batch.words, words.rows) && below(batch.cases, styles.rows / kClasses) && below(batch.marks, kClasses);
+  return below(batch.words, words.rows) && below(batch.styles, styles.rows) && below(batch.marks, kClasses);
 }
 
 size_t NetworkTables::pair_row(size_t left, size_t right) const {
@@ -56,14 +55,14 @@ size_t NetworkTables::pair_row(size_t left, size_t right) const {
 }
 
 void NetworkTables::add_inputs(const TokenBatch& batch, float* tokens, float* gaps) const {
-  const size_t size = batch.size(), cases = styles.rows / kClasses;
+  const size_t size = batch.size(), boundary = vocabulary_.boundary;
   for (size_t i = 0; i < size; ++i) {
     words.add_row(batch.words[i], tokens + i * words.width);
-    styles.add_row(batch.marks[i] * cases + batch.cases[i], tokens + i * words.width);
+    styles.add_row(batch.styles[i], tokens + i * words.width);
   }
   for (size_t i = 0; i < size + batch.sentences; ++i) {
-    const size_t left = i < batch.sentences ? kBoundary : batch.words[i - batch.sentences];
-    pairs.add_row(pair_row(left, i < size ? batch.words[i] : kBoundary), gaps + i * pairs.width);
+    const size_t left = i < batch.sentences ? boundary : batch.words[i - batch.sentences];
+    pairs.add_row(pair_row(left, i < size ? batch.words[i] : boundary), gaps + i * pairs.width);
   }
 }
 

@@ -19,7 +19,7 @@ struct VectorTable {
 
 // Equally long sentences. Each array is [length, sentences].
 struct TokenBatch {
-  const int64_t *words, *cases, *marks;
+  const int64_t *words, *styles, *marks;
   size_t length, sentences;
 
   size_t size() const { return length * sentences; }
@@ -31,6 +31,7 @@ class NetworkTables {
   struct Vocabulary {
     const int64_t *pairs, *form_starts, *form_classes;
     const float* form_priors;
+    size_t boundary;  // the word beyond either end of a sentence
   };
 
   // compatible[typed * Marks::kClasses + full] says whether class `full` keeps every mark of class `typed`.

@@ -77,7 +77,8 @@ class _Graph(GraphBuilder):
             if number == shape.layers - 1:  # from here on, only the last token matters
                 states = self._op("Gather", states, self._numbers(-1))
             mixed = self._linear(self._norm(states, f"{layer}.gated_norm"), f"{layer}.mix")
-            states = self._op("Add", states, self._linear(self._gated(mixed, axis=1), f"{layer}.gated_out"))
+            gated = self._gate(*self._outputs(2, "Split", mixed, axis=1))
+            states = self._op("Add", states, self._linear(gated, f"{layer}.gated_out"))
             memories += memory
         last = self._norm(states, "encoder.norm")
         last = self._op("Mul", self._linear(last, "encoder.out"), self._weight("encoder.scales"))

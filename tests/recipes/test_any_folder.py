@@ -36,7 +36,7 @@ def test_the_ngrams_learn_from_a_file_of_any_name(tmp_path, domains):
     assert Restorer(model).restore("me toi tuoi cay ngoai vuon") == "mẹ tôi tưới cây ngoài vườn"
 
 
-@pytest.mark.parametrize("size", ["small", "large"])
+@pytest.mark.parametrize("size", ["small", "medium", "large"])
 def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, size):
     data, first, second = write_folder(tmp_path / "data", ["diary"]), tmp_path / "1.lm", tmp_path / "2.lm"
     briefly = ("--tokens", 0, "--minutes", 0.02, "--size")

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from chuviet.formats.documents._engine import Rewrite
     from chuviet.formats.tables._editing import RowEditor
 
-BLOCK_BYTES = 1 << 16
+BLOCK_BYTES = 1 << 17  # a network batches sentences of one length, so it is slower on smaller blocks
 _DROPS_BOM = ("utf-8-sig", "utf-16", "utf-32")
 
 

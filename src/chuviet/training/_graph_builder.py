@@ -28,9 +28,6 @@ class GraphBuilder:
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
         return bytes(model.SerializeToString())
 
-    def _gated(self, states: str, axis: int) -> str:
-        return self._gate(*self._outputs(2, "Split", states, axis=axis))
-
     def _gate(self, values: str, gates: str) -> str:
         return self._op("Mul", values, self._op("Sigmoid", gates))
 

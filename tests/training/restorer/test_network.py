@@ -19,9 +19,9 @@ from chuviet.errors import ChuvietError
 from chuviet.tasks._mark_classes import CLASSES, COMPATIBLE, LOWER, UPPER, mark_class
 from chuviet.tasks.restorer._network import FLOOR, Network
 from chuviet.tasks.restorer._network_features import WINDOW, Tokens
-from chuviet.training.restorer._batches import Batch, Typist
+from chuviet.training.restorer._batches import Typist
 from chuviet.training.restorer._corpus import Corpus, build_vocabulary
-from chuviet.training.restorer._export import export, load_exported
+from chuviet.training.restorer._export import load_exported
 from chuviet.training.restorer._loop import Trainer
 from chuviet.training.restorer._network import Architecture, RestorerNetwork
 from chuviet.training.restorer._optimiser import Rates
@@ -33,12 +33,7 @@ TOPICS = {"Mua": "bán", "Ghế": "bàn", "Tôi": "bạn"}
 FILLERS = ("và", "rồi", "thì", ",", "<num>")
 SETTINGS = Settings(
     architecture=Architecture(
-        ("conv:2", "lstm:16", "attention:2", "mlp:8"),
-        width=24,
-        pair_width=8,
-        form_width=20,
-        words=50,
-        pairs=50,
+        blocks=("conv:2", "lstm:16", "mlp:8"), width=24, pair_width=8, form_width=20, words=50, pairs=50
     ),
     rates=Rates(matrices=0.02),
     batch_tokens=64,
@@ -115,12 +110,10 @@ def test_input_with_nothing_to_score(network: Network) -> None:
     assert not network.log_probabilities([[], [","]]).any()
 
 
-def test_the_export_agrees_with_torch(trainer: Trainer) -> None:
+def test_the_export_agrees_with_torch(network: Network, trainer: Trainer) -> None:
     [sentence] = random_sentences([20])
     vocabulary = trainer.model.vocabulary
     tokens = Tokens(*np.array([vocabulary.describe(key) for key in sentence]).T[:, :, None])
-    # The toy corpus has no such sentence, so its activations would be clipped.
-    network = Network.from_buffers(export(trainer.model, [Batch(tokens, tokens.marks)]).to_buffers())
     owners, classes, expected = (part.detach().cpu().numpy() for part in trainer.model(tokens))
     possible, scores = np.isfinite(expected), network.log_probabilities([sentence], floor=-1e3)
     assert not possible.all()

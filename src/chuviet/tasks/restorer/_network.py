@@ -14,7 +14,7 @@ from chuviet.errors import InputError, ModelError
 from chuviet.lm._onnx import open_session
 from chuviet.tasks._mark_classes import CLASSES, COMPATIBLE
 from chuviet.tasks._vector_table import Indices
-from chuviet.tasks.restorer._network_features import WINDOW, Tokens
+from chuviet.tasks.restorer._network_features import BOUNDARY, WINDOW, Tokens
 from chuviet.tasks.restorer._network_weights import NetworkWeights
 
 # The log probability of a class that training never saw on a word, and the least of any class.
@@ -53,8 +53,8 @@ class Network:
     """
 
     def __init__(self, weights: NetworkWeights) -> None:
-        self._weights = weights
-        self._tables = _native.NetworkTables(weights.tables, weights.vocabulary, COMPATIBLE)
+        self._widths = {name: table.values.shape[1] for name, table in weights.tables.items()}
+        self._tables = _native.NetworkTables(weights.tables, weights.vocabulary, BOUNDARY, COMPATIBLE)
         self._describe = lru_cache(CACHED_KEYS)(weights.vocabulary.describe)
         try:
             self._session = open_session(weights.encoder)
@@ -109,13 +109,12 @@ class Network:
     def _score(self, tokens: Tokens, prior: float, floor: float) -> NDArray[np.float32]:
         """[length, sentences] -> [length * sentences, CLASSES]."""
         length, sentences = tokens.words.shape
-        widths = {name: table.values.shape[1] for name, table in self._weights.tables.items()}
-        vectors = np.zeros((length, sentences, widths["words"]), np.float32)
-        pairs = np.zeros((length + 1, sentences, widths["pairs"]), np.float32)
+        vectors = np.zeros((length, sentences, self._widths["words"]), np.float32)
+        pairs = np.zeros((length + 1, sentences, self._widths["pairs"]), np.float32)
         self._tables.add_inputs(tokens, vectors, pairs)
         try:
             states = self._session.run(None, {"tokens": vectors, "pairs": pairs})[0]
-            states = states.reshape(length * sentences, widths["forms"])
+            states = states.reshape(length * sentences, self._widths["forms"])
         except Exception as error:  # some damage shows only when the graph runs
             raise ModelError("the restorer's network is corrupt: it cannot be run") from error
         scores = np.empty((len(states), CLASSES), np.float32)

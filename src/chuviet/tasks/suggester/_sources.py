@@ -76,8 +76,13 @@ class Source(ABC):
 
     def with_learned(self, learned: Learned, histories: Histories, starts: Sequence[str], count: int) -> Next:
         """As `next_words`, for one writer."""
-        usual = self.next_words(histories, starts, max(count, RIVALS))
-        return Next(*learned.mixed(histories, starts, *usual))
+        choice = Choice.of(
+            learned, histories, starts, *self.next_words(histories, starts, max(count, RIVALS))
+        )
+        return Next(self._ranked(choice, learned), choice.total)
+
+    def _ranked(self, choice: Choice, learned: Learned) -> dict[str, float]:
+        return choice.mixed
 
 
 class _WordSource(Source):
@@ -130,12 +135,9 @@ class NgramSource(_WordSource):
         total = sum(shares.values())
         return {history: share / total for history, share in sorted(shares.items(), key=lambda i: -i[1])}
 
-    def with_learned(self, learned: Learned, histories: Histories, starts: Sequence[str], count: int) -> Next:
-        if not self._network:  # the ranker was fitted to what the network misses
-            return super().with_learned(learned, histories, starts, count)
-        usual = self.next_words(histories, starts, max(count, RIVALS))
-        choice = Choice.of(learned, histories, starts, *usual)
-        return Next(bundled_ranker().reordered(choice, learned), choice.total)
+    def _ranked(self, choice: Choice, learned: Learned) -> dict[str, float]:
+        # The ranker was fitted to what the network misses.
+        return bundled_ranker().reordered(choice, learned) if self._network else choice.mixed
 
     def _words(self, text: bytes, ended: bool = False) -> list[str]:
         if self._of_keys:

@@ -56,17 +56,18 @@ class Graph(GraphBuilder):
     def _apply(self, states: str, layer: nn.Module) -> str:
         match layer:
             case nn.Sequential():
-                for part in layer:
-                    states = self._apply(states, part)
-                return states
+                match list(layer):
+                    case [nn.Linear() as mix, nn.GLU(), out]:
+                        gated = self._gate(*self._parts(self._quantised(states, mix), mix, 2))
+                        return self._apply(gated, out)
+                    case [norm, block]:
+                        return self._apply(self._apply(states, norm), block)
             case nn.LayerNorm():
                 return self._op(
                     "LayerNormalization", states, *(self._parameter(layer, n) for n in ("weight", "bias"))
                 )
             case nn.Linear():
                 return self._linear(self._quantised(states, layer), layer)
-            case nn.GLU():
-                return self._gated(states, axis=2)
             case Convolution():
                 states, gap = self._quantised(states, layer.mix), layer.dilation
                 pads = self._numbers(gap, 0, 0, gap, 0, 0)
@@ -74,20 +75,21 @@ class Graph(GraphBuilder):
                 near = self._op(
                     "Concat", self._rows(padded, 0, -2 * gap), states, self._rows(padded, 2 * gap), axis=2
                 )
-                return self._gated(self._linear(near, layer.mix), axis=2)
+                return self._gate(*self._parts(near, layer.mix, 2))
             case Attention():
-                return self._apply(self._attended(self._apply(states, layer.mix), layer), layer.out)
+                return self._apply(self._attended(self._quantised(states, layer.mix), layer), layer.out)
             case Recurrent():
                 states = self._quantised(states, layer.lstm)
                 both_ways = [self._lstm(states, layer, backwards) for backwards in (False, True)]
                 return self._linear(self._op("Concat", *both_ways, axis=2), layer.out)
         raise TypeError(f"cannot export {type(layer).__name__}")
 
-    def _attended(self, mixed: str, layer: Attention) -> str:
+    def _attended(self, quantised: str, layer: Attention) -> str:
         """In 32 bits: these products are small, and have no fixed weights."""
-        heads = self._op("Reshape", mixed, self._numbers(0, 0, -1, HEAD_WIDTH))
-        queries, keys, values = self._outputs(
-            3, "Split", self._op("Transpose", heads, perm=[1, 2, 0, 3]), axis=1
+        by_head = self._numbers(0, 0, -1, HEAD_WIDTH)
+        queries, keys, values = (
+            self._op("Transpose", self._op("Reshape", part, by_head), perm=[1, 2, 0, 3])
+            for part in self._parts(quantised, layer.mix, 3)
         )
         units = (self._op("LpNormalization", part) for part in (queries, keys))
         scores = self._op("FusedMatMul", *units, transB=1, alpha=ATTENTION_SCALE, domain=RUNTIME_OPERATIONS)
@@ -106,7 +108,7 @@ class Graph(GraphBuilder):
         """One direction's outputs, quantised for the next layer. ONNX's own LSTM has no 8-bit form."""
         lstm, way = layer.lstm, "l0_reverse" if backwards else "l0"
         bias = self._op("Add", *(self._parameter(lstm, f"bias_{side}_{way}") for side in ("ih", "hh")))
-        inputs = self._product(quantised, self._step(lstm), lstm, f"weight_ih_{way}", bias)
+        inputs = self._product(quantised, self._step(lstm), *self._weights(lstm, f"weight_ih_{way}"), bias)
         sentences = self._op("Shape", quantised, start=1, end=2)
         shape = self._op("Concat", sentences, self._numbers(lstm.hidden_size), axis=0)
         first = (self._op("Expand", self._constant(zero), shape) for zero in (np.uint8(ZERO), np.float32(0)))
@@ -118,7 +120,9 @@ class Graph(GraphBuilder):
     def _lstm_step(self, layer: Recurrent, way: str) -> GraphProto:
         outer, self._nodes = self._nodes, []
         output, cell, given = self._name("output"), self._name("cell"), self._name("given")
-        recalled = self._product(output, self._step(layer.out), layer.lstm, f"weight_hh_{way}")
+        recalled = self._product(
+            output, self._step(layer.out), *self._weights(layer.lstm, f"weight_hh_{way}")
+        )
         write, keep, new, read = self._outputs(4, "Split", self._op("Add", recalled, given), axis=1)
         next_cell = self._op("Add", self._gate(cell, keep), self._gate(self._op("Tanh", new), write))
         next_output = self._quantised(self._gate(self._op("Tanh", next_cell), read), layer.out)
@@ -140,16 +144,27 @@ class Graph(GraphBuilder):
         return self._op("QuantizeLinear", states, self._step(layer), self._constant(np.uint8(ZERO)))
 
     def _linear(self, quantised: str, layer: nn.Linear) -> str:
-        return self._product(quantised, self._step(layer), layer, "weight", self._parameter(layer, "bias"))
+        weights = self._weights(layer, "weight")
+        return self._product(quantised, self._step(layer), *weights, self._parameter(layer, "bias"))
 
-    def _product(self, quantised: str, step: str, layer: nn.Module, parameter: str, bias: str = "") -> str:
+    def _parts(self, quantised: str, layer: nn.Linear, count: int) -> list[str]:
+        """A layer's outputs in equal parts. Weights are split once, at loading; outputs would be copied."""
+        constants = *self._weights(layer, "weight"), self._parameter(layer, "bias")
+        parts = (self._outputs(count, "Split", constant, axis=-1) for constant in constants)
+        return [self._product(quantised, self._step(layer), *part) for part in zip(*parts, strict=True)]
+
+    def _weights(self, layer: nn.Module, parameter: str) -> tuple[str, str]:
+        """A matrix in 8 bits, and the scale of each column."""
         weight, name = as_array(layer.get_parameter(parameter)).T, f"{self._names[layer]}.{parameter}"
         scales = np.abs(weight).max(axis=0).clip(min=1e-12) / np.float32(LARGEST_WEIGHT)
-        values = self._constant(np.rint(weight / scales).astype(np.int8), name)
-        steps, zeros = (step, self._constant(scales, f"{name}.scales")), (self._constant(np.uint8(ZERO)), "")
+        values = np.rint(weight / scales).astype(np.int8)
+        return self._constant(values, name), self._constant(scales, f"{name}.scales")
+
+    def _product(self, quantised: str, step: str, values: str, scales: str, bias: str = "") -> str:
+        zeros = self._constant(np.uint8(ZERO)), ""
         # Unlike the standard MatMulInteger, it scales the sums and adds the bias in the same pass.
         return self._op(
-            "MatMulIntegerToFloat", quantised, values, *steps, *zeros, bias, domain=RUNTIME_OPERATIONS
+            "MatMulIntegerToFloat", quantised, values, step, scales, *zeros, bias, domain=RUNTIME_OPERATIONS
         )
 
     def _rows(self, states: str, start: int, end: int = 2**31) -> str:
