@@ -38,6 +38,13 @@ def test_words_and_phrases_are_favoured_at_once_in_their_own_case(taught):
     assert texts(taught.suggest("Tôi yêu Việt", 1)) == ["Nam"]
 
 
+def test_a_common_word_is_a_name_only_where_the_writer_made_it_one():
+    suggester = Suggester()
+    suggester.learn("Hôm qua tôi gặp chị Xuyến ở chợ.")
+    assert "Xuyến" in texts(suggester.suggest("Tôi gặp chị"))
+    assert "xuyến" in texts(suggester.suggest("Lòng tôi xao"))
+
+
 def test_a_capital_inside_a_word_is_kept():
     suggester = Suggester()
     suggester.learn("Tôi làm ở VinaKool và dùng eKool.")

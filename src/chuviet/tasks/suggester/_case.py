@@ -52,7 +52,11 @@ class Casing:
         title, upper = self._shares_of(word)
         if upper > _OTHERWISE:
             return word.upper()
-        if _opens_sentence(before) or title + upper > self._least_share(before):
+        if (
+            _opens_sentence(before)
+            or title + upper > self._least_share(before)
+            or self._learned.is_name_after(before[-1], word)
+        ):
             return word[0].upper() + word[1:]
         return word
 

@@ -157,6 +157,13 @@ class Learned:
     def spelling(self, word: str) -> str:
         return self._words.get(word.lower(), Sightings()).spelling
 
+    def is_name_after(self, last: str, word: str) -> bool:
+        """Whether it has followed `last`, and has had a capital wherever that says something."""
+        seen = self._words.get(word.lower(), Sightings())
+        return 0 < seen.telling == seen.capitalised and word.lower() in self._followers.get(
+            (last.lower(),), ()
+        )
+
     def case_shares(self, word: str, usual: Sequence[float], known: bool) -> Sequence[float]:
         """How often it is Capitalised, and in CAPITALS, given what is `usual` for others."""
         if not (seen := self._words.get(word.lower())):
