@@ -7,9 +7,10 @@ import pytest
 from chuviet import InputError, LanguageModel, Restorer, strip, train_restorer
 from chuviet.tasks._mark_classes import mark_class
 from chuviet.tasks.restorer._model import bundled_model
+from chuviet.tasks.restorer._network import Network
 from chuviet.tasks.restorer._network_weights import NetworkWeights
+from chuviet.training.restorer._adaptation import adapt_network, shift_priors
 from chuviet.training.restorer._ngrams import train_ngrams
-from chuviet.training.restorer._priors import shift_priors
 
 # Spellings that general text would never choose.
 OWN = ["Quán Mưa Bản mở cửa", "gọi một ly trà sưa đạ", "anh Xoẳng giao hàng"]
@@ -87,18 +88,31 @@ def test_bad_input_writes_nothing(tmp_path, text, options, cause):
 
 
 def test_the_network_takes_on_the_shares_of_a_users_forms():
-    arrays = bundled_model().network_arrays
+    bundled = NetworkWeights.from_buffers(bundled_model().network_arrays)
     texts = ["quán bàn đạ"] * 1000
 
-    def shares(buffers, bare):
-        vocabulary = NetworkWeights.from_buffers(buffers).vocabulary
+    def shares(network, bare):
+        vocabulary = network.vocabulary
         word = vocabulary.words.index(bare)
         forms = slice(*vocabulary.form_starts[word : word + 2])
         return dict(zip(vocabulary.form_classes[forms], np.exp(vocabulary.form_priors[forms]), strict=True))
 
-    shifted = shift_priors(arrays, texts, 0.5)
+    shifted = shift_priors(bundled, texts, 0.5)
     for word in ("bàn", "đạ"):
-        before, after = (shares(buffers, strip(word)) for buffers in (arrays, shifted))
+        before, after = (shares(network, strip(word)) for network in (bundled, shifted))
         assert after[mark_class(word)] == pytest.approx(0.5 + before.get(mark_class(word), 0) / 2, abs=0.01)
         assert sum(after.values()) == pytest.approx(1, abs=0.01)
-    assert shares(shifted, "toi") == pytest.approx(shares(arrays, "toi"))
+    assert shares(shifted, "toi") == pytest.approx(shares(bundled, "toi"))
+
+
+def test_the_network_learns_which_form_goes_with_which_context():
+    own = ["một ly sưa nóng", "đi sữa xe đạp", "ba hộp sửa tươi"]  # each is another's usual form
+    arrays = bundled_model().network_arrays
+
+    def chosen(buffers):
+        scores = Network.from_buffers(buffers).log_probabilities([strip(line).split() for line in own])
+        return scores[[2, 5, 10]].argmax(axis=1).tolist()
+
+    wanted = list(map(mark_class, ["sưa", "sữa", "sửa"]))
+    assert set(enumerate(chosen(arrays))).isdisjoint(enumerate(wanted))
+    assert chosen(adapt_network(arrays, own * 30, 0.5)) == wanted

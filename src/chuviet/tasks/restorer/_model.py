@@ -60,7 +60,7 @@ HYBRID = Weights(
     network_prior=0.3,
     network_floor=-15.0,
 )
-# With a user's own n-grams, the network has not read their text, or has read little else.
+# For a restorer that was not adapted from the bundled one, and whose network has read far less.
 OWN_HYBRID = Weights(
     letter_case=0.3, accented_margin=5.0, sharpness=0.75, network=0.8, network_prior=0.3, network_floor=-8.0
 )
@@ -99,7 +99,7 @@ class RestorerModel:
             raise ModelError(f"{ngram.container.name} is corrupt: its letter cases do not match its words")
         self.ngram = ngram
         self.uses_lists = bool(open_network) or USES_LISTS in ngram.extras
-        self.hybrid = HYBRID if open_network else OWN_HYBRID
+        self.hybrid = HYBRID if self.uses_lists else OWN_HYBRID
         self._open_network = open_network or (lambda: ngram.container)
 
     @property

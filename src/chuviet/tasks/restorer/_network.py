@@ -87,6 +87,16 @@ class Network:
         A row is all zeros where the network has no opinion:
         on punctuation, on unknown words and on words that never take marks.
         """
+        return self._by_token(sentences, CLASSES, lambda tokens: self._score(tokens, prior, floor))
+
+    def states(self, sentences: Sequence[Sequence[str]]) -> NDArray[np.float32]:
+        """For each token, the vector whose product with a form's vector scores that form."""
+        return self._by_token(sentences, self._widths["forms"], self._encode)
+
+    def _by_token(
+        self, sentences: Sequence[Sequence[str]], width: int, rows: Callable[[Tokens], NDArray[np.float32]]
+    ) -> NDArray[np.float32]:
+        """`rows` takes a batch of [length, sentences], and gives [length * sentences, width]."""
         described = chain.from_iterable(map(self._describe, chain.from_iterable(sentences)))
         tokens = Tokens(*np.fromiter(described, np.int64).reshape(-1, 3).T)
         by_length: defaultdict[int, list[_Window]] = defaultdict(list)
@@ -96,27 +106,28 @@ class Network:
             offset += len(sentence)
         by_length.pop(0, None)
 
-        result = np.empty((offset, CLASSES), np.float32)
+        result = np.empty((offset, width), np.float32)
         for length, windows in by_length.items():
             step = BATCH_TOKENS // length
             for at in range(0, len(windows), step):
                 start, first, end = np.array(windows[at : at + step]).T
                 positions: Indices = start + np.arange(length)[:, None]
                 scored = (positions >= first) & (positions < end)
-                result[positions[scored]] = self._score(tokens.take(positions), prior, floor)[scored.ravel()]
+                result[positions[scored]] = rows(tokens.take(positions))[scored.ravel()]
         return result
 
-    def _score(self, tokens: Tokens, prior: float, floor: float) -> NDArray[np.float32]:
-        """[length, sentences] -> [length * sentences, CLASSES]."""
+    def _encode(self, tokens: Tokens) -> NDArray[np.float32]:
         length, sentences = tokens.words.shape
         vectors = np.zeros((length, sentences, self._widths["words"]), np.float32)
         pairs = np.zeros((length + 1, sentences, self._widths["pairs"]), np.float32)
         self._tables.add_inputs(tokens, vectors, pairs)
         try:
-            states = self._session.run(None, {"tokens": vectors, "pairs": pairs})[0]
-            states = states.reshape(length * sentences, self._widths["forms"])
+            states: NDArray[np.float32] = self._session.run(None, {"tokens": vectors, "pairs": pairs})[0]
+            return states.reshape(length * sentences, self._widths["forms"])
         except Exception as error:  # some damage shows only when the graph runs
             raise ModelError("the restorer's network is corrupt: it cannot be run") from error
-        scores = np.empty((len(states), CLASSES), np.float32)
-        self._tables.score(tokens, states, prior, floor, scores)
+
+    def _score(self, tokens: Tokens, prior: float, floor: float) -> NDArray[np.float32]:
+        scores = np.empty((tokens.words.size, CLASSES), np.float32)
+        self._tables.score(tokens, self._encode(tokens), prior, floor, scores)
         return scores

@@ -18,8 +18,8 @@ from chuviet.lm.ngram._saving import check_destination
 from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH
 from chuviet.tasks.restorer._model import RestorerModel, bundled_model
 from chuviet.tasks.restorer._restorer import open_restorer
+from chuviet.training.restorer._adaptation import adapt_network
 from chuviet.training.restorer._ngrams import adapt_ngrams, likeliest_weight, train_ngrams
-from chuviet.training.restorer._priors import shift_priors
 from chuviet.training.restorer._text import find_slips, is_fully_accented, model_sentences
 
 NGRAM_BYTES = 32_000_000
@@ -85,7 +85,7 @@ def train_restorer(
                 ngrams = adapt_ngrams(start, file, weight, workers)
         network = {}
         if not (fast or full) and start.network_arrays:
-            network = shift_priors(start.network_arrays, sentences, weight)
+            network = adapt_network(start.network_arrays, sentences, weight)
         elif new_network:
             network = _train_network(file, checkpoint, minutes or math.inf, threads, progress)
     ngrams.save(path, network)
