@@ -8,7 +8,7 @@ namespace {
 // Anything longer, or more broken up, is a key or a hash.
 constexpr size_t kMaxBytes = 96, kMaxRuns = 4;
 constexpr size_t kNeighbours = 2;  // on each side
-constexpr size_t kSerialDigits = 6;
+constexpr size_t kSerialDigits = 6, kMobileDigits = 10;
 
 bool is_word(const Token& token) { return token.kind == TokenKind::word; }
 bool in_capitals(const Token& token) { return is_word(token) && token.word.letter_case() == Case::upper; }
@@ -104,7 +104,10 @@ class Splitter {
   // As in thang5 and phong302, but not co2, ao01, DON123 or ca123456.
   static bool may_follow(const Token& word, std::string_view number) {
     const size_t digits = std::min(number.find_first_of(".,:/"), number.size());
-    return word.word.size > 2 && number[0] != '0' && digits <= (in_capitals(word) ? 2 : 4);
+    if (word.word.size <= 2) return false;
+    // A bank's note may run a name into a mobile number: HUNG0912345678. In lower case, that is a login.
+    if (number[0] == '0') return in_capitals(word) && number.size() == kMobileDigits && is_one_of(number[1], "35789");
+    return digits <= (in_capitals(word) ? 2 : 4);
   }
 
   size_t number_end(size_t at) const {

@@ -183,6 +183,8 @@ def test_any_mixture_only_gains_marks(in_field, text):
         "Q3,TP.HồChíMinh",
         "TIỀN NHÀ THÁNG5",
         "100924-NGUYỄN VĂN AN",
+        "NGUYỄN VĂN HÙNG0912345678 chuyển tiền",
+        "tài khoản hung0912345678",
         "MOMO-0912345678-LÊ THỊ HÀ-thanh toán",
         "áo thun giá 150.000đ, máy ảnh 1000D",
         "Hà-Nội-2020",
@@ -205,7 +207,7 @@ def test_codes_logins_and_identifiers_stay(restorer, kept):
     assert restorer.restore(f"thong tin {kept}") == f"thông tin {kept}"
 
 
-@pytest.mark.parametrize("kept", ["BAN0012", "DON12345", "TET2025", "59MA-12345", "AO01-DEN-XL"])
+@pytest.mark.parametrize("kept", ["BAN0012", "DON0012345678", "DON12345", "TET2025", "59MA-12345", "AO01-DEN-XL"])
 def test_codes_stay_among_capitals(restorer, kept):
     assert restorer.restore(f"THANH TOAN {kept}") == f"THANH TOÁN {kept}"
 
