@@ -15,6 +15,7 @@ from chuviet.errors import ChuvietError
 from chuviet.training._checkpoint import Checkpoint
 from chuviet.training._device import choose_device, without_denormals
 from chuviet.training.restorer._batches import Batch
+from chuviet.training.restorer._gradients import Gradients
 from chuviet.training.restorer._network import Architecture, RestorerNetwork
 from chuviet.training.restorer._optimiser import Optimiser, Rates
 
@@ -66,6 +67,7 @@ class Schedule(ABC):
         self.model = model.to(choose_device())
         self.model.eval()
         self.optimiser = Optimiser(self.model, self._settings.rates, self._settings.step_tokens)
+        self.gradients = Gradients(self.model, self._settings.step_tokens)
         self.progress = Progress()
         if saved:
             self.model.load_state_dict(saved["model"])
@@ -109,7 +111,7 @@ class Schedule(ABC):
     def _turn(self, pace: Callable[[], float]) -> None:
         """`pace` gives the share of the full rates for each step, and 0 to stop."""
         settings, progress = self._settings, self.progress
-        cpu, tokens, losses = time.process_time(), progress.tokens, []
+        cpu, tokens, losses = self.gradients.cpu_seconds(), progress.tokens, []
         batches = self._batches(min(settings.turn_tokens, math.ceil(self.pass_tokens)))
         order = np.random.default_rng([settings.seed, progress.turns, 2]).permutation(len(batches))
         torch.manual_seed(progress.turns)
@@ -117,11 +119,8 @@ class Schedule(ABC):
         share = pace()
         try:
             for step in np.array_split(order, -(-len(order) // settings.step_batches)):
-                for index in step:
-                    loss = self.model.loss(batches[index])
-                    losses.append(loss.detach())
-                    torch.autograd.backward(loss / settings.step_tokens)
-                    progress.tokens += batches[index].targets.size
+                losses += self.gradients.add([batches[index] for index in step])
+                progress.tokens += sum(batches[index].targets.size for index in step)
                 progress.warm_steps += 1
                 self.optimiser.step(min(progress.warm_steps / WARM_UP_STEPS, share))
                 if not (share := pace()):
@@ -135,7 +134,7 @@ class Schedule(ABC):
             )
         progress.turns += 1
         progress.loss = total / max(progress.tokens - tokens, 1)
-        progress.cpu_seconds += time.process_time() - cpu
+        progress.cpu_seconds += self.gradients.cpu_seconds() - cpu
         self._save()
 
     def _add_to_history(self, **figures: object) -> None:
