@@ -207,7 +207,9 @@ def test_codes_logins_and_identifiers_stay(restorer, kept):
     assert restorer.restore(f"thong tin {kept}") == f"thông tin {kept}"
 
 
-@pytest.mark.parametrize("kept", ["BAN0012", "DON0012345678", "DON12345", "TET2025", "59MA-12345", "AO01-DEN-XL"])
+@pytest.mark.parametrize(
+    "kept", ["BAN0012", "DON0012345678", "DON12345", "TET2025", "59MA-12345", "AO01-DEN-XL"]
+)
 def test_codes_stay_among_capitals(restorer, kept):
     assert restorer.restore(f"THANH TOAN {kept}") == f"THANH TOÁN {kept}"
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from chuviet.tasks._mark_classes import CLASSES
 from chuviet.tasks._vector_table import Table
 from chuviet.tasks.restorer._network import Network
+from chuviet.tasks.restorer._network_features import WINDOW
 from chuviet.tasks.restorer._network_weights import NetworkWeights
 from chuviet.text import strip
 
@@ -77,8 +79,12 @@ def fit_forms(network: NetworkWeights, sentences: list[str], weight: float) -> N
 
 
 def _sample(sentences: list[str]) -> list[list[str]]:
+    """In pieces, since a text without full stops is one sentence."""
     tokens = sum(sentence.count(" ") + 1 for sentence in sentences)
-    return [sentence.split() for sentence in sentences[:: math.ceil(tokens / MOST_TOKENS)]]
+    pieces = (
+        keys[at : at + WINDOW] for keys in map(str.split, sentences) for at in range(0, len(keys), WINDOW)
+    )
+    return list(islice(pieces, 0, None, math.ceil(tokens / MOST_TOKENS)))
 
 
 def _correction(states: Floats, scores: Floats, right: NDArray[np.bool_], stiffness: float) -> Floats:
