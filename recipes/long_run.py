@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from chuviet.store._container import Container
-from chuviet.training._device import choose_device
 from chuviet.training.restorer._schedule import Progress, Schedule
 
 HOW_IT_RUNS = """
@@ -27,7 +26,6 @@ def run_parser(
     parser.add_argument("--tokens", type=float, default=tokens, help="hold the rates until this many in all")
     parser.add_argument("--minutes", type=float, default=60, help="then anneal for this long")
     parser.add_argument("--annealed", type=float, default=1, help="or only for this last share of that time")
-    parser.add_argument("--processes", type=int, default=1, help="of one thread each, if there is no GPU")
     parser.add_argument("--size", choices=list(sizes), default=size)
     parser.add_argument("--start", type=Path, metavar="NETWORK", help="if there is no checkpoint")
     parser.add_argument("--open-only", action="store_true", help="use the openly licensed files alone")
@@ -48,8 +46,6 @@ def progress_after(network: Container) -> Progress:
 def run(trainer: Schedule, options: argparse.Namespace, measure: Callable[[], str], every: int) -> None:
     """Print a line after each turn. `measure` adds to it once in `every` so many tokens, and at the end."""
     measured = trainer.progress.tokens // every
-    if options.processes > 1 and choose_device().type == "cpu":
-        trainer.gradients.share_among(options.processes)
 
     def show(progress: Progress) -> None:
         nonlocal measured

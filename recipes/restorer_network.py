@@ -94,7 +94,9 @@ def write_network(trainer: Trainer, settings: Settings, sources: list[str], outp
 
 
 def main() -> None:
-    options = run_parser(__doc__, SIZES, "large", TOKENS, BUNDLED_NETWORK).parse_args()
+    parser = run_parser(__doc__, SIZES, "large", TOKENS, BUNDLED_NETWORK)
+    parser.add_argument("--processes", type=int, default=1, help="of one thread each, if there is no GPU")
+    options = parser.parse_args()
     train, dev = (
         Corpus.read(prepared_text(options.data, split, options.work, open_only=options.open_only))
         for split in ("train", "dev")
@@ -104,6 +106,8 @@ def main() -> None:
     trainer = (
         started_from(start, train, settings, checkpoint) if start else Trainer(train, settings, checkpoint)
     )
+    if options.processes > 1 and choose_device().type == "cpu":
+        trainer.gradients.share_among(options.processes)
 
     def dev_accuracy() -> str:
         return f"dev accuracy {fmean(trainer.record(dev, RECORD_TOKENS).values()):.2f}"

@@ -36,12 +36,13 @@ def test_the_ngrams_learn_from_a_file_of_any_name(tmp_path, domains):
     assert Restorer(model).restore("me toi tuoi cay ngoai vuon") == "mẹ tôi tưới cây ngoài vườn"
 
 
-@pytest.mark.parametrize("size", ["small", "medium", "large"])
-def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, size):
+@pytest.mark.parametrize(("size", "processes"), [("small", 1), ("medium", 1), ("large", 2)])
+def test_the_network_trains_and_goes_on_from_its_own_output(tmp_path, size, processes):
     data, first, second = write_folder(tmp_path / "data", ["diary"]), tmp_path / "1.lm", tmp_path / "2.lm"
     briefly = ("--tokens", 0, "--minutes", 0.02, "--size")
     cook(restorer_network, data, tmp_path / "work", *briefly, "small", "-o", first)
-    cook(restorer_network, data, tmp_path / "new work", *briefly, size, "--start", first, "-o", second)
+    onward = ("--start", first, "--processes", processes)
+    cook(restorer_network, data, tmp_path / "new work", *briefly, size, *onward, "-o", second)
     before, after = Container.open(first), Container.open(second)
     assert 0 < before.manifest["progress"]["tokens"] < after.manifest["progress"]["tokens"]
     assert after.manifest["progress"]["history"][0] == before.manifest["progress"]["history"][0]
