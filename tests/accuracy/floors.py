@@ -23,9 +23,9 @@ FLOORS = {
     "repair: right lines left alone": 97.5,  # three of the lines are chat
     "keystrokes: Telex": 99.8,
     "keystrokes: VNI": 99.8,
-    "suggest: as written": 38.3,
-    "suggest: no marks": 33.9,
-    "suggest: after one letter": 67.5,
+    "suggest: as written": 39.3,
+    "suggest: no marks": 35.0,
+    "suggest: after one letter": 68.3,
     "segment: as written": 96.4,
     "segment: no marks": 95.8,
     "segment: no marks, lower case": 95.3,
