@@ -48,7 +48,7 @@ def test_a_common_word_is_a_name_only_where_the_writer_made_it_one():
 def test_a_capital_inside_a_word_is_kept():
     suggester = Suggester()
     suggester.learn("Tôi làm ở VinaKool và dùng eKool.")
-    assert "VinaKool" in texts(suggester.suggest("Tôi làm ở", 10))
+    assert "VinaKool" in texts(suggester.suggest("Tôi làm ở", 3))
     assert "VinaKool" in texts(suggester.suggest("Gửi Vin", complete=True))
     assert "eKool" in texts(suggester.suggest("Mở e", complete=True))
 
