@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chuviet.training.restorer._network import Attention, Convolution, Recurrent, RestorerNetwork
+from chuviet.training.restorer._network import Attention, Convolution, Gated, Recurrent, RestorerNetwork
 
 
 def _repeated(old: Tensor, size: int, axis: int, parts: int = 1) -> Tensor:
@@ -44,7 +44,7 @@ def _silence(layer: nn.Module) -> None:
     if isinstance(layer, Convolution):
         outputs = [weight.chunk(2)[0] for weight in layer.mix.parameters()]  # the gates stay random
     else:
-        outputs = (layer[-1] if isinstance(layer, nn.Sequential) else layer.out).parameters()
+        outputs = (layer[-1] if isinstance(layer, Gated) else layer.out).parameters()
     for weight in outputs:
         weight.zero_()
 

@@ -16,7 +16,7 @@ from chuviet._files import atomic_file
 from chuviet.store._container import Container, ContainerWriter
 from chuviet.tasks.restorer._model import BUNDLED_NETWORK
 from chuviet.tasks.restorer._network_weights import NetworkWeights
-from chuviet.training._device import choose_device
+from chuviet.training._device import choose_device, torch_threads
 from chuviet.training.restorer._corpus import Corpus
 from chuviet.training.restorer._export import load_exported
 from chuviet.training.restorer._loop import Trainer
@@ -106,13 +106,14 @@ def main() -> None:
     trainer = (
         started_from(start, train, settings, checkpoint) if start else Trainer(train, settings, checkpoint)
     )
-    if options.processes > 1 and choose_device().type == "cpu":
-        trainer.gradients.share_among(options.processes)
+    processes = options.processes if choose_device().type == "cpu" else 1
+    trainer.gradients.share_among(processes)
 
     def dev_accuracy() -> str:
         return f"dev accuracy {fmean(trainer.record(dev, RECORD_TOKENS).values()):.2f}"
 
-    run(trainer, options, dev_accuracy, RECORD_TURNS * settings.turn_tokens)
+    with torch_threads(1 if processes > 1 else None):
+        run(trainer, options, dev_accuracy, RECORD_TURNS * settings.turn_tokens)
     write_network(trainer, settings, list(train.domains), options.output)
 
 

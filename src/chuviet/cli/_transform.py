@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from chuviet._files import STDIN, Kind, kind_of, read_blocks, split_lines
-from chuviet._parallel import ordered_map, thread_count
+from chuviet._parallel import BLOCK_BYTES, ordered_map, thread_count
 from chuviet.cli._common import input_waits, open_output, refuse_file_names, text_argument
 from chuviet.errors import InputError
-from chuviet.formats._file_job import BLOCK_BYTES
 
 
 def transform(

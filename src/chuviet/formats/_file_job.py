@@ -19,7 +19,7 @@ from chuviet._files import (
     read_bytes,
     same_file,
 )
-from chuviet._parallel import ordered_map, thread_count
+from chuviet._parallel import BLOCK_BYTES, ordered_map, thread_count
 from chuviet.errors import InputError
 from chuviet.formats._old_text import Conversion
 from chuviet.formats.documents._kinds import TITLES, Format, is_unread, named_format, refuse_unread
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from chuviet.formats.documents._engine import Rewrite
     from chuviet.formats.tables._editing import RowEditor
 
-BLOCK_BYTES = 1 << 17  # a network batches sentences of one length, so it is slower on smaller blocks
 _DROPS_BOM = ("utf-8-sig", "utf-16", "utf-32")
 
 

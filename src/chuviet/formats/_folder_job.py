@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chuviet._files import atomic_file, content_suffix, kind_of, read_bytes, same_file
+from chuviet._parallel import BLOCK_BYTES
 from chuviet._progress import stage
 from chuviet.errors import InputError
-from chuviet.formats._file_job import BLOCK_BYTES, FileJob, FileOptions, Task
+from chuviet.formats._file_job import FileJob, FileOptions, Task
 from chuviet.formats.documents._engine import Paragraph, Rewrite
 from chuviet.formats.documents._kinds import advice_to_convert, named_format
 from chuviet.formats.tables._kinds import CSV, XLSX, named_kind

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, Protocol
 
-from chuviet._parallel import ordered_map, thread_count
+from chuviet._parallel import BLOCK_BYTES, ordered_map, thread_count
 from chuviet.tasks._columns import is_missing, map_column
 
-BATCH_CHARACTERS = 1 << 17
+BATCH_CHARACTERS = BLOCK_BYTES
 
 
 class Column(Iterable[Any], Protocol):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast, get
 
 from chuviet._files import AnyPath
 from chuviet._forks import no_fork
-from chuviet._parallel import ordered_map, thread_count
+from chuviet._parallel import BLOCK_BYTES, ordered_map, thread_count
 from chuviet.errors import InputError, ModelError
 from chuviet.search._lattice import Search, search_options
 from chuviet.tasks._batches import Column, map_texts
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 Keys: TypeAlias = Literal["telex", "vni", "auto"]
 
 MAX_ALTERNATIVES = 1000
-BLOCK_BYTES = 1 << 17
 
 
 class RestoredSyllable(NamedTuple):

@@ -23,8 +23,7 @@ class Gradients:
         self._helpers_seconds = 0.0
 
     def share_among(self, processes: int) -> None:
-        """Each gets one thread, and this process is one of them. The others end when it lets go of them."""
-        torch.set_num_threads(1)
+        """This process is one of them. The others have one thread each, and end when it lets go of them."""
         context = torch.multiprocessing.get_context("spawn")
         for _ in range(processes - 1):
             ours, theirs = context.Pipe()

@@ -4,6 +4,8 @@ The scales are fixed. ONNX Runtime's own quantiser would take them from the batc
 result depend on its neighbours.
 """
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 from onnx import GraphProto, TensorProto, helper
@@ -16,6 +18,7 @@ from chuviet.training.restorer._network import (
     Attention,
     Convolution,
     Encoder,
+    Gated,
     Recurrent,
 )
 
@@ -41,7 +44,7 @@ class Graph(GraphBuilder):
         sides = self._op("Concat", self._rows(pairs, 0, -1), self._rows(pairs, 1), axis=2)
         states = self._op("Add", "tokens", self._linear(sides, encoder.join))
         for block in encoder.blocks:
-            states = self._op("Add", states, self._apply(states, block))
+            states = self._op("Add", states, reduce(self._apply, block.children(), states))
         states = self._apply(self._apply(states, encoder.norm), encoder.out)
         scale = self._constant(np.float32(encoder.out.out_features**-0.5))
         self._nodes.append(helper.make_node("Mul", [states, scale], ["states"]))
@@ -55,13 +58,9 @@ class Graph(GraphBuilder):
 
     def _apply(self, states: str, layer: nn.Module) -> str:
         match layer:
-            case nn.Sequential():
-                match list(layer):
-                    case [nn.Linear() as mix, nn.GLU(), out]:
-                        gated = self._gate(*self._parts(self._quantised(states, mix), mix, 2))
-                        return self._apply(gated, out)
-                    case [norm, block]:
-                        return self._apply(self._apply(states, norm), block)
+            case Gated():
+                mix, _, out = layer
+                return self._apply(self._gate(*self._parts(self._quantised(states, mix), mix, 2)), out)
             case nn.LayerNorm():
                 return self._op(
                     "LayerNormalization", states, *(self._parameter(layer, n) for n in ("weight", "bias"))
@@ -144,10 +143,9 @@ class Graph(GraphBuilder):
         return self._op("QuantizeLinear", states, self._step(layer), self._constant(np.uint8(ZERO)))
 
     def _linear(self, quantised: str, layer: nn.Linear) -> str:
-        weights = self._weights(layer, "weight")
-        return self._product(quantised, self._step(layer), *weights, self._parameter(layer, "bias"))
+        return self._parts(quantised, layer, 1)[0]
 
-    def _parts(self, quantised: str, layer: nn.Linear, count: int) -> list[str]:
+    def _parts(self, quantised: str, layer: nn.Module, count: int) -> list[str]:
         """A layer's outputs in equal parts. Weights are split once, at loading; outputs would be copied."""
         constants = *self._weights(layer, "weight"), self._parameter(layer, "bias")
         parts = (self._outputs(count, "Split", constant, axis=-1) for constant in constants)

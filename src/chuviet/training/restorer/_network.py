@@ -62,6 +62,11 @@ class Convolution(nn.Module):
         return functional.glu(self.mix(torch.cat([padded[:-reach], states, padded[reach:]], dim=2)))
 
 
+class Gated(nn.Sequential):
+    def __init__(self, width: int, units: int) -> None:
+        super().__init__(nn.Linear(width, 2 * units), nn.GLU(), nn.Linear(units, width))
+
+
 class Attention(nn.Module):
     penalties: Tensor
 
@@ -93,7 +98,7 @@ def _block(name: str, width: int) -> nn.Module:
         case ["attention", heads]:
             return Attention(width, int(heads))
         case ["mlp", units]:
-            return nn.Sequential(nn.Linear(width, 2 * int(units)), nn.GLU(), nn.Linear(int(units), width))
+            return Gated(width, int(units))
     raise ChuvietError(f"unknown block {name!r}: use lstm:UNITS, conv:DILATION, attention:HEADS or mlp:UNITS")
 
 
