@@ -25,7 +25,7 @@ from chuviet.training.restorer._optimiser import Rates
 from chuviet.training.restorer._schedule import Settings
 from recipes.long_run import checkpoint_and_start, progress_after, run, run_parser
 from recipes.restorer_growth import grow
-from recipes.text.corpus import prepared_text
+from recipes.text.corpus import RESTORER_WEIGHTS, prepared_text
 
 TABLES = Architecture(pair_width=64, words=11_000, pairs=200_000)
 SIZES = {  # each has the blocks of the one before, so that a network can grow
@@ -37,15 +37,6 @@ SIZES = {  # each has the blocks of the one before, so that a network can grow
         blocks=("conv:1", "mlp:384", "lstm:160", "conv:1", "mlp:384", "attention:4", "conv:2", "mlp:384"),
     ),
 }
-# How often a pass sees each domain: most where dev errors are commonest, but a small domain not so often
-# that it is learned by heart.
-WEIGHTS = {
-    "blogs": 1.0, "fiction": 0.9, "forums": 1.5, "legal": 0.6, "literature": 1.6, "news_baomoi": 1.1,
-    "news_dantri": 1.3, "news_vietnews": 1.0, "news_vnexpress": 1.3, "places": 2.0, "products": 1.0,
-    "prose": 1.0, "reviews": 1.3, "reviews_jobs": 1.4, "social": 1.8, "speech": 1.3, "talk": 1.3, "wiki": 0.9,
-    "chat": 0.7, "pieces": 0.5, "addresses": 0.5, "units": 0.5, "names": 1.0, "name_parts": 1.0,
-    "transfers": 0.5, "banks": 0.4, "orders": 0.4,
-}  # fmt: skip
 TOKENS = 1.05e9  # about 20 CPU hours of the large network, on a processor with bfloat16
 # A batch's tokens, a step's batches and a turn's tokens. A GPU needs large batches, or it waits for Python.
 CPU_SIZES, GPU_SIZES = (2_048, 8, 2_000_000), (32_768, 4, 24_000_000)
@@ -59,7 +50,7 @@ SQUARES = "training.squares."
 def settings_for(size: str) -> Settings:
     batch_tokens, step_batches, turn_tokens = CPU_SIZES if choose_device().type == "cpu" else GPU_SIZES
     rates = Rates(decay=MATRIX_DECAY, pair_decay=batch_tokens * step_batches / PAIR_MEMORY)
-    return Settings(SIZES[size], rates, WEIGHTS, batch_tokens, step_batches, turn_tokens)
+    return Settings(SIZES[size], rates, RESTORER_WEIGHTS, batch_tokens, step_batches, turn_tokens)
 
 
 def started_from(network: Container, train: Corpus, settings: Settings, checkpoint: Path) -> Trainer:

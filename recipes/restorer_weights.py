@@ -26,6 +26,8 @@ STEPS = {
     "network": 0.3,
     "network_prior": 0.15,
     "network_floor": 3.0,
+    "topic_words": 0.1,
+    "topic_pairs": 0.1,
     "letter_case": 0.15,
     "unknown_word": 0.7,
     "english_bias": 0.15,
@@ -143,7 +145,7 @@ def main() -> None:
     weights = FAST if options.fast else HYBRID
     remember_scores(bundled_model().network)
     for name, step in (STEPS | {"sharpness": 0.05}).items():
-        if name in options.only and not (options.fast and name.startswith("network")):
+        if name in options.only and not (options.fast and name.startswith(("network", "topic"))):
             weights = tune(weights, name, step, trials)
     print(weights)
 

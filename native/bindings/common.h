@@ -115,6 +115,7 @@ void bind_arpa(nb::module_& m);
 void bind_search(nb::module_& m);
 void bind_restorer(nb::module_& m);
 void bind_network_tables(nb::module_& m);
+void bind_topics(nb::module_& m);
 void bind_repairer(nb::module_& m);
 void bind_segmenter(nb::module_& m);
 void bind_invisible(nb::module_& m);

@@ -36,7 +36,8 @@ NB_MODULE(_native, m) {
   m.def("utf8_length", [](nb::bytes text) { return utf8_length(view(text)); });
   m.def("count_line_feeds", [](nb::bytes text) { return count_line_feeds(view(text)); });
   for (auto bind : {bind_text, bind_training, bind_model, bind_kenlm, bind_scorer, bind_editing, bind_arpa,
-                    bind_search, bind_restorer, bind_network_tables, bind_repairer, bind_segmenter, bind_invisible}) {
+                    bind_search, bind_restorer, bind_network_tables, bind_topics, bind_repairer,
+                    bind_segmenter, bind_invisible}) {
     bind(m);
   }
 }

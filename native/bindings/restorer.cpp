@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "bindings/topics.h"
+
 namespace chuviet {
 namespace {
 
@@ -92,6 +94,10 @@ RestorerWeights weights_of(nb::handle named) {
   weights.names = get("names");
   weights.unknown_word = get("unknown_word");
   weights.sharpness = get("sharpness");
+  weights.network = get("network");
+  weights.network_prior = get("network_prior");
+  weights.topic_words = get("topic_words");
+  weights.topic_pairs = get("topic_pairs");
   return weights;
 }
 
@@ -123,7 +129,8 @@ void bind_restorer(nb::module_& m) {
       .def("__init__", [](MappedRestorer* self, const MappedModel& model, nb::handle case_shares, nb::handle english,
                           nb::handle weights, nb::object network, nb::bytes phrases,
                           const std::vector<std::string>& keystrokes, nb::iterable sources, nb::bytes favoured,
-                          nb::bytes names, const std::tuple<nb::bytes, nb::bytes, nb::bytes>& places, const std::string& field) {
+                          nb::bytes names, const std::tuple<nb::bytes, nb::bytes, nb::bytes>& places, const std::string& field,
+                          const MappedTopics* topics) {
         const auto& [spellings, entries, areas] = places;
         SourceOptions options{view(phrases), {}, {}, view(favoured), view(names), {view(spellings), view(entries), view(areas)},
                               field == "name" ? Field::name : field == "address" ? Field::address : Field::any};
@@ -136,11 +143,12 @@ void bind_restorer(nb::module_& m) {
         };
         new (self) MappedRestorer{
             model, Restorer(*model.model, {Buffer(case_shares).bytes(), Buffer(english).bytes()}, weights_of(weights),
-                            options, network.is_none() ? nullptr : std::move(scorer))};
+                            options, network.is_none() ? nullptr : std::move(scorer), topics ? &topics->weights : nullptr)};
       }, "model"_a, "case_shares"_a, "english"_a, "weights"_a, "network"_a.none() = nb::none(),
            "phrases"_a = nb::bytes(""), "keystrokes"_a = nb::tuple(), "sources"_a = nb::tuple(),
            "favoured"_a = nb::bytes(""), "names"_a = nb::bytes(""),
-           "places"_a = nb::make_tuple(nb::bytes(""), nb::bytes(""), nb::bytes("")), "field"_a = "", nb::keep_alive<1, 2>())
+           "places"_a = nb::make_tuple(nb::bytes(""), nb::bytes(""), nb::bytes("")), "field"_a = "",
+           "topics"_a.none() = nb::none(), nb::keep_alive<1, 2>(), nb::keep_alive<1, 14>())
       .def("settle_tokens", [](const MappedRestorer& mapped, nb::bytes text, const SearchOptions& search) {
         return to_bytes(mapped.model.checked_unlocked([&] { return mapped.restorer.settle_tokens(view(text), search); }));
       })

@@ -46,7 +46,11 @@ bool Chooser::next_marks() {
   if (!reader_.next(sentence_.tokens)) return false;
   split_glued(sentence_.text, sentence_.tokens, sentence_.glued_runs);
   sentence_.read();
-  if (network_scores_) sentence_.network_scores = network_scores_->next(sentence_.size());
+  if (network_scores_) {
+    float* scores = network_scores_->next(sentence_.size());
+    if (restorer_.topic_scorer) restorer_.topic_scorer->add_scores(sentence_, scores);
+    sentence_.network_scores = scores;
+  }
   choose();
   if (restorer_.knows_english && find_english()) choose();
   return true;

@@ -20,9 +20,9 @@ class NetworkScores {
       : scorer_(scorer), text_(text), reader_(text, max_tokens, SentenceReader::Escapes::skipped), capitalised_(capitalised) {}
 
   // The rows of the next sentence, which has this many modelled tokens.
-  const float* next(size_t tokens) {
+  float* next(size_t tokens) {
     if (tokens && used_ == scores_.size()) read_ahead();
-    const float* rows = scores_.data() + used_;
+    float* rows = scores_.data() + used_;
     used_ += tokens * Marks::kClasses;
     return rows;
   }

@@ -5,6 +5,7 @@
 
 #include "restore/network_scores.h"
 #include "restore/sources/source.h"
+#include "restore/topics/scorer.h"
 #include "restore/weights.h"
 #include "search/decoder.h"
 
@@ -31,10 +32,12 @@ struct Analysis {
 // Thread-safe. The model must outlive it.
 class Restorer {
  public:
-  // Without a `network`, the n-grams decide alone.
-  Restorer(const Model& model, WordFacts facts, RestorerWeights weights, const SourceOptions& sources, MarkScorer network)
+  // Without a `network`, the n-grams decide alone. Only its doubts are put to the `topics`.
+  Restorer(const Model& model, WordFacts facts, RestorerWeights weights, const SourceOptions& sources, MarkScorer network,
+           const topics::Weights* topics)
       : model(model), weights(weights), lexicon(model, facts, weights.letter_case),
         sources(make_sources(lexicon, weights, sources)), network(std::move(network)),
+        topic_scorer(topics ? std::make_optional<topics::Scorer>(*topics, model, weights) : std::nullopt),
         knows_english(!facts.english.empty()), field(sources.field) {}
 
   // A network scores only the tokens that it has read. So one restorer settles the tokens, with the edits
@@ -53,6 +56,7 @@ class Restorer {
   const Lexicon lexicon;
   const Sources sources;
   const MarkScorer network;
+  const std::optional<topics::Scorer> topic_scorer;
   const bool knows_english;
   const Field field;
 };

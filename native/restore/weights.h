@@ -14,6 +14,10 @@ struct RestorerWeights {
   float names;            // for a person's name as the name model spells it, against the n-grams' spelling
   float unknown_word;     // the frequency of one particular word outside the vocabulary
   float sharpness;        // scales every score when confidences are computed
+  float network;          // already in the network's scores, like the next
+  float network_prior;    // the share of a form's log frequency that was taken from them
+  float topic_words;      // scales the topics' natural logs for a word
+  float topic_pairs;      // and for the pair that it ends
 };
 
 }  // namespace chuviet

@@ -20,6 +20,15 @@ INFORMAL = ("forums", "reviews", "social", "speech", "talk")
 HASTY = ("forums", "places", "products", "reviews", "social")
 # In catalogues, half of what looks like a slip is the trade's own word.
 UNMENDED = (*EDITED, "places", "products")
+# How often the restorer's network and topics see each domain in a pass: most where dev errors are commonest,
+# but a small domain not so often that it is learned by heart.
+RESTORER_WEIGHTS = {
+    "blogs": 1.0, "fiction": 0.9, "forums": 1.5, "legal": 0.6, "literature": 1.6, "news_baomoi": 1.1,
+    "news_dantri": 1.3, "news_vietnews": 1.0, "news_vnexpress": 1.3, "places": 2.0, "products": 1.0,
+    "prose": 1.0, "reviews": 1.3, "reviews_jobs": 1.4, "social": 1.8, "speech": 1.3, "talk": 1.3, "wiki": 0.9,
+    "chat": 0.7, "pieces": 0.5, "addresses": 0.5, "units": 0.5, "names": 1.0, "name_parts": 1.0,
+    "transfers": 0.5, "banks": 0.4, "orders": 0.4,
+}  # fmt: skip
 
 
 def domain_files(data: Path, split: str, *, open_only: bool = False) -> dict[str, Path]:

@@ -186,6 +186,19 @@ class NetworkTables:
         self, tokens: object, states: _Buffer, prior: float, floor: float, scores: _Buffer, /
     ) -> None: ...
 
+TOPIC_MIXES_SHAPE: tuple[int, int]
+
+class Topics:
+    def __init__(
+        self, words: _Buffer, pairs: _Buffer, values: _Buffer, scales: _Buffer, mixes: _Buffer, /
+    ) -> None: ...
+
+class TopicTrainer:
+    """It changes `vectors` and `mixes`, which are arrays of float32."""
+
+    def __init__(self, pairs: _Buffer, vectors: _Buffer, mixes: _Buffer, /) -> None: ...
+    def learn(self, text: _Buffer, first_rate: float, last_rate: float, /) -> float: ...
+
 class Restorer:
     def __init__(
         self,
@@ -201,6 +214,7 @@ class Restorer:
         names: bytes = b"",
         places: tuple[bytes, bytes, bytes] = ...,
         field: str = "",
+        topics: Topics | None = None,
     ) -> None: ...
     def settle_tokens(self, text: bytes, search: SearchOptions, /) -> bytes: ...
     def token_edits(self, text: bytes, search: SearchOptions, /) -> list[tuple[int, int, str, str]]: ...

@@ -28,6 +28,8 @@ TEMPLATES = ["CT tu 0123 {} toi 0456", "MBVCB.7012.{} chuyen tien.CT tu 0011", "
         "gửi về xã Sủng Máng huyện Mèo Vạc giúp mình",
         "12 Hàng Mắm, Hoàn Kiếm, HN",
         "25 Cô Giang, P.Cầu Ông Lãnh, Q1",
+        "45 Đ. Nguyễn Trãi, Thanh Xuân, Hà Nội",
+        "45 D Nguyễn Trãi, Thanh Xuân, Hà Nội",
     ],
 )
 def test_places_beside_their_parents_are_spelled_as_listed(restorer, line, recase):

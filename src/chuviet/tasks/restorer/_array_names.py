@@ -2,8 +2,9 @@
 
 CASE_SHARES = "restore.case_shares"
 ENGLISH = "restore.english"
-# Empty. It says that the restorer reads the bundled names and places, which have a file of their own.
-USES_LISTS = "restore.uses_lists"
+# Empty. It marks a restorer that was adapted from the bundled one, and reads its names, places and topics.
+FROM_BUNDLED = "restore.uses_lists"
 NAMES = "names"
 PLACES = ("places.spellings", "places.entries", "places.areas")
+TOPICS = ("words", "pairs", "values", "scales", "mixes")
 NETWORK = "network."  # how the name of each of the network's arrays starts

@@ -12,7 +12,15 @@ from chuviet._forks import cached_property, no_fork
 from chuviet.errors import ModelError
 from chuviet.lm.ngram._model import Ngram
 from chuviet.store._container import Container
-from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH, NAMES, NETWORK, PLACES, USES_LISTS
+from chuviet.tasks.restorer._array_names import (
+    CASE_SHARES,
+    ENGLISH,
+    FROM_BUNDLED,
+    NAMES,
+    NETWORK,
+    PLACES,
+    TOPICS,
+)
 from chuviet.tasks.restorer._fields import Field, favoured_in
 from chuviet.text import _encode
 
@@ -23,6 +31,7 @@ if TYPE_CHECKING:
 BUNDLED_NGRAMS = Path(__file__).parents[2] / "models" / "restorer.lm"
 BUNDLED_NETWORK = BUNDLED_NGRAMS.with_name("restorer_network.lm")
 BUNDLED_LISTS = BUNDLED_NGRAMS.with_name("restorer_lists.lm")
+BUNDLED_TOPICS = BUNDLED_NGRAMS.with_name("restorer_topics.lm")
 
 
 class Weights(NamedTuple):
@@ -42,6 +51,8 @@ class Weights(NamedTuple):
     # The n-grams already know how common a form is, so this share of that is taken from the network.
     network_prior: float = 0.0
     network_floor: float = 0.0
+    topic_words: float = 0.0
+    topic_pairs: float = 0.0
 
 
 FAST = Weights()
@@ -59,6 +70,8 @@ HYBRID = Weights(
     network=1.2,
     network_prior=0.3,
     network_floor=-15.0,
+    topic_words=0.35,
+    topic_pairs=0.6,
 )
 # For a restorer that was not adapted from the bundled one, and whose network has read far less.
 OWN_HYBRID = Weights(
@@ -98,9 +111,12 @@ class RestorerModel:
         if CASE_SHARES in ngram.extras and len(ngram.extras[CASE_SHARES]) != 8 * ngram.native.sizes()[0]:
             raise ModelError(f"{ngram.container.name} is corrupt: its letter cases do not match its words")
         self.ngram = ngram
-        self.uses_lists = bool(open_network) or USES_LISTS in ngram.extras
-        self.hybrid = HYBRID if self.uses_lists else OWN_HYBRID
+        self.from_bundled = bool(open_network) or FROM_BUNDLED in ngram.extras
         self._open_network = open_network or (lambda: ngram.container)
+
+    @property
+    def hybrid(self) -> Weights:
+        return HYBRID if self.from_bundled else OWN_HYBRID
 
     @property
     def english(self) -> memoryview:
@@ -135,11 +151,11 @@ class RestorerModel:
             scorer = self.network.scorer(weights.network, weights.network_prior, weights.network_floor)
             scorer = no_fork(scorer)
         lines = (f"{round(1000 * odds)}\t{text}" for odds, text in chain(favoured_in(field), favoured))
-        names, spellings, entries, areas = _bundled_lists() if self.uses_lists or field else [b""] * 4
+        names, spellings, entries, areas = _bundled_lists() if self.from_bundled or field else [b""] * 4
         return _native.Restorer(
             self.ngram.native, self._case_shares, self.english, weights, scorer, phrases,
             favoured=_encode("\n".join(lines)), names=names, places=(spellings, entries, areas),
-            field=field or "",
+            field=field or "", topics=_bundled_topics() if weights.topic_words else None,
         )  # fmt: skip
 
     def editor(
@@ -169,6 +185,12 @@ def bundled_model() -> RestorerModel:
 def _bundled_lists() -> list[bytes]:
     arrays = Container.open(BUNDLED_LISTS).arrays
     return [bytes(arrays[name]) for name in (NAMES, *PLACES)]
+
+
+@cache
+def _bundled_topics() -> _native.Topics:
+    arrays = Container.open(BUNDLED_TOPICS).arrays
+    return _native.Topics(*(arrays[name] for name in TOPICS))
 
 
 def as_language_model(model: "AnyPath | LanguageModel | None") -> "LanguageModel | None":

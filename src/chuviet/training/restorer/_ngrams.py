@@ -11,7 +11,7 @@ from chuviet.lm._preparation import Preparation
 from chuviet.lm.ngram._editing import Pruner, entropy_importance, mix, tune_weights
 from chuviet.lm.ngram._model import Ngram
 from chuviet.store._building import build
-from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH, USES_LISTS
+from chuviet.tasks.restorer._array_names import CASE_SHARES, ENGLISH, FROM_BUNDLED
 from chuviet.tasks.restorer._model import RestorerModel
 from chuviet.training.restorer._words import case_shares, choose_vocabulary, english_runs, english_table
 
@@ -77,7 +77,7 @@ def adapt_ngrams(base: RestorerModel, file: Path, weight: float, threads: int) -
     mixed = mix([base.ngram, _estimate([file], threads)], [1 - weight, weight], threads)
     known = base.ngram.words, base.ngram.extras[CASE_SHARES]
     shares = case_shares(NgramCounts([file], 2, threads=threads), mixed.words, known)
-    lists = {USES_LISTS: b""} if base.uses_lists else {}
+    lists = {FROM_BUNDLED: b""} if base.from_bundled else {}
     return Ngrams(mixed, {CASE_SHARES: shares, ENGLISH: base.english, **lists})
 
 
