@@ -28,7 +28,7 @@ class NetworkScores {
   }
 
  private:
-  static constexpr size_t kBatchTokens = 40'000;
+  static constexpr size_t kBatchTokens = 80'000;
 
   static void capitalise(std::vector<Token>& sentence) {
     for (Token& token : sentence) {

@@ -11,7 +11,7 @@ from chuviet.errors import InputError
 
 MAX_THREADS = 256
 # Of the text that a thread is given. A network batches sentences of one length, so it is slower on less.
-BLOCK_BYTES = 1 << 17
+BLOCK_BYTES = 1 << 18
 _BYTES_PER_THREAD = 128 << 20  # for its blocks and a network's work, and a share of the models
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
