@@ -1,14 +1,13 @@
 #include "restore/topics/scorer.h"
 
 #include <cmath>
-#include <tuple>
-#include <utility>
 
 namespace chuviet::topics {
 namespace {
 
-// A form that the network finds less likely than this, beside the best, is not scored. Less gains nothing on dev.
-constexpr float kLeastChance = 0.01f;
+// A form is not scored if the network's best leads it by more than this, in log10. More gains nothing on dev.
+constexpr float kLargestLead = 2;
+constexpr float kLeastFrequency = -100;  // log10; a damaged model may give one that is not finite
 // The network weighs each token alone, so it underrates two forms that make a known pair.
 constexpr float kPairOdds = 20;
 
@@ -53,21 +52,22 @@ void Scorer::add_likely_forms(const Sentence& sentence, size_t token, const floa
   for (uint32_t index = candidates.begin; index < candidates.end; ++index) {
     const Candidate& candidate = sentence.lexicon.candidate(index);
     if (!candidate.marks.includes(reading.typed)) continue;
+    const float frequency = std::fmin(std::fmax(sentence.model.prob(0, candidate.word), kLeastFrequency), 0.0f);
     // The network's own log10 probability, with the word's frequency put back.
-    const float chance = scores[candidate.mark_class] / weights_.network + weights_.network_prior * sentence.model.prob(0, candidate.word);
-    forms.push_back({rows_[candidate.word], candidate.mark_class, chance});
+    const float chance = scores[candidate.mark_class] / weights_.network + weights_.network_prior * frequency;
+    const Form form{rows_[candidate.word], candidate.mark_class, chance};
+    const auto alike = std::find_if(forms.begin() + first, forms.end(), [&](auto& other) { return other.mark_class == form.mark_class; });
+    if (alike == forms.end()) forms.push_back(form);
+    else if (alike->chance < chance) *alike = form;
   }
   if (forms.size() == first) {
     const WordId word = reading.spelling ? kUnknown : sentence.model.vocabulary().id(token_key(sentence.text, sentence.tokens[token]));
     forms.push_back({rows_[word], 0, 0});
   }
   const auto own = forms.begin() + first;
-  const float best = std::max_element(own, forms.end(), [](auto& one, auto& other) { return one.chance < other.chance; })->chance;
-  forms.erase(std::remove_if(own, forms.end(), [&](const Form& form) { return form.chance < best + std::log10(kLeastChance); }), forms.end());
-  std::sort(own, forms.end(), [](auto& one, auto& other) { return std::tie(other.chance, one.row) < std::tie(one.chance, other.row); });
-  uint64_t classes = 0;
-  const auto is_repeat = [&](const Form& form) { return std::exchange(classes, classes | uint64_t{1} << form.mark_class) >> form.mark_class & 1; };
-  forms.erase(std::remove_if(own, forms.end(), is_repeat), forms.end());
+  std::iter_swap(own, std::max_element(own, forms.end(), [](auto& one, auto& other) { return one.chance < other.chance; }));
+  const float best = own->chance;
+  forms.erase(std::remove_if(own, forms.end(), [&](auto& form) { return form.chance < best - kLargestLead; }), forms.end());
   for (auto form = own; form != forms.end(); ++form) form->chance = std::pow(10.0f, form->chance - best);
 }
 

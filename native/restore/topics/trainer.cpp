@@ -46,14 +46,13 @@ double Trainer::learn(const uint16_t* text, size_t size, float first_rate, float
   return total / double(std::max<size_t>(followers_.size(), 1));
 }
 
-// A token follows the pair before it, or the word if that pair has no row.
 void Trainer::gather_followers(const uint16_t* text, size_t size) {
   const auto for_each_token = [&](auto visit) {
     uint32_t before = kBegin;
     for (size_t i = 1; i < size; ++i) {
       const Token token = token_at(text + i);
       if (token.word != kBegin) visit(before, token);
-      before = token.pair == kNone ? token.word : token.pair;
+      before = token.last_row();
     }
   };
   first_followers_.assign(squares_.size() + 1, 0);
@@ -86,7 +85,7 @@ double Trainer::learn_sentence(const uint16_t* words, size_t size, float rate) {
     const size_t first = first_followers_[before], count = first_followers_[before + 1] - first;
     for (size_t i = 1; i <= kRivals; ++i) choices[at][i] = followers_[first + scramble(++draws_) % count];
     has_rivals[at] = count >= kLeastFollowers;
-    before = token.pair == kNone ? token.word : token.pair;
+    before = token.last_row();
   }
   for (size_t at = 0; at < size; ++at) tokens[at] = vector_of(choices[at][0]);
 

@@ -20,6 +20,9 @@ class Trainer {
  private:
   struct Token {
     uint32_t word, pair;  // rows; the pair is the one that the word ends, or kNone
+
+    // What the next token is said to follow.
+    uint32_t last_row() const { return pair == kNone || word == kBegin ? word : pair; }
   };
 
   void gather_followers(const uint16_t* text, size_t size);
