@@ -11,7 +11,7 @@ constexpr size_t kMaxTokens = 512;  // a longer sentence is cut, so time and mem
 // The next four lines are fixed values: no recipe tunes them, and the weights were tuned with them in place.
 constexpr float kMaxEnglishOdds = 2.5f;  // one borrowed word is no evidence that its neighbours are English
 constexpr float kProperOdds = 3;         // for a name's letters, over those of English words such as Do My Van
-constexpr float kAtStart = 0.3f, kAtBreak = 0.7f;  // shares of english_switch: first in a sentence, and beside a sign
+constexpr float kAtStart = 0.3f, kAtBreak = 0.7f;  // shares of english_switch: first in a sentence, and beside a sign or a name
 constexpr float kFirstMarkCost = 0.2f;             // for each word that gains marks in a sentence that has some
 constexpr size_t kLeastDropped = 2;                // in a bare clause; one alone is as often a foreign name
 
@@ -24,6 +24,9 @@ double log_beta(size_t dropped, size_t kept) {
 
 // What is quoted or bracketed is often bare on purpose: a command, a foreign phrase, an English name.
 bool encloses(std::string_view sign) { return is_one_of(sign[0], "\"'()[]") || sign == "“" || sign == "”" || sign == "‘" || sign == "’"; }
+
+// Shorter words that are no syllables are mostly chat's: ko, dc, mik.
+bool is_foreign(const Word& word, const Reading& reading) { return word.size >= 4 && !reading.stretched && !word.could_be_syllable(); }
 
 }  // namespace
 
@@ -152,7 +155,8 @@ void Chooser::find_proper_nouns() {
       continue;
     }
     odds += spelling->vietnamese - spelling->english;
-    if (odds > kProperOdds || proper_[first]) std::fill(proper_.begin() + first, proper_.begin() + token + 1, true);
+    const bool is_initial = edit.marks && sentence_.tokens[token].word.size == 1 && edit.kind == kPlaceKind;  // the Đ. of a street
+    if (odds > kProperOdds || is_initial || proper_[first]) std::fill(proper_.begin() + first, proper_.begin() + token + 1, true);
   }
 }
 
@@ -168,7 +172,8 @@ bool Chooser::find_english() {
   find_proper_nouns();
   for (size_t i = 0; i < readings.size(); ++i) {
     const Reading& reading = readings[i];
-    const bool at_break = !reading.spelling || (i && !readings[i - 1].spelling);
+    const bool at_name = i && (reading.letter_case == kCapitalised) != (readings[i - 1].letter_case == kCapitalised);
+    const bool at_break = at_name || !reading.spelling || (i && !readings[i - 1].spelling);
     const float cost = weights.english_switch * (at_break ? kAtBreak : 1);
     switches_[i] = (lead < -cost ? kEntered : 0) | (lead > cost ? kLeft : 0);
     lead = std::clamp(lead, -cost, cost);
@@ -178,7 +183,10 @@ bool Chooser::find_english() {
     } else if (reading.spelling && !proper_[i]) {
       const float vietnamese =
           step == kNone ? reading.spelling->vietnamese : best_.steps[step] - lattice_.words().scores()[best_.arcs[step]];
-      lead += std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds) - weights.english_bias;
+      const float odds = std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds);
+      // The list of English words is short, and Vietnamese text quotes many that it lacks.
+      const bool unlisted = odds < 0 && step == kNone && is_foreign(sentence_.tokens[i].word, reading);
+      lead += (unlisted ? 0 : odds) - weights.english_bias;
     }
   }
   bool english = lead > 0, mistaken = false;

@@ -14,6 +14,7 @@ constexpr float kRightKind = 2, kOtherKind = 1;                    // for Xã or
 constexpr float kSetOff = 1.5f, kCapitals = 1.5f, kLowerCase = -2, kOneWord = -2.5f, kFurtherWord = 0.5f;
 constexpr float kAddressField = 2, kChance = 2.5f;  // what is left after kChance counts
 constexpr float kWholeField = 6;                    // for a cell of addresses that holds nothing else
+constexpr float kStreetSign = 10;                   // for Đ., which the models have hardly met
 constexpr uint32_t kNearTokens = 14;
 constexpr uint8_t kStreet = 0;
 
@@ -176,9 +177,15 @@ class Places : public Source {
     for (size_t i = 0; i < keys.size(); ++i) keys[i] = Gazetteer::key_of(sentence.text, sentence.tokens[i]);
     if (!is_address_ && !gazetteer_.may_name_an_area(keys)) return;
     Reader reader(gazetteer_, sentence, keys, is_address_);
-    static const Marks kNoMarks;
+    static const Marks kNoMarks, kStroked = [] {
+      Marks marks;
+      marks.shapes = kStroke;
+      return marks;
+    }();
     std::vector<const Marks*> marks;
+    uint32_t last_place = 0;
     for (const Mention& mention : reader.best()) {
+      last_place = std::max(last_place, mention.first);
       marks.assign(mention.end - mention.first, &kNoMarks);
       for (const Gazetteer::Match* part : {mention.kind, mention.name}) {
         if (!part) continue;
@@ -189,6 +196,17 @@ class Places : public Source {
       }
       offer_spelling(sentence, mention.first, marks, weight_ * mention.points(), kPlaceKind, lattice);
     }
+    for (size_t i = 0; i + 2 < (is_address_ ? keys.size() : last_place + 1); ++i) {
+      if (abbreviates_street(sentence, i)) offer_spelling(sentence, i, {&kStroked}, weight_ * kStreetSign, kPlaceKind, lattice);
+    }
+  }
+
+  // Đ. for đường, after a house's number. After a word it is a block or an initial, and first in a line a quiz's answer.
+  bool abbreviates_street(const Sentence& sentence, size_t token) const {
+    const auto is = [&](size_t at, std::string_view text) { return sentence.tokens[at].in(sentence.text) == text; };
+    if (!(is(token, "D") || is(token, "d")) || !is(token + 1, ".")) return false;
+    if (!token) return is_address_;
+    return is_ascii_digit(sentence.text[sentence.tokens[token - 1 - (token > 1 && is(token - 1, ","))].begin]);
   }
 
   const Gazetteer gazetteer_;

@@ -29,7 +29,9 @@ TEMPLATES = ["CT tu 0123 {} toi 0456", "MBVCB.7012.{} chuyen tien.CT tu 0011", "
         "12 Hàng Mắm, Hoàn Kiếm, HN",
         "25 Cô Giang, P.Cầu Ông Lãnh, Q1",
         "45 Đ. Nguyễn Trãi, Thanh Xuân, Hà Nội",
+        "12A, Đ. Số 7, Bình Tân, Hồ Chí Minh",
         "45 D Nguyễn Trãi, Thanh Xuân, Hà Nội",
+        "Lô D. Nguyễn Trãi, Thanh Xuân, Hà Nội",
     ],
 )
 def test_places_beside_their_parents_are_spelled_as_listed(restorer, line, recase):
@@ -106,6 +108,10 @@ def test_english_around_a_name_stays(restorer):
     for template in ["Please send it to {} by the end", "Transfer from {} to the shop"]:
         restored = restorer.restore([template.format(strip(name)) for name in names])
         assert sum(map(str.__eq__, restored, map(template.format, alone))) >= 0.95 * len(names)
+
+
+def test_an_english_word_that_the_list_lacks_does_not_make_its_sentence_vietnamese():
+    assert Restorer().restore("Please send the report to Minh Anh").startswith("Please send the report to ")
 
 
 def test_a_name_follows_its_middle_name(restorer):
