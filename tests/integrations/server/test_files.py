@@ -15,6 +15,7 @@ import openpyxl
 import pytest
 
 import chuviet
+from chuviet.formats import _file_job
 from chuviet.integrations.server import app
 from chuviet.integrations.server.files import problems, routes
 from chuviet.integrations.server.files.progress import Progress
@@ -339,6 +340,7 @@ def test_progress_rises_to_the_end(client, monkeypatch):
         report(self, stage, share)
 
     monkeypatch.setattr(Progress, "report", noted)
+    monkeypatch.setattr(_file_job, "BLOCK_BYTES", 1 << 16)
     rows = "".join(f"1,Tran Thi Thuy {'a' * 100}\n" for _ in range(2000))
     ask(client, "result", "a.csv", f"id,ho ten\n{rows}".encode(), column=["ho ten"])
     assert list(shares) == ["reading", "editing", "reviewing"]
