@@ -21,7 +21,12 @@ ABBREVIATIONS = {
 }
 STYLES = ("full", "lower", "short", "plain", "mixed")
 HAMLETS = ("Thôn", "Ấp", "Xóm", "Tổ", "Khu phố", "Tổ dân phố", "Khóm", "Đội", "KP")
-LEAD_INS = ("Địa chỉ:", "ĐC:", "Giao hàng đến", "Nơi ở hiện tại:", "Thường trú tại", "Trụ sở:")
+LEAD_INS = (
+    "Địa chỉ:", "ĐC:", "Đc", "Đ/c:", "đ/c", "Giao hàng đến", "Nơi ở hiện tại:", "Thường trú tại", "Trụ sở:",
+)  # fmt: skip
+STREET_KINDS = ("đường", "Đường", "Đường", "phố", "Đ.")
+# Each takes a letter, and a D there is no Đ.
+BLOCKS = ("Lô", "Block", "Dãy", "Khu", "Tòa", "Nhà")
 BUILDINGS = (
     "Chung cư", "Tòa nhà", "Khu đô thị", "Khu dân cư", "KDC", "KCN", "Khu công nghiệp", "Cư xá", "Dự án",
     "Khu tập thể", "Chợ", "Gần chợ", "Ngã tư", "Ngã ba", "Đối diện trường", "Cạnh nhà thờ", "Chân cầu",
@@ -81,16 +86,17 @@ def _written(units: tuple[Unit, ...], rng: random.Random) -> tuple[str, list[str
 
 def _house_and_street(street: str, rng: random.Random) -> tuple[str, str]:
     number, lane = rng.randint(1, 300), rng.randint(1, 200)
+    block = f"{rng.choice(BLOCKS)} {rng.choice('ABCDE')}{rng.choice(',,.')}"
     house = rng.choices(
         (f"{number}", f"Số {number}", f"{number}/{lane}", f"{number}A", f"Số nhà {number},",
          f"Số {number} ngõ {lane}", f"Hẻm {lane}", f"Tầng {number % 20 + 1}, {lane}", f"Lô {number},",
          f"{number}-{number + 2}", f"Kiệt {lane}", f"Ngách {lane}/{number}",
-         f"Lầu {number % 9 + 1}, {lane}", ""),
-        (40, 20, 12, 6, 5, 7, 4, 3, 3, 2, 1, 1, 1, 20),
+         f"Lầu {number % 9 + 1}, {lane}", block, f"{block} {number}", ""),
+        (40, 20, 12, 6, 5, 7, 4, 3, 3, 2, 1, 1, 1, 2, 2, 20),
     )[0]  # fmt: skip
     named = street.lower().startswith(ROAD_WORDS)
     if not named and (street[0].isdigit() or street.startswith("Số ") or rng.random() < 0.3):
-        street = f"{rng.choice(('đường', 'Đường', 'Đường', 'phố'))} {street}"
+        street = f"{rng.choice(STREET_KINDS)} {street}"
     return house, street
 
 

@@ -46,6 +46,11 @@ ORDERS = (
     "Nhà em ở {address} ạ", "{name}, sinh ngày {date}, trú tại {address}", "Quê quán: {address}",
     "{goods}", "{goods} {price}", "{goods} giá {price}", "{goods}, {goods}, tổng {price}",
     "{name} đặt {goods}", "{goods} {price} đã thanh toán", "Còn {goods}, bán {price}",
+    "{label}: {price}", "{goods}. {label} {price}",
+)  # fmt: skip
+RECEIPT_LABELS = (
+    "Đơn giá", "Thành tiền", "Tạm tính", "Giảm giá", "Chiết khấu", "Phí giao hàng", "Phụ thu", "Tiền thuế",
+    "Tổng tiền", "Tổng cộng", "Đã cọc", "Còn lại", "Thu hộ", "Khách đưa", "Tiền thừa", "Tiền mặt",
 )  # fmt: skip
 GOODS = {
     "cái": "áo quần váy mũ nón bàn ghế túi nồi chảo bánh ốp kệ gối", "chiếc": "áo xe nhẫn khăn",
@@ -100,5 +105,11 @@ def order_line(names: Names, addresses: Addresses, rng: random.Random) -> tuple[
         unit = rng.choice(list(GOODS))
         return f"{rng.randint(1, 12)} {unit} {rng.choice(['', *GOODS[unit].split()])}".strip()
 
-    fields = _Fields(_numbers(rng), name=lambda: names.full_name(rng), address=lambda: address, goods=goods)
+    fields = _Fields(
+        _numbers(rng),
+        name=lambda: names.full_name(rng),
+        address=lambda: address,
+        goods=goods,
+        label=lambda: rng.choice(RECEIPT_LABELS),
+    )
     return combination, rng.choice(ORDERS).format_map(fields)
