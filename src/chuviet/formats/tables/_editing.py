@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeAlias, cast
 
 from chuviet._files import STDIN, content_suffix, name_of
-from chuviet._parallel import ordered_map, thread_count
+from chuviet._parallel import BLOCK_BYTES, ordered_map, thread_count
 from chuviet.errors import ChuvietWarning, InputError
 from chuviet.formats.tables._csv import csv_batches
 from chuviet.formats.tables._formulas import is_formula
@@ -22,7 +22,6 @@ from chuviet.formats.tables._table import Batch, Columns, LineBatch
 
 _AnyBatch: TypeAlias = Batch | LineBatch
 
-_BLOCK_BYTES = 1 << 16
 _MAX_GATHERED = 16
 SAMPLE_ROWS = 200
 _OFFICE_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
@@ -139,7 +138,7 @@ class Editor:
         for batch in batches:
             group.append(batch)
             size += len(batch.lines) if isinstance(batch, LineBatch) else sum(map(len, batch.texts))
-            if size >= _BLOCK_BYTES * 3 // 4 or len(group) == _MAX_GATHERED or self._waits():
+            if size >= BLOCK_BYTES * 3 // 4 or len(group) == _MAX_GATHERED or self._waits():
                 yield group
                 group, size = [], 0
         yield group
@@ -225,7 +224,7 @@ def text_table(
     head = bytearray()
     for block in blocks:
         head += block
-        if block.strip(codecs.BOM_UTF8 + b" \t\r\n[{") or len(head) > _BLOCK_BYTES:
+        if block.strip(codecs.BOM_UTF8 + b" \t\r\n[{") or len(head) > BLOCK_BYTES:
             break
     blocks = chain([bytes(head)], blocks)
     if (named_kind(source) or (JSON_LINES if _JSON_START.match(head) else CSV)) == JSON_LINES:
