@@ -35,10 +35,7 @@ Text = NDArray[np.uint16]
 def commonest_words(corpus: Corpus) -> tuple[list[str], Text]:
     """In lower case, after the markers, and the row of each of the corpus's keys."""
     words, key_words = np.unique([key.lower() for key in corpus.keys[1:]], return_inverse=True)
-    counts = np.zeros(len(words))
-    for name, text in corpus.domains.items():
-        found = np.bincount(text, minlength=len(corpus.keys))[1:]
-        counts += RESTORER_WEIGHTS.get(name, 1.0) * np.bincount(key_words, found)
+    counts = np.bincount(key_words, corpus.key_counts(RESTORER_WEIGHTS)[1:])
     kept = np.argsort(-counts, kind="stable")[:WORDS]
     rows = np.zeros(len(words), np.uint16)
     rows[kept] = len(MARKERS) + np.arange(len(kept))

@@ -201,10 +201,7 @@ void Evidence::weigh_fit(const Sentence& sentence, float literary) {
   const Model& model = sentence.model;
   WordId before = kBegin;
   for (size_t i = 0; i <= tokens_.size() && model.order() > 1; ++i) {
-    const WordId word = i == tokens_.size() ? kEnd
-                        : is_word(sentence.tokens[i])
-                            ? tokens_[i].word
-                            : model.vocabulary().id(token_key(sentence.text, sentence.tokens[i]));
+    const WordId word = i == tokens_.size() ? kEnd : is_word(sentence.tokens[i]) ? tokens_[i].word : sentence.sign_word(sentence.tokens[i]);
     const Context context = model.context(0, before);
     const Match pair = context.children.size() ? model.find(1, context.children, word) : Match{kNone, 0, false};
     const float attraction =

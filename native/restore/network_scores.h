@@ -28,6 +28,7 @@ class NetworkScores {
   }
 
  private:
+  // Enough for an ordinary block of a file at once. It changes only speed and memory.
   static constexpr size_t kBatchTokens = 80'000;
 
   static void capitalise(std::vector<Token>& sentence) {

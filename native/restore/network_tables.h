@@ -3,7 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+
+#include "restore/pair_index.h"
 
 namespace chuviet {
 
@@ -47,11 +48,9 @@ class NetworkTables {
   const VectorTable words, styles, pairs, forms;
 
  private:
-  size_t pair_row(size_t left, size_t right) const;
-
   const Vocabulary vocabulary_;
   const bool* const compatible_;
-  std::vector<uint32_t> first_pairs_;  // of each word on the left, so that a search touches little memory
+  const PairIndex<int64_t> pair_index_;
 };
 
 }  // namespace chuviet

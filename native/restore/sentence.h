@@ -38,6 +38,8 @@ struct Sentence {
   // What an arc pays for adding marks to a word.
   float cost_of_marks(size_t token) const { return readings[token].in_bare_clause ? 0 : mark_cost; }
   bool may_gain_marks(size_t token) const { return !readings[token].english && cost_of_marks(token) != kForbidden; }
+  // The model's word for a token that is no word, such as a sign or a number.
+  WordId sign_word(const Token& token) const { return model.vocabulary().id(token_key(text, token)); }
   // By class of marks. All are 0 without a network.
   const float* network(size_t token) const {
     static constexpr float kNoScores[Marks::kClasses] = {};

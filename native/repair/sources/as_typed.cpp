@@ -26,8 +26,7 @@ void add_as_typed(const Sentence& sentence, const Evidence& evidence, size_t i, 
   const Token& token = sentence.tokens[i];
   const Reading& reading = sentence.readings[i];
   const Edit stays{token.begin, token.end};
-  if (!reading.spelling)
-    return lattice.add(sentence.model.vocabulary().id(token_key(sentence.text, token)), bonus, stays);
+  if (!reading.spelling) return lattice.add(sentence.sign_word(token), bonus, stays);
   add_as_english(sentence, evidence, i, bonus, lattice);
   const WordId own = evidence[i].word;
   if (const Form* form = evidence[i].form) {

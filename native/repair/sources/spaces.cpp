@@ -168,7 +168,7 @@ class Splitter {
     // F16, U23 and 5h30 are one word.
     const bool in_code = at && (characters_.letters[at - 1].upper || is_unit(at - 1, at));
     const Edit edit = other.kind == TokenKind::number && !in_code ? piece(at, end) : Edit{other.begin, other.end};
-    lattice_.add(sentence_.model.vocabulary().id(token_key(sentence_.text, other)), 0, edit);
+    lattice_.add(sentence_.sign_word(other), 0, edit);
     end_row(at, end);
     return end;
   }

@@ -62,7 +62,7 @@ void offer_unsplit(const Sentence& sentence, Range run, float cost, EditLattice&
 }
 
 EditLattice::Arc sign_arc(const Sentence& sentence, const Token& token) {
-  return {sentence.model.vocabulary().id(token_key(sentence.text, token)), 0, {token.begin, token.end}};
+  return {sentence.sign_word(token), 0, {token.begin, token.end}};
 }
 
 class MarkSource : public Source {

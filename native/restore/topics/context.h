@@ -2,11 +2,10 @@
 // the product of its vector, and that of the pair that it ends, with a sum over the tokens beyond the n-grams' sight.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
-#include "lm/vocabulary.h"
+#include "restore/pair_index.h"
 
 namespace chuviet::topics {
 
@@ -39,25 +38,18 @@ inline Vector context(const std::vector<Vector>& tokens, size_t at, const Vector
 // The first rows are the markers, as in an n-gram model. Then come the words, and then the pairs.
 class Rows {
  public:
-  // A pair's code is its left word × `words` + its right word. The codes are sorted, and must outlive this.
-  Rows(uint32_t words, const uint32_t* codes, size_t pairs) : words(words), codes_(codes) {
-    for (uint64_t left = 0; left <= words; ++left) {
-      first_pairs_.push_back(uint32_t(std::lower_bound(codes, codes + pairs, left * words) - codes));
-    }
-  }
+  Rows(uint32_t words, const uint32_t* codes, size_t pairs) : words(words), index_(words, codes, pairs) {}
 
   // kNone if it has no row.
   uint32_t pair(uint32_t left, uint32_t right) const {
-    const uint32_t code = left * words + right, *end = codes_ + first_pairs_[left + 1];
-    const uint32_t* found = std::lower_bound(codes_ + first_pairs_[left], end, code);
-    return found < end && *found == code ? words + uint32_t(found - codes_) : kNone;
+    const uint32_t found = index_.find(left, right);
+    return found == kNone ? kNone : words + found;
   }
 
   const uint32_t words;
 
  private:
-  const uint32_t* const codes_;
-  std::vector<uint32_t> first_pairs_;  // of each word on the left
+  PairIndex<uint32_t> index_;
 };
 
 }  // namespace chuviet::topics

@@ -61,7 +61,7 @@ void Scorer::add_likely_forms(const Sentence& sentence, size_t token, const floa
     else if (alike->chance < chance) *alike = form;
   }
   if (forms.size() == first) {
-    const WordId word = reading.spelling ? kUnknown : sentence.model.vocabulary().id(token_key(sentence.text, sentence.tokens[token]));
+    const WordId word = reading.spelling ? kUnknown : sentence.sign_word(sentence.tokens[token]);
     forms.push_back({rows_[word], 0, 0});
   }
   const auto own = forms.begin() + first;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "util/bits.h"
+#include "util/dot.h"
 #include "util/parallel.h"
 
 namespace chuviet::topics {
@@ -17,14 +18,7 @@ constexpr float kLeastError = 0.01f;  // a smaller one is not worth a step
 constexpr size_t kFloatsInCacheLine = 16;
 constexpr size_t kSentencesBetweenPolls = 1 << 14;
 
-float dot(const Vector& one, const Vector& other) {
-  constexpr size_t kLanes = 16;
-  float sums[kLanes] = {};
-  for (size_t i = 0; i < kWidth; i += kLanes) {
-    for (size_t lane = 0; lane < kLanes; ++lane) sums[lane] += one[i + lane] * other[i + lane];
-  }
-  return std::accumulate(sums, sums + kLanes, 0.0f);
-}
+float dot(const Vector& one, const Vector& other) { return dot_product(one.data(), other.data(), kWidth); }
 
 void add_scaled(Vector& __restrict to, const Vector& vector, float scale) {
   for (size_t i = 0; i < kWidth; ++i) to[i] += scale * vector[i];

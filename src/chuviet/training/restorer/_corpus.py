@@ -56,6 +56,14 @@ class Corpus:
     def weighted_size(self, weights: Mapping[str, float]) -> float:
         return sum(weights.get(name, 1.0) * len(text) for name, text in self.domains.items())
 
+    def key_counts(self, weights: Mapping[str, float]) -> NDArray[np.float64]:
+        """A domain counts as often as its weight, or once. The ends of sentences do not count."""
+        counts = np.zeros(len(self.keys))
+        for name, text in self.domains.items():
+            counts += weights.get(name, 1.0) * np.bincount(text, minlength=len(self.keys))
+        counts[0] = 0
+        return counts
+
 
 def sentence_spans(text: NDArray[np.int32]) -> tuple[Indices, Indices]:
     """The start and the length of each sentence that is not empty."""
@@ -78,12 +86,7 @@ def _frequent_pairs(
 
 def build_vocabulary(corpus: Corpus, weights: Mapping[str, float], words: int, pairs: int) -> Vocabulary:
     """Keep the commonest words and pairs, counting each domain as often as training will see it."""
-    counts, weighted = np.zeros((2, len(corpus.keys)))
-    for name, text in corpus.domains.items():
-        found = np.bincount(text, minlength=len(corpus.keys))
-        counts += found
-        weighted += weights.get(name, 1.0) * found
-    counts[0] = weighted[0] = 0
+    counts, weighted = corpus.key_counts({}), corpus.key_counts(weights)
     classes = np.array([mark_class(key) for key in corpus.keys])
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     key_bares = np.array([numbers[bare_key(key)] for key in corpus.keys])
