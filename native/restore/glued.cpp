@@ -12,6 +12,8 @@ constexpr size_t kSerialDigits = 6, kMobileDigits = 10;
 
 bool is_word(const Token& token) { return token.kind == TokenKind::word; }
 bool in_capitals(const Token& token) { return is_word(token) && token.word.letter_case() == Case::upper; }
+// Số. Other pairs of letters before digits are codes nine times in ten, and reading one as a word misleads its neighbours.
+bool is_number_word(const Token& token) { return is_word(token) && !in_capitals(token) && token.word.bare() == "so"; }
 
 bool may_be_glued(const Token& token) {
   if (token.kind == TokenKind::code) return token.end - token.begin <= kMaxBytes;
@@ -104,7 +106,8 @@ class Splitter {
   // As in thang5 and phong302, but not co2, ao01, DON123 or ca123456.
   static bool may_follow(const Token& word, std::string_view number) {
     const size_t digits = std::min(number.find_first_of(".,:/"), number.size());
-    if (word.word.size <= 2) return false;
+    const bool is_formula = number.size() == 1 && is_one_of(number[0], "234");  // so2 to so4
+    if (word.word.size <= 2 && (!is_number_word(word) || is_formula)) return false;
     // A bank's note may run a name into a mobile number: HUNG0912345678. In lower case, that is a login.
     if (number[0] == '0') return in_capitals(word) && number.size() == kMobileDigits && is_one_of(number[1], "35789");
     return digits <= (in_capitals(word) ? 2 : 4);
@@ -134,7 +137,7 @@ class Splitter {
       const Case letter_case = word.letter_case();
       if (!alone) return letter_case == Case::title;
       if (letter_case == Case::mixed || (letter_case == Case::upper && !capitals_around_)) return false;
-      return word.size > 2 || letter_case == Case::lower || stands_apart(piece);  // not Su-30 or 59MA
+      return word.size > 2 || letter_case == Case::lower || is_number_word(piece) || stands_apart(piece);  // not Su-30 or 59MA
     });
   }
 
