@@ -28,6 +28,13 @@ bool encloses(std::string_view sign) { return is_one_of(sign[0], "\"'()[]") || s
 // Shorter words that are no syllables are mostly chat's: ko, dc, mik.
 bool is_foreign(const Word& word, const Reading& reading) { return word.size >= 4 && !reading.stretched && !word.could_be_syllable(); }
 
+// An initial or an abbreviation, as in Đ/c, fits either language. After an apostrophe it is English: I'd.
+bool is_lone_consonant(const Sentence& sentence, size_t token) {
+  const Word& word = sentence.tokens[token].word;
+  const std::string_view before = token ? sentence.tokens[token - 1].in(sentence.text) : "";
+  return word.size == 1 && !word.letters[0].vowel() && before != "'" && before != "’";
+}
+
 }  // namespace
 
 Chooser::Chooser(const Restorer& restorer, std::string_view text, const SearchOptions& search, const std::vector<Token>* tokens)
@@ -180,7 +187,7 @@ bool Chooser::find_english() {
     const uint32_t step = marking_steps_[i];
     if (reading.typed.any()) {
       lead = -Sentence::kForbidden;
-    } else if (reading.spelling && !proper_[i]) {
+    } else if (reading.spelling && !proper_[i] && !is_lone_consonant(sentence_, i)) {
       const float vietnamese =
           step == kNone ? reading.spelling->vietnamese : best_.steps[step] - lattice_.words().scores()[best_.arcs[step]];
       const float odds = std::min(reading.spelling->english - vietnamese, kMaxEnglishOdds);

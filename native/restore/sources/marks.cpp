@@ -11,7 +11,10 @@ bool is_untouchable(const Word& word, const Marks& typed) {
 
 bool may_abbreviate(const Sentence& sentence, size_t position) {
   const Token& token = sentence.tokens[position];
-  return (token.word.letters[0].upper && token.word.size > 1) || (position && is_dong(sentence.text, sentence.tokens[position - 1], token));
+  if (position && is_dong(sentence.text, sentence.tokens[position - 1], token)) return true;
+  if (token.word.size > 1) return token.word.letters[0].upper;
+  // Đ/c, for địa chỉ or đồng chí. Elsewhere the models would spoil a lone D: a quiz's answer, D/O, d/m/y.
+  return position + 2 < sentence.size() && sentence.text.substr(token.end, sentence.tokens[position + 2].end - token.end) == "/c";
 }
 
 void add_forms(const Sentence& sentence, size_t position, EditLattice& lattice) {

@@ -38,6 +38,20 @@ def test_places_beside_their_parents_are_spelled_as_listed(restorer, line, recas
     assert restorer.restore(strip(recase(line))) == recase(line)
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Đ/c: 12 Lê Lợi, Q1",
+        "đ/c 236 Trần Phú, Đà Nẵng",
+        "Thanh toán bằng D/A hoặc D/P",
+        "Ghi ngày theo dạng d/m/y",
+        "D. Cần Thơ",
+    ],
+)
+def test_a_lone_d_is_stroked_only_where_it_shortens_a_word(restorer, line):
+    assert restorer.restore(strip(line)) == line
+
+
 def test_the_same_letters_follow_their_own_district(restorer):
     lines = ["Xã Tân Thạnh, Huyện Thanh Bình, Đồng Tháp", "Xã Tân Thành, Huyện Lai Vung, Đồng Tháp"]
     assert restorer.restore(list(map(strip, lines))) == lines
