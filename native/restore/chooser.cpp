@@ -28,7 +28,7 @@ bool encloses(std::string_view sign) { return is_one_of(sign[0], "\"'()[]") || s
 // Shorter words that are no syllables are mostly chat's: ko, dc, mik.
 bool is_foreign(const Word& word, const Reading& reading) { return word.size >= 4 && !reading.stretched && !word.could_be_syllable(); }
 
-// An initial or an abbreviation, as in Đ/c, fits either language. After an apostrophe it is English: I'd.
+// An initial or an abbreviation, as in Đ/c, fits either language. After a detached apostrophe it is English: it 's.
 bool is_lone_consonant(const Sentence& sentence, size_t token) {
   const Word& word = sentence.tokens[token].word;
   const std::string_view before = token ? sentence.tokens[token - 1].in(sentence.text) : "";
