@@ -16,8 +16,8 @@ RECASED = {LOWER: 0.25, UPPER: 0.07, TITLE: 0.02}
 # Of those in lower case, the share whose first capital a phone's keyboard supplies.
 FIRST_CAPITAL = 0.25
 UNPUNCTUATED = 0.15
-# Marks on words here and there, and on all that comes before or after some place.
-PARTLY_MARKED, SIDE_MARKED = 0.06, 0.03
+# Marks on words here and there, on all that comes before or after some place, and on some of the clauses.
+PARTLY_MARKED, SIDE_MARKED, CLAUSES_MARKED = 0.06, 0.02, 0.03
 # Of the words that keep marks, the share that keeps only some: "viêt" or "viẹt" for "việt".
 HALF_MARKED = 0.25
 
@@ -110,4 +110,6 @@ class Typist:
         marks[marked] = np.ravel_multi_index(tuple(parts), CLASS_LAYOUT)
         side = (places < (rng.random(count) * lengths)[owners]) ^ (rng.random(count) < 0.5)[owners]
         marks = np.where(side & (rng.random(count) < SIDE_MARKED)[owners], targets, marks)
+        clause = (rng.random(len(keys) + 1) < 0.5)[np.cumsum(self._is_sign[keys[kept]])]
+        marks = np.where(clause & (rng.random(count) < CLAUSES_MARKED)[owners], targets, marks)
         return Sentences(Tokens(words, cases, marks), targets, lengths)
