@@ -8,12 +8,11 @@ namespace {
 
 constexpr size_t kMaxTokens = 512;  // a longer sentence is cut, so time and memory stay linear
 
-// The next four lines are fixed values: no recipe tunes them, and the weights were tuned with them in place.
+// These are fixed values: no recipe tunes them, and the weights were tuned with them in place.
 constexpr float kMaxEnglishOdds = 2.5f;  // one borrowed word is no evidence that its neighbours are English
 constexpr float kProperOdds = 3;         // for a name's letters, over those of English words such as Do My Van
 constexpr float kAtStart = 0.3f, kAtBreak = 0.7f;  // shares of english_switch: first in a sentence, and beside a sign or a name
 constexpr float kFirstMarkCost = 0.2f;             // for each word that gains marks in a sentence that has some
-constexpr size_t kLeastDropped = 2;                // in a bare clause; one alone is as often a foreign name
 
 // log10 of the chance that a writer who drops marks at some unknown rate dropped just these.
 double log_beta(size_t dropped, size_t kept) {
@@ -133,16 +132,18 @@ bool Chooser::find_bare_clauses(const std::vector<float>& gains, const std::vect
   bool found = false;
   for (size_t first = 0, end = 0; first < sentence_.size(); first = end + 1) {
     size_t dropped = 0;
-    bool bare = true;
+    bool bare = true, in_lower_case = false;
     float gain = 0;
     for (end = first; end < sentence_.size() && sentence_.tokens[end].kind < TokenKind::punctuation; ++end) {
       bare &= !sentence_.readings[end].typed.any() && !sentence_.tokens[end].escaped;
       dropped += changed[end];
+      in_lower_case |= changed[end] && !sentence_.tokens[end].word.letters[0].upper;
       gain += gains[end];
     }
     if (first && encloses(sentence_.tokens[first - 1].in(sentence_.text))) continue;
     if (end < sentence_.size() && encloses(sentence_.tokens[end].in(sentence_.text))) continue;
-    if (!bare || dropped < kLeastDropped || gain < restorer_.weights.clause_margin) continue;
+    const bool may_be_foreign_name = dropped < 2 && !in_lower_case;
+    if (!bare || may_be_foreign_name || gain < restorer_.weights.clause_margin) continue;
     for (size_t i = first; i < end; ++i) sentence_.readings[i].in_bare_clause = found = true;
   }
   return found;

@@ -22,6 +22,7 @@ constexpr float kFamilyLast = 0.02f;    // the share of a field's names that are
 constexpr float kLeastFamily = -4;      // a rarer family name starts no search inside a line
 constexpr float kLeastOdds = 1.5f;      // nor do letters that are barely likelier as a name than as prose
 constexpr float kCapitalOdds = 0.5f;    // what each capital adds to those odds
+constexpr float kCommonFamily = -1.5f;  // starts a name of two syllables that recurs in capitals; a rarer one spoils prose
 constexpr float kLostContext = 1;       // what the word after a name loses by not seeing it
 constexpr float kCutShort = -2;         // for a name that ends inside a run of capitalised words
 constexpr float kUsualSyllable = -2.5f, kRareSyllable = -3.2f;  // a name's mean chance for each syllable
@@ -48,12 +49,14 @@ class Names : public Source {
       if (writes_capitals && sentence.readings[first].letter_case == kLowerAmongCapitals) continue;
       const NameModel::Syllable* family = syllable_at(sentence, first);
       if (!family || family->log_shares[NameModel::kFamily] < kLeastFamily) continue;
+      const bool is_common = family->log_shares[NameModel::kFamily] > kCommonFamily;
       float odds = odds_as(sentence, first, *family, NameModel::kFamily);
       for (size_t last = first + 1; last < std::min(first + kLongest, sentence.size()); ++last) {
         const NameModel::Syllable* syllable = syllable_at(sentence, last);
         if (!syllable || (last > first + 1 && syllable == family && syllable == syllable_at(sentence, last - 1))) break;
         const size_t size = last + 1 - first;
-        if (size > 2 && size < sentence.size() && odds + odds_as(sentence, last, *syllable, NameModel::kGiven) > kLeastOdds) {
+        const bool may_be_name = size > 2 || (is_common && has_case(sentence, last, Case::upper));
+        if (may_be_name && size < sentence.size() && odds + odds_as(sentence, last, *syllable, NameModel::kGiven) > kLeastOdds) {
           offer_in_text(sentence, first, size, lattice);
         }
         odds += odds_as(sentence, last, *syllable, NameModel::kMiddle);
@@ -98,8 +101,9 @@ class Names : public Source {
     spellings.add(NameModel::kFamily, NameModel::kGiven, 1);
     const bool cut_short = goes_on(sentence, end - 1);
     const float extra = cut_short ? kCutShort : case_of(end - 1) == Case::lower ? kLowerShare * bonus(spellings) : bonus(spellings);
-    const bool surely = extra > bonus_ / 2 && has_capital(sentence, end - 1);
+    const bool surely = size > 2 && extra > bonus_ / 2 && has_capital(sentence, end - 1);
     const bool recurs = !cut_short && echo(sentence, first, size, spellings, surely, lattice);
+    if (size == 2 && !recurs) return;
     const float repeated = !recurs ? 0 : has_capital(sentence, end - 1) ? bonus_ : bonus(spellings);
     add_chain(sentence, first, spellings, kLengths[size] + kLostContext + extra + repeated, false, lattice);
   }
