@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "repair/weights.h"
+#include "text/joints.h"
 
 namespace chuviet {
 namespace {
@@ -92,7 +93,7 @@ class SignSpacer {
                                                          (is_word(i + 1) && tokens_[i + 1].word.size > 2))
                          : sign == "." ? both_syllables || (before_capital && after_lower && is_syllable(i + 1))
                                        : is_syllable(i + 1) || (is_syllable(i - 1) && is_number(i + 1) && sign != ":");
-      if (!apart) return;
+      if (!apart || is_joint(line_, tokens_[i - 1], tokens_[i], tokens_[i + 1])) return;
       open(i + 1);
     } else if (has_eyes && !is_last && tokens_[i + 1].kind >= TokenKind::punctuation &&
                line_[tokens_[i + 1].begin] != '"') {

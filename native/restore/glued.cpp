@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "text/joints.h"
+
 namespace chuviet {
 namespace {
 
 // Anything longer, or more broken up, is a key or a hash.
 constexpr size_t kMaxBytes = 96, kMaxRuns = 4;
 constexpr size_t kNeighbours = 2;  // on each side
-constexpr size_t kSerialDigits = 6, kMobileDigits = 10;
+constexpr size_t kSerialDigits = 6, kReferenceDigits = 9, kMobileDigits = 10;
 
 bool is_word(const Token& token) { return token.kind == TokenKind::word; }
 bool in_capitals(const Token& token) { return is_word(token) && token.word.letter_case() == Case::upper; }
@@ -39,7 +41,7 @@ class Splitter {
   // Unless words around it are in capitals too, capitals beside digits are a code: SAN01.
   Splitter(std::string_view text, const Token& whole, bool capitals_around)
       : text_(text.substr(0, whole.end)), capitals_around_(capitals_around) {
-    if (AddressScanner(text).slug_end(whole.begin)) return;
+    if (AddressScanner(text).slug_end(whole.begin) || add_opening_of_note(text, whole)) return;
     for (size_t at = whole.begin; at < whole.end; ++at) {
       const size_t end = std::min(text_.find('-', at), whole.end);
       if (!add_part(at, end)) {
@@ -66,6 +68,22 @@ class Splitter {
     token.begin = begin;
     token.end = end;
     return token;
+  }
+
+  // A bank's reference, an underscore and the first of several words: 0912345678_Tra no. A date is too short for one.
+  bool add_opening_of_note(std::string_view text, const Token& whole) {
+    const std::string_view code = whole.in(text), rest = text.substr(whole.end);
+    const size_t sign = code.rfind('_');
+    const bool goes_on = rest.size() > 1 && rest[0] == ' ' && is_ascii_alnum(rest[1]);
+    if (sign == code.npos || sign < kReferenceDigits || !goes_on) return false;
+    const std::string_view head = code.substr(0, sign);
+    if (!std::all_of(head.end() - kReferenceDigits, head.end(), is_ascii_digit)) return false;
+    if (std::any_of(head.begin(), head.end(), is_ascii_lower)) return false;
+    Word word;
+    if (!word.parse(code.substr(sign + 1)) || !word.could_be_syllable()) return false;
+    add(TokenKind::number, whole.begin, whole.begin + sign);
+    add(TokenKind::word, whole.begin + sign + 1, whole.end).word = word;
+    return true;
   }
 
   // Whether a hyphen only parts it from an account's or a telephone's number, or from a note: 0912345678-LE, HA-tra.
@@ -145,6 +163,10 @@ class Splitter {
   bool capitals_around_;
 };
 
+bool has_joint(std::string_view text, const std::vector<Token>& tokens, size_t at) {
+  return at && at + 1 < tokens.size() && is_joint(text, tokens[at - 1], tokens[at], tokens[at + 1]);
+}
+
 }  // namespace
 
 bool is_dong(std::string_view text, const Token& number, const Token& word) {
@@ -155,9 +177,11 @@ bool is_dong(std::string_view text, const Token& number, const Token& word) {
 
 void split_glued(std::string_view text, std::vector<Token>& tokens, std::vector<Range>& runs) {
   runs.clear();
-  if (std::none_of(tokens.begin(), tokens.end(), may_be_glued)) return;
+  size_t first = 0;
+  while (first < tokens.size() && !may_be_glued(tokens[first]) && !has_joint(text, tokens, first)) ++first;
+  if (first == tokens.size()) return;
   std::vector<Token> split;
-  split.reserve(tokens.size() + 8);
+  std::vector<bool> is_piece;
   for (size_t i = 0; i < tokens.size(); ++i) {
     std::vector<Token> pieces;
     if (may_be_glued(tokens[i]) && !is_in_program(text, tokens[i])) {
@@ -166,15 +190,18 @@ void split_glued(std::string_view text, std::vector<Token>& tokens, std::vector<
       pieces = Splitter(text, tokens[i], capitals_around).pieces;
     }
     if (pieces.empty()) split.push_back(tokens[i]);
-    for (size_t p = 0; p < pieces.size(); ++p) {
-      const auto number = static_cast<uint32_t>(split.size());
-      split.push_back(pieces[p]);
-      if (!is_word(pieces[p])) continue;
-      if (p && is_word(pieces[p - 1])) ++runs.back().end;
-      else runs.push_back({number, number + 1});
-    }
+    split.insert(split.end(), pieces.begin(), pieces.end());
+    is_piece.resize(split.size(), !pieces.empty());
   }
-  tokens.swap(split);
+  tokens.clear();
+  for (size_t i = 0; i < split.size(); ++i) {
+    if (has_joint(text, split, i)) continue;
+    const auto number = static_cast<uint32_t>(tokens.size());
+    tokens.push_back(split[i]);
+    if (!is_piece[i] || !is_word(split[i])) continue;
+    if (i && is_word(split[i - 1]) && split[i - 1].end == split[i].begin) ++runs.back().end;
+    else runs.push_back({number, number + 1});
+  }
 }
 
 }  // namespace chuviet

@@ -9,7 +9,8 @@
 
 namespace chuviet {
 
-// Replaces such tokens by their pieces. `runs` gets each run of words that came out of one, as token numbers.
+// Replaces such tokens by their pieces, and drops the signs that stand for spaces.
+// `runs` gets each run of words that came out of one, as token numbers.
 void split_glued(std::string_view text, std::vector<Token>& tokens, std::vector<Range>& runs);
 
 // Whether a lone d follows a sum of money, as in 150.000d, and not a model's number, as in 1000D.

@@ -39,12 +39,15 @@ bool is_slug_byte(char c) { return is_ascii_lower(c) || is_ascii_digit(c); }
 
 }  // namespace
 
-size_t AddressScanner::email_end(size_t at) {
+size_t AddressScanner::mailbox_end(size_t at) {
   if (mailbox_.ahead_of(at)) return 0;
   const size_t sign = skip(at, [](char c) { return is_ascii_alnum(c) || is_one_of(c, "._-+%"); });
+  return peek(sign) == '@' && is_ascii_alnum(peek(sign + 1)) ? sign : mailbox_.reach(sign);
+}
+
+size_t AddressScanner::email_end(size_t sign) const {
   size_t stop;
-  const size_t end = peek(sign) == '@' ? host_end(sign + 1, true, stop) : 0;
-  return end ? end : mailbox_.reach(sign);
+  return host_end(sign + 1, true, stop);
 }
 
 size_t AddressScanner::url_end(size_t at, size_t run) {

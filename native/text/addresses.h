@@ -9,8 +9,12 @@ class AddressScanner : Scanner {
  public:
   explicit AddressScanner(std::string_view text) : Scanner(text) {}
 
+  // The @ that follows a user's name, as in an.le@vi.du and an@localhost.
+  size_t mailbox_end(size_t at);
+  // From that @. It is 0 if no domain follows.
+  size_t email_end(size_t sign) const;
+
   // Each of these starts with the run of letters and digits from `at` to `run`.
-  size_t email_end(size_t at);
   size_t url_end(size_t at, size_t run);
   size_t relative_path_end(size_t at, size_t run);
   size_t slug_end(size_t at) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "text/joints.h"
 #include "text/stops.h"
 
 namespace chuviet {
@@ -131,6 +132,7 @@ bool SentenceReader::next(std::vector<Token>& sentence) {
     if (!is_sign(sentence[at])) {
       has_word = true;
     } else if (has_word && is_stop(sentence[at].in(text_))) {
+      if (is_joint(text_, sentence[at - 1], sentence[at], ahead_)) continue;
       if (!take_tail(sentence)) break;
       if (!look_ahead()) continue;
       const Stop stop{text_, sentence, at, window_, open_brackets_ > 0};

@@ -101,7 +101,11 @@ bool Tokenizer::read_plain_word(Token& token) const {
 
 void Tokenizer::read_alphanumeric(Token& token) {
   size_t end = run_end(at_);
-  if (is_one_of(peek(end), ".-+%@") && take(token, TokenKind::email, addresses_.email_end(at_))) return;
+  if (const size_t sign = is_one_of(peek(end), ".-+%@") ? addresses_.mailbox_end(at_) : 0) {
+    // Without a domain, it is a login or a password.
+    if (!take(token, TokenKind::email, addresses_.email_end(sign))) take(token, TokenKind::code, run_end(sign + 1));
+    return;
+  }
   if (take(token, TokenKind::url, addresses_.url_end(at_, end))) return;
   if (is_one_of(peek(end), "&%=\\") && read_escaped_word(token, end)) return;
   if (take(token, TokenKind::code, addresses_.relative_path_end(at_, end))) return;

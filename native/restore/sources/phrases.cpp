@@ -66,8 +66,9 @@ class PhraseTrie {
     for (Tokenizer tokenizer(line); tokenizer.next(token);) tokens_.push_back(token);
     if (tokens_.empty()) return;
     add_tokens(line, odds);
+    const size_t whole = tokens_.size();
     split_glued(line, tokens_, runs_);
-    if (!runs_.empty()) add_tokens(line, odds);
+    if (!runs_.empty() || tokens_.size() != whole) add_tokens(line, odds);
   }
 
   void add_tokens(std::string_view line, float odds) {

@@ -177,6 +177,11 @@ def test_the_edits_give_the_text_for_any_string(fast):
         assert [c for c in text if c in "\r\n\t😂"] == [c for c in repaired if c in "\r\n\t😂"]
 
 
+def test_dots_that_stand_for_spaces_end_no_sentence(repairer):
+    assert repairer.repair("mua.ve.may.bay") == repairer.repair("mua.vé.máy.bay") == "mua.vé.máy.bay"
+    assert repairer.repair("tôi mua vé.anh ấy đi.vui.😂") == "tôi mua vé. anh ấy đi. vui.😂"
+
+
 def test_a_long_line_without_spaces_is_windowed():
     sentence = "hôm nay trời đẹp nên chúng tôi đi chơi với các bạn "
     repaired = Repairer(fast=True).repair(sentence.replace(" ", "") * 300)

@@ -213,6 +213,9 @@ def test_any_mixture_only_gains_marks(in_field, text):
         "MOMO-0912345678-LÊ THỊ HÀ-thanh toán",
         "áo thun giá 150.000đ, máy ảnh 1000D",
         "Hà-Nội-2020",
+        "67123456789_Trả nợ tháng 9",
+        "O@L_040001_2014123456_Ủng hộ miền Bắc",
+        "tệp BC_20240101_ban đã gửi",
         "hẹn lúc 10am, thanh toán qua MoMo",
         *(
             f"sản phẩm {code}"
@@ -224,9 +227,24 @@ def test_words_that_touch_digits_gain_marks_and_codes_do_not(restorer, line):
     assert restorer.restore(strip(line)) == line
 
 
+@pytest.mark.parametrize("joint", "-.")
+@pytest.mark.parametrize("words", ["TRẢ LÃI VAY", "Mua vé máy bay", "Trần Thị Mai", "TIỀN NHÀ THÁNG 5"])
+def test_signs_that_stand_for_spaces_are_read_as_spaces(restorer, words, joint):
+    line = words.replace(" ", joint)
+    assert restorer.restore(strip(line)) == line
+
+
+def test_a_listed_phrase_wins_across_signs_that_stand_for_spaces(fast):
+    for phrase in ("Lê Thị Thụy", "Lê-Thị-Thụy"):
+        assert Restorer(fast=fast, phrases=[phrase]).restore("LE-THI-THUY") == "LÊ-THỊ-THỤY"
+
+
 @pytest.mark.parametrize(
     "kept",
-    ["ao01", "co2", "thuy92", "ca123456", "bai1.c", "HoTen", "dbo.NhanVien", "TinhTong(1)", "AO01-DEN"],
+    [
+        *("ao01", "co2", "thuy92", "ca123456", "bai1.c", "HoTen", "dbo.NhanVien", "TinhTong(1)", "AO01-DEN"),
+        *("ban@localhost", "toi@123", "nguyen.van@may1"),
+    ],
 )
 def test_codes_logins_and_identifiers_stay(restorer, kept):
     assert restorer.restore(f"thong tin {kept}") == f"thông tin {kept}"
@@ -244,6 +262,16 @@ def test_a_bare_clause_beside_an_accented_one_is_restored(restorer):
     assert restorer.restore(line.format("giao hang nhanh qua")) == line.format("giao hàng nhanh quá")
     for kept in ("nhanh hay ngon", "made in Viet", "theo Ban Ki Moon"):
         assert restorer.restore(line.format(kept)) == line.format(kept)
+
+
+def test_a_bare_clause_may_lack_just_one_mark():
+    assert Restorer().restore("Thôi để mai tính tiếp, anh met") == "Thôi để mai tính tiếp, anh mệt"
+
+
+@pytest.mark.parametrize("name", ["NGUYEN DUNG", "TRAN HUNG", "LE THUY"])
+def test_a_name_of_two_syllables_has_one_spelling(restorer, name):
+    note = restorer.restore(f"MBVCB.123456.{name} chuyen tien.CT tu 012345 {name} toi 098765 LE VAN NAM")
+    assert note.count(note.split(".")[2][: len(name)]) == 2
 
 
 def test_listed_phrases_of_the_same_letters_share_the_confidence(fast):
