@@ -163,8 +163,8 @@ class Splitter {
   bool capitals_around_;
 };
 
-bool has_joint(std::string_view text, const std::vector<Token>& tokens, size_t at) {
-  return at && at + 1 < tokens.size() && is_joint(text, tokens[at - 1], tokens[at], tokens[at + 1]);
+bool follows_joint(std::string_view text, const std::vector<Token>& tokens, size_t at) {
+  return at >= 2 && is_joint(text, tokens[at - 2], tokens[at - 1], tokens[at]);
 }
 
 }  // namespace
@@ -178,10 +178,14 @@ bool is_dong(std::string_view text, const Token& number, const Token& word) {
 void split_glued(std::string_view text, std::vector<Token>& tokens, std::vector<Range>& runs) {
   runs.clear();
   size_t first = 0;
-  while (first < tokens.size() && !may_be_glued(tokens[first]) && !has_joint(text, tokens, first)) ++first;
+  while (first < tokens.size() && !may_be_glued(tokens[first]) && !follows_joint(text, tokens, first)) ++first;
   if (first == tokens.size()) return;
   std::vector<Token> split;
-  std::vector<bool> is_piece;
+  split.reserve(tokens.size() + 8);
+  const auto append = [&](const Token& token) {
+    split.push_back(token);
+    if (follows_joint(text, split, split.size() - 1)) split.erase(split.end() - 2);
+  };
   for (size_t i = 0; i < tokens.size(); ++i) {
     std::vector<Token> pieces;
     if (may_be_glued(tokens[i]) && !is_in_program(text, tokens[i])) {
@@ -189,19 +193,16 @@ void split_glued(std::string_view text, std::vector<Token>& tokens, std::vector<
       const bool capitals_around = std::any_of(near, tokens.begin() + std::min(i + kNeighbours + 1, tokens.size()), in_capitals);
       pieces = Splitter(text, tokens[i], capitals_around).pieces;
     }
-    if (pieces.empty()) split.push_back(tokens[i]);
-    split.insert(split.end(), pieces.begin(), pieces.end());
-    is_piece.resize(split.size(), !pieces.empty());
+    if (pieces.empty()) append(tokens[i]);
+    for (size_t p = 0; p < pieces.size(); ++p) {
+      append(pieces[p]);
+      if (!is_word(pieces[p])) continue;
+      const auto end = static_cast<uint32_t>(split.size());
+      if (p && is_word(pieces[p - 1])) runs.back().end = end;
+      else runs.push_back({end - 1, end});
+    }
   }
-  tokens.clear();
-  for (size_t i = 0; i < split.size(); ++i) {
-    if (has_joint(text, split, i)) continue;
-    const auto number = static_cast<uint32_t>(tokens.size());
-    tokens.push_back(split[i]);
-    if (!is_piece[i] || !is_word(split[i])) continue;
-    if (i && is_word(split[i - 1]) && split[i - 1].end == split[i].begin) ++runs.back().end;
-    else runs.push_back({number, number + 1});
-  }
+  tokens.swap(split);
 }
 
 }  // namespace chuviet
