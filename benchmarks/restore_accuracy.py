@@ -8,6 +8,8 @@ build_binary and GNU time on PATH, and the kenlm module.
 
 import argparse
 import json
+import random
+import re
 import unicodedata
 from bisect import bisect
 from collections.abc import Callable
@@ -78,22 +80,27 @@ def real_input(shared: Path, work: Path) -> None:
     print_table(("Syllables right, %: as written / lower case / capitals", *RESTORERS), rows)
 
 
+def by_confidence(restorer: Restorer, typed: str, gold: str) -> list[str]:
+    syllables = restorer.analyze(typed).syllables
+    buckets: list[list[tuple[float, bool]]] = [[] for _ in BUCKETS]
+    for text, start, end, confidence in syllables:
+        buckets[bisect(BUCKETS, confidence) - 1].append((confidence, normalize(text) == gold[start:end]))
+    figures = [(len(found) / len(syllables), *map(fmean, zip(*found, strict=True))) for found in buckets]
+    return [" / ".join(f"{100 * share:.2f}" for share in row) for row in figures]
+
+
 def calibration(shared: Path, work: Path) -> None:
     """On the test files, which tuned nothing."""
     files = (shared / "eval" / "restore" / f"{name}.txt" for name in TEST_FILES)
     lines = (normalize(line) for file in files for line in read_lines(file))
     # Offsets in the stripped text fit the gold text only where no mark stands alone.
     gold = "\n".join(line for line in lines if len(strip(line)) == len(line))
-    columns = []
-    for restorer in RESTORERS.values():
-        syllables = restorer.analyze(strip(gold)).syllables
-        buckets: list[list[tuple[float, bool]]] = [[] for _ in BUCKETS]
-        for text, start, end, confidence in syllables:
-            buckets[bisect(BUCKETS, confidence) - 1].append((confidence, normalize(text) == gold[start:end]))
-        figures = [(len(found) / len(syllables), *map(fmean, zip(*found, strict=True))) for found in buckets]
-        columns.append([" / ".join(f"{100 * share:.2f}" for share in row) for row in figures])
-    rows = zip((f"From {least}" for least in BUCKETS), *columns, strict=True)
-    print_table(("Share of syllables / mean confidence / right, %", *RESTORERS), list(rows))
+    rng = random.Random(0)
+    half = re.sub(r"\w+", lambda word: strip(word[0]) if rng.random() < 0.5 else word[0], gold)
+    for name, typed in {"Bare": strip(gold), "Half bare": half, "Accented": gold}.items():
+        columns = [by_confidence(restorer, typed, gold) for restorer in RESTORERS.values()]
+        rows = zip((f"From {least}" for least in BUCKETS), *columns, strict=True)
+        print_table((f"{name}: share of syllables / mean confidence / right, %", *RESTORERS), list(rows))
 
 
 def add_one_bigram(shared: Path, work: Path) -> None:

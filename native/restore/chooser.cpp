@@ -65,7 +65,12 @@ bool Chooser::next_marks() {
   return true;
 }
 
+void Chooser::price_rivals() {
+  if (rivals_cost_) decode(*rivals_cost_);
+}
+
 void Chooser::decode(float mark_cost) {
+  rivals_cost_.reset();
   sentence_.mark_cost = mark_cost;
   lattice_.clear(sentence_.size());
   for (const auto& source : restorer_.sources) source->offer(sentence_, lattice_);
@@ -97,7 +102,11 @@ void Chooser::weigh_changes() {
     if (is_free_choice(i)) ++dropped;
     else kept += sentence_.readings[i].typed.any() || sentence_.tokens[i].escaped;
   }
-  if (!dropped) return;
+  const float margin = restorer_.weights.accented_margin, slip_cost = margin - float(log_beta(1, kept));
+  if (!dropped) {
+    rivals_cost_ = slip_cost;
+    return;
+  }
   const double changed_score = best_.score + kFirstMarkCost * double(dropped);
   std::vector<float> gains = scores_by_token();
   std::vector<bool> changed(sentence_.size());
@@ -106,12 +115,12 @@ void Chooser::weigh_changes() {
   decode(Sentence::kForbidden);
   const std::vector<float> as_typed = scores_by_token();
   for (size_t i = 0; i < changed.size(); ++i) gains[i] += kFirstMarkCost * float(changed[i]) - as_typed[i];
-  const bool has_bare_clause = find_bare_clauses(gains, changed);
-  if (changed_score - best_.score + log_beta(dropped, kept) >= restorer_.weights.accented_margin) {
+  find_bare_clauses(gains, changed);
+  if (changed_score - best_.score + log_beta(dropped, kept) >= margin) {
     // The fewer were dropped, the likelier it is that any other bare word is meant.
     decode(kFirstMarkCost + 2 * std::max(0.0f, std::log10(float(kept + 1) / float(2 * dropped))));
-  } else if (has_bare_clause) {
-    decode(Sentence::kForbidden);
+  } else {
+    decode(slip_cost);
   }
 }
 
@@ -128,8 +137,7 @@ std::vector<float> Chooser::scores_by_token() const {
 }
 
 // A third explanation: one clause, between signs, was typed or pasted without any marks.
-bool Chooser::find_bare_clauses(const std::vector<float>& gains, const std::vector<bool>& changed) {
-  bool found = false;
+void Chooser::find_bare_clauses(const std::vector<float>& gains, const std::vector<bool>& changed) {
   for (size_t first = 0, end = 0; first < sentence_.size(); first = end + 1) {
     size_t dropped = 0;
     bool bare = true, in_lower_case = false;
@@ -144,9 +152,8 @@ bool Chooser::find_bare_clauses(const std::vector<float>& gains, const std::vect
     if (end < sentence_.size() && encloses(sentence_.tokens[end].in(sentence_.text))) continue;
     const bool may_be_foreign_name = dropped < 2 && !in_lower_case;
     if (!bare || may_be_foreign_name || gain < restorer_.weights.clause_margin) continue;
-    for (size_t i = first; i < end; ++i) sentence_.readings[i].in_bare_clause = found = true;
+    for (size_t i = first; i < end; ++i) sentence_.readings[i].in_bare_clause = true;
   }
-  return found;
 }
 
 // The best path's names and places, if their letters are clearly Vietnamese. Either language may hold them, so they

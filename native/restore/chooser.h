@@ -15,6 +15,8 @@ class Chooser {
   bool next_tokens();
   // This one also leaves English and finished sentences alone.
   bool next_marks();
+  // Makes the lattice fit to say how sure that choice is. It does not change the choice.
+  void price_rivals();
 
   const Sentence& sentence() const { return sentence_; }
   const EditLattice& lattice() const { return lattice_; }
@@ -26,7 +28,7 @@ class Chooser {
   void weigh_changes();
   std::vector<float> scores_by_token() const;
   bool is_free_choice(size_t token) const;
-  bool find_bare_clauses(const std::vector<float>& gains, const std::vector<bool>& changed);
+  void find_bare_clauses(const std::vector<float>& gains, const std::vector<bool>& changed);
   void find_proper_nouns();
   bool find_english();
 
@@ -38,6 +40,7 @@ class Chooser {
   Sentence sentence_;
   EditLattice lattice_;
   Path best_;
+  std::optional<float> rivals_cost_;     // of a mark, if the lattice offers marks for less
   std::vector<uint32_t> step_tokens_;    // by step of best_: the token in which its edit begins
   std::vector<uint32_t> marking_steps_;  // by token: the step of best_ that adds marks to it, or kNone
   std::vector<uint8_t> switches_;

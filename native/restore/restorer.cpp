@@ -202,6 +202,7 @@ Analysis Restorer::analyse(std::string_view text, const SearchOptions& search, s
   size_t copied = 0;
   CodePoints offsets(text);
   for (Chooser chooser(*this, text, search); chooser.next_marks();) {
+    chooser.price_rivals();
     const std::vector<Token>& tokens = chooser.sentence().tokens;
     const Path& best = chooser.best();
     decoder.decode(chooser.lattice().words(), wide, &trellis);
