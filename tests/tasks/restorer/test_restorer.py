@@ -62,6 +62,10 @@ def test_english_and_finished_text_stay(restorer, text):
     assert restorer.restore(text) == text
 
 
+def test_the_detached_end_of_a_contraction_is_evidence_of_english():
+    assert chuviet.restore("it 's to be", fast=True) == "it 's to be"
+
+
 def test_chat_spellings_stay_among_restored_words(restorer):
     for line in [
         "hôm nay mình ko đi học dc",
