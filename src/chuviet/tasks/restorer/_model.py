@@ -66,11 +66,11 @@ HYBRID = Weights(
     places=2.0,
     names=2.5,
     unknown_word=-6.1,
-    sharpness=0.45,
+    sharpness=0.42,
     network=1.2,
-    network_prior=0.3,
-    network_floor=-15.0,
-    topic_words=0.35,
+    network_prior=0.15,
+    network_floor=-12.0,
+    topic_words=0.45,
     topic_pairs=0.6,
 )
 # For a restorer that was not adapted from the bundled one, and whose network has read far less.
