@@ -37,7 +37,7 @@ SIZES = {  # each has the blocks of the one before, so that a network can grow
         blocks=("conv:1", "mlp:384", "lstm:160", "conv:1", "mlp:384", "attention:4", "conv:2", "mlp:384"),
     ),
 }
-TOKENS = 1.05e9  # about 20 CPU hours of the large network, on a processor with bfloat16
+TOKENS = 1e9  # about 20 CPU hours of the large network, on a processor with bfloat16
 # A batch's tokens, a step's batches and a turn's tokens. A GPU needs large batches, or it waits for Python.
 CPU_SIZES, GPU_SIZES = (2_048, 8, 2_000_000), (32_768, 4, 24_000_000)
 MATRIX_DECAY = 0.1
